@@ -1,0 +1,83 @@
+package when
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const clockAndZone = `(?:(?:t|\s+)(\d{1,2}):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?\s*(z|(?:utc|gmt)?[+-][\d:]+(?: utc)?|utc|gmt)?$`
+
+var (
+	yearFirst = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})` + clockAndZone)
+	})
+	unseparated = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)` + clockAndZone)
+	})
+	yearLast = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
+	})
+)
+
+// calendar reads a lower-case date that starts with its year.
+func calendar(text string, zone *time.Location) (time.Time, error) {
+	m := yearFirst().FindStringSubmatch(text)
+	if m == nil {
+		m = unseparated().FindStringSubmatch(text)
+	}
+	if m == nil {
+		if yearLast().MatchString(text) {
+			return time.Time{}, errAmbiguous
+		}
+		return time.Time{}, errUnknown
+	}
+	year, month, day := number(m[1]), number(m[2]), number(m[3])
+	hour, minute, second := number(m[4]), number(m[5]), number(m[6])
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	// RFC 3339 allows second 60, which reads as the next minute's start.
+	if int(date.Month()) != month || date.Day() != day || hour > 23 || minute > 59 || second > 60 {
+		return time.Time{}, errNoSuch
+	}
+	if m[8] != "" {
+		zone = time.UTC
+		if offset := strings.Trim(m[8], "zutcgm "); offset != "" {
+			var ok bool
+			if zone, ok = offsetZone(offset); !ok {
+				return time.Time{}, errUnknown
+			}
+		}
+	}
+	nanos := number((m[7] + "000000000")[:9])
+	return time.Date(year, time.Month(month), day, hour, minute, second, nanos, zone), nil
+}
+
+// offsetZone reads +2, +02, +0200 or +02:00.
+func offsetZone(text string) (*time.Location, bool) {
+	if len(text) < 2 || (text[0] != '+' && text[0] != '-') {
+		return nil, false
+	}
+	hours, minutes, colon := strings.Cut(text[1:], ":")
+	if !colon {
+		minutes = "00"
+		if len(hours) == 4 {
+			hours, minutes = hours[:2], hours[2:]
+		}
+	}
+	if !allDigits(hours) || !allDigits(minutes) || len(hours) > 2 || len(minutes) != 2 || number(hours) > 23 || number(minutes) > 59 {
+		return nil, false
+	}
+	seconds := number(hours)*3600 + number(minutes)*60
+	if text[0] == '-' {
+		seconds = -seconds
+	}
+	return time.FixedZone(text, seconds), true
+}
+
+// number reads a few digits, or "" as 0.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}

@@ -1,0 +1,128 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/ledger/internal/engine"
+)
+
+// groupBytes ends a group of appends that share one sync, once it holds this much.
+const groupBytes = 16 << 20
+
+// job is a request that waits for its group's commit.
+type job struct {
+	*request
+	done   chan struct{}
+	result Result
+	err    error
+}
+
+// commit queues the request. Whoever gets the turn commits all that are queued,
+// so appends that arrive during one sync share the next.
+func (s *store) commit(_ context.Context, r *request) (Result, error) {
+	j := &job{request: r, done: make(chan struct{})}
+	s.queueMu.Lock()
+	s.queue = append(s.queue, j)
+	s.queueMu.Unlock()
+	for {
+		select {
+		case <-j.done:
+			return j.result, j.err
+		case s.turn <- struct{}{}:
+			select {
+			case <-j.done:
+			default:
+				s.commitGroup(s.takeGroup())
+			}
+			<-s.turn
+		}
+	}
+}
+
+func (s *store) takeGroup() []*job {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	n := 0
+	for size := 0; n < len(s.queue) && size < groupBytes; n++ {
+		size += s.queue[n].size()
+	}
+	jobs := s.queue[:n:n]
+	s.queue = append([]*job(nil), s.queue[n:]...)
+	return jobs
+}
+
+func (s *store) commitGroup(jobs []*job) {
+	g := &group{store: s, view: s.view(), tip: s.tip}
+	for _, j := range jobs {
+		if s.stopped {
+			j.err = engine.ErrStopped
+		} else {
+			j.result, j.err = g.add(j.request)
+		}
+	}
+	err := s.write(g.events)
+	for _, j := range jobs {
+		// A refusal may rest on an event of this group, so it falls with it too.
+		if err != nil {
+			j.result, j.err = Result{}, err
+		}
+		close(j.done)
+	}
+}
+
+// write stores events, and what the indexers derive from them, in one synced batch.
+func (s *store) write(events []Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	runs := s.runsAt(s.tip.Seq, s.indexers)
+	pages := paginate(events)
+	encoded := make([][]byte, len(pages))
+	tasks, grain := len(runs)+len(pages), 1
+	if len(pages) == 1 {
+		grain = tasks // too little work to share
+	}
+	_ = parallel.Each(tasks, grain, func(i int) error {
+		if i < len(runs) {
+			runs[i].add(events)
+			runs[i].finish()
+		} else {
+			encoded[i-len(runs)] = encodePage(pages[i-len(runs)])
+		}
+		return nil
+	})
+	newTip := events[len(events)-1].tip()
+	err := s.engine.Commit(true, func(b engine.Batch) {
+		writeRuns(b, runs, newTip.Seq)
+		writePages(b, pages, encoded)
+	})
+	if err == nil {
+		err = s.headFile.Note(markOf(newTip.Head))
+	}
+	if err != nil {
+		s.stop()
+		return failedWrite(err)
+	}
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	s.tip = newTip
+	s.advance(runs, newTip.Seq)
+	return nil
+}
+
+func writePages(b engine.Batch, pages [][]Event, encoded [][]byte) {
+	prefix := space{}.prefix()
+	for i, page := range pages {
+		b.Set(prefix, pageKey(page[len(page)-1].Seq), encoded[i])
+	}
+}
+
+func failedWrite(err error) error {
+	if _, damaged := errors.AsType[*engine.DamageError](err); damaged || isGone(err) {
+		return fromEngine(err)
+	}
+	return fmt.Errorf("writing to the store failed, so this batch may not be in it (earlier ones are safe): %w", err)
+}

@@ -1,0 +1,70 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ansdb/ansdb/ledger/internal/engine"
+)
+
+// Errors to test for with [errors.Is].
+var (
+	// ErrNoStore says that a folder holds no store, and none was to be created.
+	ErrNoStore = errors.New("no store")
+	// ErrConflict says that an entry's ID belongs to an event with other content.
+	ErrConflict = errors.New("id conflict")
+	// ErrUnexpectedSeq says that [ExpectSeq] or [ExpectStream] didn't hold.
+	ErrUnexpectedSeq = errors.New("unexpected seq")
+	// ErrClosed says that the Ledger was closed.
+	ErrClosed = errors.New("the ledger is closed")
+)
+
+// EntryError says which entry made the ledger refuse a batch, all of it.
+type EntryError struct {
+	// Index is the entry's position in the batch, from 0.
+	Index int
+	Err   error
+}
+
+func (e *EntryError) Error() string { return fmt.Sprintf("entries[%d]: %v", e.Index, e.Err) }
+
+func (e *EntryError) Unwrap() error { return e.Err }
+
+// IntegrityError says that a store or an export is not what was written.
+type IntegrityError struct {
+	// Seq is the first position that is wrong, or 0 if the damage is in a file
+	// and can't be tied to one.
+	Seq    uint64
+	Reason string
+}
+
+func (e *IntegrityError) Error() string {
+	if e.Seq == 0 {
+		return e.Reason
+	}
+	return fmt.Sprintf("seq %d: %s", e.Seq, e.Reason)
+}
+
+func broken(seq uint64, format string, args ...any) error {
+	return &IntegrityError{Seq: seq, Reason: fmt.Sprintf(format, args...)}
+}
+
+// fromEngine turns the engine's damage into an IntegrityError.
+func fromEngine(err error) error {
+	if damage, ok := errors.AsType[*engine.DamageError](err); ok {
+		return broken(0, "a file of the store is damaged (%v)", damage)
+	}
+	return err
+}
+
+// at ties damage that has no position to seq.
+func at(seq uint64, err error) error {
+	if damage, ok := errors.AsType[*IntegrityError](err); ok && damage.Seq == 0 {
+		return &IntegrityError{Seq: seq, Reason: damage.Reason}
+	}
+	return err
+}
+
+func newerFormat(what string, version uint64) error {
+	return fmt.Errorf("%s has format %d, and this release reads only format %d: upgrade ansdb", what, version, formatVersion)
+}

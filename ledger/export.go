@@ -1,0 +1,74 @@
+package ledger
+
+import (
+	"bufio"
+	"context"
+	"encoding/hex"
+	"errors"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
+)
+
+// Export writes every event to w as JSON Lines, in the form that FORMAT.md gives,
+// and returns the last one written. It verifies the log first. If that is damaged,
+// Export writes the whole batches before the damage, which [Restore] accepts, and
+// returns an [*IntegrityError] as well.
+func (l *Ledger) Export(ctx context.Context, w io.Writer) (Head, error) {
+	view, err := l.View(ctx)
+	if err != nil {
+		return Head{}, err
+	}
+	whole, damage := checkLog(view.log, &view.tip.Head)
+	if _, damaged := errors.AsType[*IntegrityError](damage); damage != nil && !damaged {
+		return Head{}, damage
+	}
+	view.tip = whole
+	out := bufio.NewWriterSize(w, 256<<10)
+	for e, err := range view.Events(1) {
+		if err == nil {
+			_, err = out.Write(e.appendExport(out.AvailableBuffer()))
+		}
+		if err != nil {
+			return Head{}, err
+		}
+	}
+	if err := out.Flush(); err != nil {
+		return Head{}, err
+	}
+	return whole.Head, damage
+}
+
+func (e *Event) appendExport(b []byte) []byte {
+	b = strconv.AppendUint(append(b, `{"v":1,"seq":`...), e.Seq, 10)
+	b = appendTime(append(b, `,"record_time":`...), e.RecordTime)
+	b = appendTime(append(b, `,"valid_from":`...), e.ValidFrom)
+	if b = append(b, `,"valid_to":`...); e.ValidTo.IsZero() {
+		b = append(b, "null"...)
+	} else {
+		b = appendTime(b, e.ValidTo)
+	}
+	for i, text := range e.headers() {
+		b = append(append(append(b, `,"`...), headerNames[i]...), `":`...)
+		b = rawjson.AppendString(b, *text)
+	}
+	b = strconv.AppendBool(append(b, `,"backfilled":`...), e.Backfilled)
+	b = strconv.AppendBool(append(b, `,"continues":`...), e.Continues)
+	b = appendHex(append(b, `,"prev":`...), e.Prev[:])
+	b = appendHex(append(b, `,"hash":`...), e.Hash[:])
+	if e.Erased {
+		b = appendHex(append(b, `,"digest":`...), e.digest[:])
+	} else {
+		b = appendHex(append(b, `,"salt":`...), e.salt[:])
+		b = append(append(b, `,"body":`...), e.Body...)
+	}
+	return append(b, "}\n"...)
+}
+
+func appendTime(b []byte, t time.Time) []byte {
+	return append(t.AppendFormat(append(b, '"'), time.RFC3339Nano), '"')
+}
+
+func appendHex(b, data []byte) []byte { return append(hex.AppendEncode(append(b, '"'), data), '"') }

@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
+)
+
+const (
+	cacheSize    = 32 << 20
+	memTableSize = 16 << 20
+	blockSize    = 16 << 10
+	// flushAbove is how much may stay in the WAL at Close. Every Open replays it.
+	flushAbove = 256 << 10
+)
+
+func (e *Engine) options(readOnly bool) *pebble.Options {
+	o := &pebble.Options{
+		FS:       e.fs,
+		ReadOnly: readOnly,
+		// Older versions take damage in the WAL for its end. This one is named, not
+		// FormatNewest, so that a new Pebble changes no store by itself.
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		CacheSize:          cacheSize,
+		MemTableSize:       memTableSize,
+		// Each short-lived writer leaves a small table that spans every key family,
+		// and Close waits for compactions. A small base level and a patient L0 keep
+		// those compactions cheap and rare.
+		LBaseMaxBytes:           1 << 20,
+		L0CompactionThreshold:   16,
+		L0StopWritesThreshold:   1000,
+		DisableTableStats:       readOnly,
+		DisableConsistencyCheck: e.salvage,
+		Logger:                  logger{e},
+		EventListener: &pebble.EventListener{
+			// The read that met the damage returns it as an error. By default this
+			// would end the process.
+			DataCorruption: func(pebble.DataCorruptionInfo) {},
+			// Pebble retries a failed flush or compaction for ever.
+			BackgroundError: func(err error) {
+				if !readOnly {
+					e.fs.freeze(classify(err))
+				}
+			},
+		},
+	}
+	for i := range o.Levels {
+		o.Levels[i].BlockSize = blockSize
+		o.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
+		o.Levels[i].Compression = func() *sstable.CompressionProfile { return sstable.MinLZCompression }
+	}
+	o.EnsureDefaults()
+	return o
+}

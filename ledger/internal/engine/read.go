@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+
+	"github.com/ansdb/ansdb/internal/kv"
+)
+
+const (
+	// pageBytes ends a page of pairs early, once it holds this much.
+	pageBytes = 1 << 20
+	// scrubBytes ends one step of Scrub, once it has read this much.
+	scrubBytes = 256 << 20
+)
+
+// use lends out the database for one read.
+func (e *Engine) use(read func(*pebble.DB) error) (err error) {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	if e.db == nil {
+		return ErrStopped
+	}
+	defer func() {
+		// After a failed write, Pebble believes in tables that were never written.
+		if err != nil && e.fs.err() != nil {
+			err = ErrStopped
+		}
+	}()
+	defer recoverInto(&err)
+	return classify(read(e.db))
+}
+
+// Read implements kv.Reader.
+func (e *Engine) Read(r kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
+	if r.To != nil && bytes.Compare(r.From, r.To) >= 0 {
+		return nil, false, nil
+	}
+	err = e.use(func(db *pebble.DB) (err error) {
+		it, err := db.NewIter(&pebble.IterOptions{LowerBound: r.From, UpperBound: r.To})
+		if err != nil {
+			return err
+		}
+		defer func() {
+			// Damage further on is for the read that gets there to report.
+			if err = cmp.Or(err, it.Close()); err != nil && len(pairs) > 0 {
+				more, err = true, nil
+			}
+		}()
+		first, next := it.First, it.Next
+		if r.Reverse {
+			first, next = it.Last, it.Prev
+		}
+		var arena []byte
+		for size, valid := 0, first(); valid; valid = next() {
+			value, err := it.ValueAndErr()
+			if err != nil {
+				return err
+			}
+			k, n := len(it.Key()), len(it.Key())+len(value)
+			if n > cap(arena) {
+				arena = make([]byte, 0, max(n, min(n*(limit-len(pairs)), 32<<10)))
+			}
+			arena = append(append(arena, it.Key()...), value...)
+			pairs = append(pairs, kv.Pair{Key: arena[:k:k], Value: arena[k:n:n]})
+			arena = arena[n:]
+			if size += n; len(pairs) >= limit || size >= pageBytes {
+				more = true
+				break
+			}
+		}
+		return nil
+	})
+	return pairs, more, err
+}
+
+// Get returns the value of key, or nil.
+func (e *Engine) Get(key kv.Key) (value []byte, err error) {
+	err = e.use(func(db *pebble.DB) error {
+		found, closer, err := db.Get(key)
+		if errors.Is(err, pebble.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		value = append([]byte{}, found...)
+		return closer.Close()
+	})
+	return value, err
+}
+
+// GetAll returns each key's value, or nil. It suits keys that are mostly
+// absent, which the tables' Bloom filters answer.
+func (e *Engine) GetAll(keys []kv.Key) ([][]byte, error) {
+	values := make([][]byte, len(keys))
+	order := make([]int, len(keys))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
+	err := e.use(func(db *pebble.DB) error {
+		it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+		if err != nil {
+			return err
+		}
+		for _, i := range order {
+			if it.SeekPrefixGE(keys[i]) {
+				values[i] = append([]byte{}, it.Value()...)
+			}
+			if it.Error() != nil {
+				break
+			}
+		}
+		return it.Close()
+	})
+	return values, err
+}
+
+// Scrub checks the checksums of every block of the tables numbered from or
+// higher, a bounded amount at a time. It returns where to go on, or 0 when done.
+func (e *Engine) Scrub(from uint64) (next uint64, err error) {
+	err = e.use(func(db *pebble.DB) error {
+		levels, err := db.SSTables()
+		if err != nil {
+			return err
+		}
+		tables := slices.Concat(levels...)
+		slices.SortFunc(tables, func(a, b pebble.SSTableInfo) int { return cmp.Compare(a.BackingSSTNum, b.BackingSSTNum) })
+		var size uint64
+		for _, table := range tables {
+			if number := uint64(table.BackingSSTNum); number < from {
+				continue
+			} else if size >= scrubBytes {
+				next = number
+				break
+			}
+			size += table.Size
+			name := table.BackingSSTNum.String() + ".sst"
+			// A table that is gone was compacted meanwhile.
+			if err := e.scrubTable(name); err != nil && (!isNotExist(err) || !e.writable) {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		return nil
+	})
+	return next, err
+}
+
+func (e *Engine) scrubTable(name string) error {
+	file, err := e.fs.Open(e.fs.PathJoin(e.dir, name))
+	if err != nil {
+		return err
+	}
+	readable, err := sstable.NewSimpleReadable(file)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	reader, err := sstable.NewReader(context.Background(), readable, e.options(true).MakeReaderOptions())
+	if err != nil {
+		return errors.Join(err, readable.Close())
+	}
+	return errors.Join(reader.ValidateBlockChecksums(), reader.Close())
+}

@@ -1,0 +1,47 @@
+package ledger
+
+import "github.com/ansdb/ansdb/internal/kv"
+
+// The families of the keyspace. The log sorts last, so that new pages go beyond
+// every key that is already there.
+//
+//	'a'                   the format version
+//	'c' name              an index's cursor: its version, and the last seq in it
+//	'd' name 0xff key     an index's data
+//	'l' u64 seq           a page of the log, keyed by its last seq
+const (
+	familyFormat  = 'a'
+	familyCursor  = 'c'
+	familyDerived = 'd'
+	familyLog     = 'l'
+)
+
+// The names in a store's folder, besides the socket.
+const (
+	lockName    = "LOCK"
+	headName    = "HEAD"
+	dbName      = "db"
+	stagingName = "db.new"
+)
+
+// space names a part of the keyspace that a client may read: the log if index
+// is "", and otherwise that index, provided that it has this version and covers seq.
+type space struct {
+	index        string
+	version, seq uint64
+}
+
+func (s space) prefix() kv.Key {
+	if s.index == "" {
+		return kv.Tag(familyLog)
+	}
+	return kv.Tag(familyDerived).Text(s.index)
+}
+
+// pageKey is a page's key within the log's space.
+func pageKey(lastSeq uint64) kv.Key { return kv.Key(nil).Uint(lastSeq) }
+
+// readerFunc adapts a function to kv.Reader.
+type readerFunc func(r kv.Range, limit int) ([]kv.Pair, bool, error)
+
+func (f readerFunc) Read(r kv.Range, limit int) ([]kv.Pair, bool, error) { return f(r, limit) }

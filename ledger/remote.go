@@ -1,0 +1,119 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ansdb/ansdb/internal/binenc"
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/ledger/internal/socket"
+)
+
+// maxReadLimit bounds the pairs in one reply.
+const maxReadLimit = 1 << 16
+
+// remote is the backend that asks the store's owner. answer is its other end.
+type remote struct{ client *socket.Client }
+
+func dial(ctx context.Context, dir string) (*remote, error) {
+	client, err := socket.Dial(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return &remote{client}, nil
+}
+
+func (c *remote) call(ctx context.Context, request binenc.Writer, decode func(*binenc.Reader)) error {
+	reply, err := c.client.Call(ctx, request)
+	if err != nil {
+		return err
+	}
+	r := binenc.NewReader(reply)
+	if status := r.Byte(); status != statusOK {
+		return decodeError(status, &r)
+	}
+	if decode(&r); r.Err() != nil {
+		return fmt.Errorf("the reply of the store's owner: %w", r.Err())
+	}
+	return nil
+}
+
+func (c *remote) head(ctx context.Context) (t tip, err error) {
+	err = c.call(ctx, binenc.Writer{opHead}, func(r *binenc.Reader) { t = tip{getHead(r), getTime(r)} })
+	return t, err
+}
+
+func (c *remote) commit(ctx context.Context, request *request) (result Result, err error) {
+	w := make(binenc.Writer, 0, request.size()+200*len(request.drafts)+64).Byte(opCommit)
+	err = c.call(ctx, putRequest(w, request), func(r *binenc.Reader) { result = getResult(r) })
+	return result, err
+}
+
+func (c *remote) read(ctx context.Context, in space, keys kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
+	err = c.call(ctx, putRange(putSpace(binenc.Writer{opRead}, in), keys).Len(limit), func(r *binenc.Reader) {
+		more, pairs = r.Bool(), make([]kv.Pair, r.Len())
+		for i := range pairs {
+			pairs[i] = kv.Pair{Key: r.Bytes(), Value: r.Bytes()}
+		}
+	})
+	return pairs, more, err
+}
+
+func (c *remote) catchUp(ctx context.Context, want space) (done bool, err error) {
+	err = c.call(ctx, putSpace(binenc.Writer{opCatchUp}, want), func(r *binenc.Reader) { done = r.Bool() })
+	return done, err
+}
+
+func (c *remote) scrub(ctx context.Context, from uint64) (next uint64, err error) {
+	err = c.call(ctx, binenc.Writer{opScrub}.Uint(from), func(r *binenc.Reader) { next = r.Uint() })
+	return next, err
+}
+
+func (c *remote) close() error {
+	c.client.Close()
+	return nil
+}
+
+// answer handles one client's request.
+func answer(b backend, request []byte) []byte {
+	r := binenc.NewReader(request)
+	reply, err := dispatch(context.Background(), b, &r)
+	if err != nil {
+		return encodeError(err)
+	}
+	return reply
+}
+
+func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, error) {
+	w := binenc.Writer{statusOK}
+	switch r.Byte() {
+	case opHead:
+		t, err := b.head(ctx)
+		return putTime(putHead(w, t.Head), t.recorded), err
+	case opCommit:
+		request := getRequest(r)
+		if err := r.Err(); err != nil {
+			return nil, err
+		} else if err := request.prepare(); err != nil {
+			return nil, err
+		}
+		result, err := b.commit(ctx, request)
+		return putResult(w, result), err
+	case opRead:
+		in, keys, limit := getSpace(r), getRange(r), int(min(r.Uint(), maxReadLimit))
+		pairs, more, err := b.read(ctx, in, keys, limit)
+		w = w.Bool(more).Len(len(pairs))
+		for _, pair := range pairs {
+			w = w.Bytes(pair.Key).Bytes(pair.Value)
+		}
+		return w, errors.Join(r.Err(), err)
+	case opCatchUp:
+		done, err := b.catchUp(ctx, getSpace(r))
+		return w.Bool(done), err
+	case opScrub:
+		next, err := b.scrub(ctx, r.Uint())
+		return w.Uint(next), err
+	}
+	return nil, errors.New("the process that has the store open is an older release, which can't do this: end it and try again")
+}

@@ -1,0 +1,178 @@
+package ledger
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ansdb/ansdb/ledger/internal/socket"
+)
+
+// TestMain lets a test start this binary as an owner that it can kill.
+func TestMain(m *testing.M) {
+	if dir := os.Getenv("LEDGER_TEST_OWNER"); dir != "" {
+		l := must(Open(context.Background(), dir, Options{}))
+		fmt.Println("open")
+		_ = l.Serve(context.Background(), time.Minute)
+		return
+	}
+	m.Run()
+}
+
+func TestKillingTheOwnerLosesAndRepeatsNothing(t *testing.T) {
+	dir, random := newDir(t), rand.New(rand.NewPCG(1, 1))
+	acknowledged := 0
+	for round := range 6 {
+		owner := exec.CommandContext(t.Context(), os.Args[0])
+		owner.Env = append(os.Environ(), "LEDGER_TEST_OWNER="+dir)
+		out := must(owner.StdoutPipe())
+		check(t, owner.Start())
+		must(bufio.NewReader(out).ReadString('\n'))
+
+		clients := make([]*Ledger, 4)
+		for i := range clients {
+			clients[i] = openAt(t, dir, Options{})
+		}
+		killAt := random.IntN(20)
+		var writers sync.WaitGroup
+		for w, client := range clients {
+			writers.Go(func() {
+				for i := range 25 {
+					if w == 0 && i == killAt {
+						go func() { _ = owner.Process.Kill() }()
+					}
+					// No ID, so only the retry token stands between this and a repeat.
+					result, err := client.Append(t.Context(), []Entry{{Kind: "x", Subject: fmt.Sprint(round, w, i)}})
+					if err != nil || result.Appended != 1 {
+						t.Errorf("got %+v, %v", result, err)
+					}
+				}
+				if err := client.Close(); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+		wantError(t, owner.Wait(), "")
+		acknowledged += 100
+	}
+	l := openAt(t, dir, Options{})
+	subjects := map[string]bool{}
+	for _, e := range allEvents(t, l) {
+		subjects[e.Subject] = true
+	}
+	if head := must(l.Verify(t.Context())).Head; len(subjects) != acknowledged || head.Seq != uint64(acknowledged) {
+		t.Errorf("%d appends left %d events, of which %d differ", acknowledged, head.Seq, len(subjects))
+	}
+}
+
+// forgetful commits, and then acts as an owner that died before its reply.
+type forgetful struct{ backend }
+
+func (f forgetful) commit(ctx context.Context, r *request) (Result, error) {
+	_, err := f.backend.commit(ctx, r)
+	return Result{}, errors.Join(err, socket.ErrGone)
+}
+
+func TestAnAppendWhoseReplyWasLostIsAppliedOnce(t *testing.T) {
+	eitherWay(t, Options{}, func(t *testing.T, l *Ledger) {
+		add(t, l, []Entry{{Kind: "x", ID: "old"}})
+		l.backend = forgetful{l.backend}
+		result := add(t, l, []Entry{{Kind: "x"}, {Kind: "x", ID: "old"}, {Kind: "x", ID: "new"}}, ExpectSeq(1))
+		events := allEvents(t, l)
+		if len(events) != 3 || result.Appended != 2 || result.Duplicates != 1 || result.Receipts[2].Hash != events[2].Hash {
+			t.Errorf("got %+v, and %d events", result, len(events))
+		}
+	})
+}
+
+func TestAScanCarriesOnWhenTheOwnerLeaves(t *testing.T) {
+	dir := newDir(t)
+	owner := openAt(t, dir, Options{})
+	add(t, owner, notes(3000))
+	client := openAt(t, dir, Options{})
+	var last uint64
+	for e, err := range must(client.View(t.Context())).Events(1) {
+		check(t, err)
+		if last = e.Seq; last == 1 {
+			add(t, owner, notes(5))
+			check(t, owner.Close())
+		}
+	}
+	if _, err := owner.Append(t.Context(), notes(1)); last != 3000 || !errors.Is(err, ErrClosed) {
+		t.Errorf("the scan ended at %d, and the closed Ledger said %v", last, err)
+	}
+}
+
+func TestALongPathIsSharedAndPrivate(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), strings.Repeat("long-", 30), strings.Repeat("path-", 30))
+	owner := openAt(t, dir, Options{Warn: func(message string) { t.Error(message) }})
+	add(t, openAt(t, dir, Options{}), notes(2))
+	if len(allEvents(t, owner)) != 2 {
+		t.Error("the client's events are not in the owner's store")
+	}
+	for path, want := range map[string]os.FileMode{dir: 0o700, filepath.Join(dir, socket.Name): 0o600} {
+		if runtime.GOOS != "windows" && must(os.Stat(path)).Mode().Perm() != want {
+			t.Errorf("%s doesn't have mode %o", path, want)
+		}
+	}
+}
+
+func TestServeEndsWhenIdleOrDeleted(t *testing.T) {
+	dir := newDir(t)
+	l := openAt(t, dir, Options{})
+	check(t, l.Serve(t.Context(), time.Millisecond))
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows doesn't delete open files")
+	}
+	check(t, os.RemoveAll(dir))
+	check(t, l.Serve(t.Context(), 0))
+
+	// The old owner must join the store that takes its place, not write over it.
+	// Pebble locks by name within a process, so this one goes by another.
+	alias := filepath.Join(t.TempDir(), "alias")
+	check(t, os.Symlink(filepath.Dir(dir), alias))
+	successor := openAt(t, filepath.Join(alias, "store"), Options{})
+	add(t, successor, notes(1))
+	add(t, l, notes(5))
+	check(t, l.Close())
+	if got := add(t, openAt(t, dir, Options{}), notes(1)).Head.Seq; got != 7 {
+		t.Errorf("the new store has %d events", got)
+	}
+}
+
+func TestOpeningRefusesWhatIsNotAStore(t *testing.T) {
+	dir := newDir(t)
+	if _, err := Open(t.Context(), dir, Options{Access: MustExist}); !errors.Is(err, ErrNoStore) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(dir); err == nil {
+		t.Error("a read created the folder")
+	}
+	check(t, os.MkdirAll(filepath.Join(dir, "db", "migrations"), 0o750))
+	_, err := Open(t.Context(), dir, Options{})
+	wantError(t, err, "is not a store, and is not empty")
+}
+
+func TestAnOwnerRefusesMalformedRequests(t *testing.T) {
+	l := openAt(t, newDir(t), Options{})
+	whole := putRequest([]byte{opCommit}, must(newRequest(notes(2), nil)))
+	for n := range len(whole) {
+		if reply := answer(l.backend, whole[:n]); reply[0] == statusOK {
+			t.Fatalf("the first %d bytes of a request were accepted", n)
+		}
+	}
+	if reply := answer(l.backend, append(whole, "a later release's field"...)); reply[0] != statusOK || len(allEvents(t, l)) != 2 {
+		t.Errorf("got the reply %q", reply)
+	}
+}

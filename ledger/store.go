@@ -1,0 +1,277 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/ansdb/ansdb/internal/binenc"
+	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/ledger/internal/engine"
+	"github.com/ansdb/ansdb/ledger/internal/headfile"
+)
+
+// site is a store's folder, and all that a store takes from the world.
+type site struct {
+	fs  vfs.FS
+	dir string
+	now func() time.Time
+	// present fails once the folder has been deleted or replaced.
+	present  func() error
+	warn     func(string)
+	indexers []indexer
+}
+
+func (s site) path(name string) string { return s.fs.PathJoin(s.dir, name) }
+
+func (s site) has(name string) bool {
+	_, err := s.fs.Stat(s.path(name))
+	return err == nil
+}
+
+// store is the backend of the process that holds the files.
+type store struct {
+	site
+	engine   *engine.Engine
+	headFile *headfile.File
+
+	queueMu sync.Mutex
+	queue   []*job
+	// turn holds a token while someone writes, or closes.
+	turn chan struct{}
+	// halted is closed when stopped is set.
+	halted chan struct{}
+
+	// stateMu guards what follows. Changing it takes the turn as well.
+	stateMu sync.RWMutex
+	tip     tip
+	cursors map[string]cursor
+	stopped bool
+}
+
+func newStore(at site) *store {
+	at.indexers = append([]indexer{identityIndex()}, at.indexers...)
+	return &store{
+		site: at, headFile: headfile.New(at.fs, at.path(headName)),
+		turn: make(chan struct{}, 1), halted: make(chan struct{}), cursors: map[string]cursor{},
+	}
+}
+
+// openStore opens the store at a site whose lock the caller holds.
+func openStore(at site, access Access) (*store, error) {
+	s := newStore(at)
+	noted, err := s.readHeadFile(access)
+	if err != nil {
+		return nil, err
+	}
+	if !s.has(dbName) {
+		if noted.Seq > 0 {
+			return nil, broken(1, "the store's %s folder is missing, and held %d events", dbName, noted.Seq)
+		} else if access != Create {
+			return nil, noStore(s.dir)
+		}
+		if err := s.build(func(*engine.Engine) (Head, error) { return Head{}, nil }); err != nil {
+			return nil, fmt.Errorf("creating the store: %w", err)
+		}
+		if _, _, err := s.headFile.Read(); err != nil {
+			return nil, err
+		}
+	}
+	mode := engine.Existing
+	if access == Salvage {
+		mode = engine.Salvage
+	}
+	if s.engine, err = engine.Open(s.fs, s.path(dbName), mode, s.present); err != nil {
+		return nil, fromEngine(err)
+	}
+	if err := s.load(noted, access); err != nil {
+		return nil, errors.Join(err, s.engine.Close())
+	}
+	return s, nil
+}
+
+func noStore(dir string) error { return fmt.Errorf("%w at %s", ErrNoStore, dir) }
+
+// readHeadFile returns the last head that was acknowledged, or zero if unknown.
+func (s *store) readHeadFile(access Access) (Head, error) {
+	mark, spoilt, err := s.headFile.Read()
+	path := s.path(headName)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if s.has(dbName) {
+			s.warn(path + " is missing, so a lost tail would go unnoticed; the next append writes it again")
+		}
+	case errors.Is(err, headfile.ErrUnreadable):
+		if access != Salvage {
+			return Head{}, broken(0, "%s is damaged: %v", path, err)
+		}
+	case err != nil:
+		return Head{}, err
+	case mark.Format > formatVersion:
+		return Head{}, newerFormat("the store", uint64(mark.Format))
+	case spoilt:
+		s.warn("one of the two slots of " + path + " is damaged; the next append repairs it")
+	}
+	return Head{mark.Seq, mark.Hash}, nil
+}
+
+// build makes a database under another name, and moves it into place once fill
+// has succeeded, so that a store never exists in part.
+func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
+	staging := s.path(stagingName)
+	if err := s.fs.RemoveAll(staging); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.fs.RemoveAll(staging))
+		}
+	}()
+	db, err := engine.Open(s.fs, staging, engine.Create, s.present)
+	if err != nil {
+		return err
+	}
+	head, err := fill(db)
+	if err == nil {
+		err = db.Commit(true, func(b engine.Batch) { b.Set(kv.Tag(familyFormat), nil, binenc.Writer{}.Uint(formatVersion)) })
+	}
+	if err = errors.Join(err, db.Close()); err != nil {
+		return err
+	}
+	// A head file that is behind its store is harmless, so it can come first.
+	file := headfile.New(s.fs, s.path(headName))
+	if err := file.Note(headfile.Mark{Format: formatVersion}); err != nil {
+		return err
+	}
+	if err := headfile.Publish(s.fs, staging, s.path(dbName)); err != nil || head.Seq == 0 {
+		return err
+	}
+	return errors.Join(file.Note(markOf(head)), file.Close())
+}
+
+func markOf(head Head) headfile.Mark {
+	return headfile.Mark{Format: formatVersion, Seq: head.Seq, Hash: head.Hash}
+}
+
+// load finds the head, and checks it against the one that was noted.
+func (s *store) load(noted Head, access Access) error {
+	// The head file has the format too. Damage here alone needn't hide the log.
+	if value, err := kv.Get(s.engine, kv.Tag(familyFormat)); err == nil && value != nil {
+		r := binenc.NewReader(value)
+		if version := r.Uint(); version > formatVersion {
+			return newerFormat("the store", version)
+		}
+	}
+	s.loadCursors()
+	if access == Salvage {
+		// Whatever stops the check is the damage that salvage is for.
+		s.tip, _ = checkLog(s.log(), nil)
+		return nil
+	}
+	err := s.loadTip(noted)
+	if _, damaged := errors.AsType[*IntegrityError](err); damaged {
+		// Name the first wrong position, which may be before the last page.
+		if _, first := checkLog(s.log(), nil); first != nil {
+			return first
+		}
+	}
+	return err
+}
+
+func (s *store) loadTip(noted Head) error {
+	pair, found, err := kv.First(s.log(), kv.Range{Reverse: true})
+	if err != nil {
+		return err
+	}
+	s.tip.Seq, _ = pair.Key.CutUint()
+	view := s.view()
+	if found {
+		last, err := view.event(s.tip.Seq, Whole)
+		if err != nil {
+			return err
+		} else if last.Continues {
+			return broken(last.Seq+1, "the log ends in the middle of an atomic batch")
+		}
+		s.tip = last.tip()
+	}
+	if s.tip.Seq < noted.Seq {
+		return broken(s.tip.Seq+1, "the store has lost its tail: it ends at seq %d, but seq %d was acknowledged", s.tip.Seq, noted.Seq)
+	}
+	if noted.Seq == 0 {
+		return nil
+	}
+	e, err := view.event(noted.Seq, Whole)
+	if err == nil && e.Hash != noted.Hash {
+		return broken(noted.Seq, "the event is not the one that was acknowledged, whose hash was %s", noted.Hash)
+	}
+	return err
+}
+
+// within returns a reader of the keys under prefix, without it.
+func (s *store) within(prefix kv.Key) kv.Reader {
+	return readerFunc(func(r kv.Range, limit int) ([]kv.Pair, bool, error) {
+		to := prefix.End()
+		if r.To != nil {
+			to = prefix.Bytes(r.To)
+		}
+		pairs, more, err := s.engine.Read(kv.Range{From: prefix.Bytes(r.From), To: to, Reverse: r.Reverse}, limit)
+		for i := range pairs {
+			pairs[i].Key = pairs[i].Key[len(prefix):]
+		}
+		return pairs, more, fromEngine(err)
+	})
+}
+
+func (s *store) log() kv.Reader { return s.within(space{}.prefix()) }
+
+// view is for whoever has the turn.
+func (s *store) view() *View { return &View{tip: s.tip, log: s.log()} }
+
+func (s *store) head(context.Context) (tip, error) {
+	s.stateMu.RLock()
+	defer s.stateMu.RUnlock()
+	if s.stopped {
+		return tip{}, engine.ErrStopped
+	}
+	return s.tip, nil
+}
+
+func (s *store) read(_ context.Context, in space, r kv.Range, limit int) ([]kv.Pair, bool, error) {
+	if in.index != "" {
+		// The lock keeps the index from being dropped under the read.
+		s.stateMu.RLock()
+		defer s.stateMu.RUnlock()
+		if !s.cursor(in.index, in.version).covers(in) {
+			return nil, false, fmt.Errorf("%w: %s was rebuilt during the query, so run it again", index.ErrUnavailable, in.index)
+		}
+	}
+	return s.within(in.prefix()).Read(r, limit)
+}
+
+func (s *store) scrub(_ context.Context, from uint64) (uint64, error) {
+	next, err := s.engine.Scrub(from)
+	return next, fromEngine(err)
+}
+
+// stop makes the store refuse all further work. The caller has the turn.
+func (s *store) stop() {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if !s.stopped {
+		s.stopped = true
+		close(s.halted)
+	}
+}
+
+func (s *store) close() error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	s.stop()
+	return errors.Join(s.headFile.Close(), s.engine.Close())
+}

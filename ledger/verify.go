@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/parallel"
+)
+
+const (
+	// verifyPages is how many pages are fetched at once, and verifyBytes how much
+	// of them is decoded at once.
+	verifyPages = 2048
+	verifyBytes = 16 << 20
+)
+
+// Report is what a successful verification found.
+type Report struct {
+	// Head is the last event. Its Seq is also the number of events.
+	Head Head
+}
+
+// Verify recomputes every digest and link, checks the order of seq and record
+// time, and checks the checksums of the store's other data. It streams, on all
+// cores. What is wrong is reported as an [*IntegrityError].
+func (l *Ledger) Verify(ctx context.Context) (Report, error) {
+	view, err := l.View(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	if _, err := checkLog(view.log, &view.tip.Head); err != nil {
+		return Report{}, err
+	}
+	for from, first := uint64(0), true; (first || from != 0) && err == nil; first = false {
+		err = l.with(ctx, func(b backend) error {
+			next, err := b.scrub(ctx, from)
+			if err == nil {
+				from = next
+			}
+			return err
+		})
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{Head: view.Head()}, nil
+}
+
+// checkLog verifies the stored log up to head, or to its end if head is nil. It
+// returns the end of the last whole batch, also with an error.
+func checkLog(log kv.Reader, head *Head) (tip, error) {
+	var c chain
+	last := uint64(math.MaxUint64)
+	if head != nil {
+		last = head.Seq
+	}
+	for more := true; more && c.last.Seq < last; {
+		var (
+			pairs []kv.Pair
+			err   error
+		)
+		if pairs, more, err = log.Read(kv.Range{From: pageKey(c.next())}, verifyPages); err == nil {
+			err = checkPages(&c, pairs, last)
+		}
+		if err != nil {
+			return c.whole, at(c.next(), err)
+		}
+	}
+	switch {
+	case head != nil && c.last.Seq < head.Seq:
+		return c.whole, broken(c.next(), "the event is missing from the store")
+	case head != nil && c.last.Hash != head.Hash:
+		return c.whole, broken(head.Seq, "the event is not the one that was acknowledged")
+	}
+	return c.whole, c.end()
+}
+
+func checkPages(c *chain, pairs []kv.Pair, last uint64) error {
+	for len(pairs) > 0 {
+		var (
+			pages   []*page
+			size    uint64
+			openErr error
+		)
+		for ; len(pairs) > 0 && size < verifyBytes; pairs = pairs[1:] {
+			p, err := openPage(pairs[0])
+			if openErr = err; err != nil {
+				break
+			}
+			pages, size = append(pages, p), size+p.bodies.size+(p.last-p.first+1)*eventOverhead
+		}
+		errs := make([]error, len(pages))
+		_ = parallel.Each(len(pages), max(len(pages)/64, 1), func(i int) error {
+			errs[i] = pages[i].decode(Whole)
+			return errs[i]
+		})
+		for i, p := range pages {
+			if err := checkPage(c, p, errs[i], last); err != nil || c.last.Seq == last {
+				return err
+			}
+		}
+		if openErr != nil {
+			return openErr
+		}
+	}
+	return nil
+}
+
+// checkPage adds to the chain the page's events up to last, or to where decoding failed.
+func checkPage(c *chain, p *page, decodeErr error, last uint64) error {
+	if p.first != c.next() {
+		return broken(c.next(), "the event is missing from the store, or stored twice")
+	}
+	events := p.events
+	if damage, ok := errors.AsType[*IntegrityError](decodeErr); ok {
+		events = events[:damage.Seq-p.first]
+	}
+	for i := range events {
+		if err := c.add(&events[i]); err != nil || c.last.Seq == last {
+			return err
+		}
+	}
+	return decodeErr
+}

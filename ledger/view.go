@@ -1,0 +1,250 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/kv"
+)
+
+// Detail says how much of an event a read must fill in. Less is faster.
+type Detail uint8
+
+const (
+	// Headers is everything but Body, Prev and Hash.
+	Headers Detail = iota + 1
+	// Bodies adds Body.
+	Bodies
+	// Whole adds Prev and Hash, which are recomputed, and so checks the event.
+	Whole
+)
+
+const (
+	// viewCacheBytes bounds the pages that a View keeps.
+	viewCacheBytes = 16 << 20
+	maxReadAhead   = 512
+	// eventOverhead is about what a decoded event takes besides its text.
+	eventOverhead = 320
+)
+
+// View reads the ledger as of one head: later appends don't show in it. It holds
+// no lock and needs no closing. It is not safe for concurrent use.
+type View struct {
+	tip  tip
+	log  kv.Reader
+	open func(space) (kv.Reader, error)
+
+	recent *page
+	pages  []*page // in seq order
+	weight uint64
+	// The last fetch, from which the next one guesses whether this is a scan.
+	fetchedFirst, fetchedLast uint64
+	readAhead                 int
+
+	indexes map[string]kv.Reader
+}
+
+// View returns a view of every event that has been acknowledged. ctx governs
+// all reads through it.
+func (l *Ledger) View(ctx context.Context) (*View, error) {
+	v := &View{log: l.reader(ctx, space{})}
+	v.open = func(s space) (kv.Reader, error) { return l.reader(ctx, s), l.catchUp(ctx, s) }
+	err := l.with(ctx, func(b backend) (err error) {
+		v.tip, err = b.head(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.see(v.tip.Seq)
+	return v, nil
+}
+
+// Head returns the view's last event.
+func (v *View) Head() Head { return v.tip.Head }
+
+// RecordTime returns the record time of the view's last event, or zero if it has none.
+func (v *View) RecordTime() time.Time { return v.tip.recorded }
+
+// Event returns the event numbered seq. Reading in either order of seq is fastest.
+func (v *View) Event(seq uint64, detail Detail) (Event, error) {
+	e, err := v.event(seq, detail)
+	if err != nil {
+		return Event{}, err
+	}
+	return *e, nil
+}
+
+// Events yields whole events, from seq first to the head. An error is the last
+// thing that it yields.
+func (v *View) Events(first uint64) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		for seq := max(first, 1); seq <= v.tip.Seq; seq++ {
+			e, err := v.Event(seq, Whole)
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// SeqAt returns the last seq that was recorded at or before t, or 0. It costs a
+// binary search of the log.
+func (v *View) SeqAt(t time.Time) (uint64, error) {
+	if !t.Before(v.tip.recorded) {
+		return v.tip.Seq, nil
+	}
+	low, high := uint64(0), v.tip.Seq
+	for low < high {
+		middle := high - (high-low)/2
+		e, err := v.event(middle, Headers)
+		if err != nil {
+			return 0, err
+		}
+		if e.RecordTime.After(t) {
+			high = middle - 1
+		} else {
+			low = middle
+		}
+	}
+	return low, nil
+}
+
+// Index is for ansdb's own projections. It returns an index that covers at least
+// this view's events. If the store can't supply that, as when its owner is
+// another release, the index is built in memory from the log.
+func (v *View) Index(ix index.Indexer[*Event]) (kv.Reader, error) {
+	if reader, ok := v.indexes[ix.Name]; ok {
+		return reader, nil
+	}
+	reader, err := v.open(space{ix.Name, ix.Version, v.tip.Seq})
+	if errors.Is(err, index.ErrUnavailable) {
+		reader, err = v.buildIndex(ix)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if v.indexes == nil {
+		v.indexes = map[string]kv.Reader{}
+	}
+	v.indexes[ix.Name] = reader
+	return reader, nil
+}
+
+func (v *View) buildIndex(ix indexer) (kv.Reader, error) {
+	run := newRun(ix, func(kv.Key) ([]byte, error) { return nil, nil })
+	for e, err := range v.Events(1) {
+		if err != nil {
+			return nil, err
+		}
+		if run.add([]Event{e}); run.err != nil {
+			return nil, run.err
+		}
+	}
+	run.CloseLists()
+	return kv.Sorted(run.Pairs()), nil
+}
+
+func (v *View) event(seq uint64, detail Detail) (*Event, error) {
+	if seq == 0 || seq > v.tip.Seq {
+		return nil, fmt.Errorf("there is no seq %d: the head is %d", seq, v.tip.Seq)
+	}
+	p, err := v.page(seq)
+	if err != nil {
+		return nil, at(seq, err)
+	}
+	if detail = min(max(detail, Headers), Whole); p.decoded < detail {
+		if p.decoded < Headers {
+			v.weight += p.headers.size + (p.last-p.first+1)*eventOverhead
+		}
+		if p.decoded < Bodies && detail >= Bodies {
+			v.weight += p.bodies.size
+		}
+		// The events before the first wrong one of a page are good.
+		if damage, ok := errors.AsType[*IntegrityError](p.decode(detail)); ok && damage.Seq <= seq {
+			return nil, damage
+		}
+	}
+	return &p.events[seq-p.first], nil
+}
+
+func (v *View) page(seq uint64) (*page, error) {
+	if p := v.recent; p != nil && p.first <= seq && seq <= p.last {
+		return p, nil
+	}
+	if v.weight > viewCacheBytes {
+		v.pages, v.weight = nil, 0
+	}
+	if v.recent = v.cached(seq); v.recent != nil {
+		return v.recent, nil
+	}
+	if err := v.fetch(seq); err != nil {
+		return nil, err
+	}
+	if v.recent = v.cached(seq); v.recent == nil {
+		return nil, broken(seq, "the event is missing from the store")
+	}
+	return v.recent, nil
+}
+
+func (v *View) cached(seq uint64) *page {
+	i := sort.Search(len(v.pages), func(i int) bool { return v.pages[i].last >= seq })
+	if i < len(v.pages) && v.pages[i].first <= seq {
+		return v.pages[i]
+	}
+	return nil
+}
+
+// fetch reads the page that holds seq. While requests stay close to the pages
+// last fetched, it reads ever further ahead, in their direction.
+func (v *View) fetch(seq uint64) error {
+	const near = 8
+	forward := seq > v.fetchedLast && seq-v.fetchedLast <= near
+	backward := seq < v.fetchedFirst && v.fetchedFirst-seq <= near
+	if v.readAhead = min(max(v.readAhead*2, 1), maxReadAhead); !forward && !backward {
+		v.readAhead = 1
+	}
+	if backward {
+		err := v.load(kv.Range{To: pageKey(v.fetchedFirst), Reverse: true})
+		if err != nil || v.cached(seq) != nil {
+			return err
+		}
+	}
+	return v.load(kv.Range{From: pageKey(seq)})
+}
+
+func (v *View) load(r kv.Range) error {
+	pairs, _, err := v.log.Read(r, v.readAhead)
+	if err != nil {
+		return err
+	}
+	if r.Reverse {
+		slices.Reverse(pairs)
+	}
+	for i, pair := range pairs {
+		p, err := openPage(pair)
+		if err != nil {
+			if len(pairs) == 1 {
+				return err
+			}
+			continue // The read that needs this page will report it.
+		}
+		if i == 0 {
+			v.fetchedFirst = p.first
+		}
+		v.fetchedLast = p.last
+		place, known := slices.BinarySearchFunc(v.pages, p.last, func(p *page, last uint64) int { return cmp.Compare(p.last, last) })
+		if !known {
+			v.pages = slices.Insert(v.pages, place, p)
+			v.weight += uint64(len(pair.Value)) + eventOverhead
+		}
+	}
+	return nil
+}
