@@ -1,0 +1,263 @@
+// Package outcome decides how a tool call ended, whether it was a check, and
+// what its error was. It is the one classifier for importers and projections.
+// A false accusation costs more than a miss, so doubt never yields Failed.
+package outcome
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
+)
+
+// Outcome is how a call ended. Only Failed counts against an agent.
+type Outcome string
+
+// The outcomes.
+const (
+	OK          Outcome = "ok"
+	Failed      Outcome = "failed"
+	Rejected    Outcome = "rejected" // the user or a permission rule said no
+	Interrupted Outcome = "interrupted"
+	Running     Outcome = "running"
+	Unknown     Outcome = "unknown"
+)
+
+// Names lists the outcomes.
+func Names() []string {
+	return []string{string(OK), string(Failed), string(Rejected), string(Interrupted), string(Running), string(Unknown)}
+}
+
+// Flag is a source's own verdict on a result.
+type Flag uint8
+
+// The flags.
+const (
+	NoFlag Flag = iota
+	FlagOK
+	FlagError
+)
+
+// Evidence is all that a source says about one result.
+type Evidence struct {
+	Call     Call
+	Flag     Flag
+	ExitCode *int64
+	// Interrupted and Background come from a source's structured fields.
+	Interrupted, Background bool
+	Output                  string
+}
+
+// exitInterrupted is a shell's exit code after Ctrl-C.
+const exitInterrupted = 130
+
+// Classify returns the outcome, and the exit code if the evidence has one. It
+// trusts, in order: the flag, the exit code, structured fields, and the text.
+func Classify(e Evidence) (Outcome, *int64) {
+	if e.Flag == FlagError && e.ExitCode == nil {
+		e.ExitCode, e.Output = cutExitCode(e.Output)
+	}
+	if e.Flag == NoFlag && e.ExitCode == nil && !e.Call.readsFile() {
+		e.readStructured()
+	}
+	return e.outcome(), e.ExitCode
+}
+
+func (e *Evidence) outcome() Outcome {
+	failing := e.Flag == FlagError || e.Flag == NoFlag && e.ExitCode != nil && *e.ExitCode != 0
+	unflagged := e.Flag == NoFlag && e.ExitCode == nil
+	if failing || unflagged && !e.Call.readsFile() {
+		if stopped, ok := e.stoppedByHarness(); ok {
+			return stopped
+		}
+	}
+	switch {
+	case e.Interrupted && !timedOut(e.Output), failing && e.exitIs(exitInterrupted):
+		return Interrupted
+	case failing:
+		return e.afterFailure()
+	case e.Background:
+		return Running
+	case unflagged:
+		return e.fromText()
+	}
+	return e.afterSuccess()
+}
+
+func (e *Evidence) exitIs(code int64) bool { return e.ExitCode != nil && *e.ExitCode == code }
+
+// cutExitCode takes off the "Exit code N" line with which Claude Code starts a failure.
+func cutExitCode(output string) (*int64, string) {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(output, "Error: "), "\n")
+	if digits, ok := strings.CutPrefix(strings.TrimSpace(first), "Exit code "); ok {
+		if code, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			return &code, rest
+		}
+	}
+	return nil, output
+}
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// These match a harness's own words at the very start of a result, so that a
+// program which merely prints "permission denied" has still failed.
+var (
+	rejection = lazyRegexp(`^(?i:` + strings.Join([]string{
+		`the user (?:doesn't|does not) want to`,
+		`(?:the )?user (?:has )?(?:rejected|denied|declined|chose not)`,
+		`(?:the )?tool (?:use|call) was (?:rejected|denied)`,
+		`(?:exec command|patch) rejected by user`,
+		`claude requested permissions? to`,
+		`permission (?:to use|to read|to edit|for this) (?s:.*)(?:been|was) (?:auto-)?denied`,
+		`permission denied by (?:the )?(?:user|hook|policy)`,
+		`this (?:bash )?command (?:requires|contains|uses|changes) (?s:.*)approval`,
+		`(?:contains|command contains) [^\n]*(?:substitution|expansion|approval)`,
+		`[^\n]* was blocked\. for security`,
+		`[^\n]*operation (?:blocked|stopped) by hook`,
+		`pretooluse:\S+ [^\n]*(?:hook|denied|blocked)`,
+		`hook pretooluse:\S+ denied`,
+		`file is in a directory that is denied by your permission settings`,
+	}, "|") + `)`)
+	interruption = lazyRegexp(`^(?i:` + strings.Join([]string{
+		`\[request interrupted by user`,
+		`(?:interrupted|aborted|cancell?ed) by (?:the )?user`,
+		`(?:tool execution|command) was (?:interrupted|cancell?ed|aborted)`,
+		`sibling tool call errored`,
+		`cancelled: parallel tool call`,
+		`\[?operation cancell?ed`,
+	}, "|") + `)`)
+	errorOpening = lazyRegexp(`^(?:(?i:error|fatal)\b[^\n:]{0,60}: |Traceback \(most recent call last\):|<tool_use_error>|\w+(?:Error|Exception): )`)
+)
+
+// harnessWindow is how much of a result can be a harness's refusal, which may
+// quote the whole command before it says "denied".
+const harnessWindow = 16 << 10
+
+func (e *Evidence) stoppedByHarness() (Outcome, bool) {
+	text := strings.TrimSpace(e.Output[:min(len(e.Output), harnessWindow)])
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "<tool_use_error>"), "Error: ")
+	switch {
+	case interruption().MatchString(text):
+		return Interrupted, true
+	case e.ExitCode == nil && rejection().MatchString(text):
+		return Rejected, true
+	}
+	return "", false
+}
+
+func timedOut(output string) bool { return strings.Contains(output, "Command timed out") }
+
+// afterFailure excuses a command whose exit code 1 is an answer: no match, a
+// difference, a false test.
+func (e *Evidence) afterFailure() Outcome {
+	commands := e.Call.commands()
+	if len(commands) == 0 || !commands[len(commands)-1].answersByExitCode() {
+		return Failed
+	}
+	output := strings.TrimSpace(e.Output)
+	silent := output == "" || output == "Error" || output == "No matches found"
+	if !e.exitIs(1) && (e.ExitCode != nil || !silent) {
+		return Failed
+	}
+	if checks := checksIn(commands, output); len(checks) > 0 {
+		// The 1 may be the check's or the search's. Only its summary can tell.
+		return summarize(checks, output).outcome(Unknown)
+	}
+	if len(commands) > 1 && !silent && shellComplaint().MatchString(output) {
+		return Failed
+	}
+	return OK
+}
+
+// shellComplaint shows that an earlier command of the line failed, as in "cd x && grep".
+var shellComplaint = lazyRegexp(`(?im)^(?:(?:error|fatal|traceback)\b|\S*(?:sh|\(eval\)|cd|cat|ls):.*(?:no such file|not found|denied|cannot))`)
+
+// afterSuccess looks for a check whose failure the shell hid.
+func (e *Evidence) afterSuccess() Outcome {
+	checks := checksIn(e.Call.commands(), e.Output)
+	checks = slices.DeleteFunc(checks, func(c Check) bool { return c.exit == exitSeen })
+	otherwise := OK
+	if slices.ContainsFunc(checks, func(c Check) bool { return c.exit == exitLater }) {
+		otherwise = Running
+	}
+	return summarize(checks, e.Output).outcome(otherwise)
+}
+
+func (e *Evidence) fromText() Outcome {
+	commands := e.Call.commands()
+	output := strings.TrimSpace(e.Output)
+	opensWithError := errorOpening().MatchString(output[:min(len(output), 200)])
+	if checks := checksIn(commands, output); len(checks) > 0 {
+		otherwise := Unknown
+		if opensWithError {
+			otherwise = Failed
+		}
+		return summarize(checks, output).outcome(otherwise)
+	}
+	switch {
+	case output == "":
+		return Unknown
+	case !opensWithError:
+		return OK
+	case e.Call.readsFile() || slices.ContainsFunc(commands, command.printsText):
+		return Unknown // The words may be the file's.
+	}
+	return Failed
+}
+
+// readStructured takes a flag or an exit code from a result that is a JSON object.
+func (e *Evidence) readStructured() {
+	text := strings.TrimSpace(e.Output)
+	if !strings.HasPrefix(text, "{") {
+		return
+	}
+	object, err := rawjson.Clean([]byte(text), rawjson.MaxDepth)
+	if err != nil {
+		return
+	}
+	for _, holder := range []rawjson.Value{object, object.Get("metadata")} {
+		if code, ok := first(holder, "exit_code", "exitCode", "returncode", "return_code").Int(); ok {
+			e.ExitCode = &code
+			e.Output = first(object, "output", "stdout").Display() + "\n" + first(object, "stderr", "error").Display()
+			return
+		}
+	}
+	if slices.ContainsFunc(e.Call.commands(), command.printsText) {
+		return // The object is what was read, not a report on the reading.
+	}
+	success, failure, problem := first(object, "success", "ok"), first(object, "is_error", "isError"), object.Get("error")
+	switch {
+	case success.Kind() == rawjson.Bool:
+		e.Flag = flagOf(!success.True())
+	case failure.Kind() == rawjson.Bool:
+		e.Flag = flagOf(failure.True())
+	case problem.Text() != "" || problem.True() || problem.Kind() == rawjson.Object && len(problem) > 2 || object.Get("status").Text() == "error":
+		e.Flag = FlagError
+	}
+	if e.Flag == FlagError && problem.Text() != "" {
+		e.Output = problem.Text()
+	}
+}
+
+func flagOf(isError bool) Flag {
+	if isError {
+		return FlagError
+	}
+	return FlagOK
+}
+
+// first returns the first of those members that the object gives.
+func first(object rawjson.Value, names ...string) (found rawjson.Value) {
+	best := len(names)
+	for key, value := range object.Members() {
+		if i := slices.Index(names, string(key)); i >= 0 && i <= best && value.Given() {
+			best, found = i, value
+		}
+	}
+	return found
+}

@@ -1,0 +1,76 @@
+package outcome
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	signatureLines  = 3
+	signatureLength = 300
+	// signatureWindow is read at each end of a long output.
+	signatureWindow = 64 << 10
+)
+
+// tellingLines picks out an error's lines, from the most specific to the least.
+var tellingLines = []func() *regexp.Regexp{
+	lazyRegexp(`^(?:FAILED|ERROR) \S+(?:::|\.py)|^--- FAIL: |^(?:FAIL|ERROR): \w+ \(|^● .* › |^test \S+ \.\.\. FAILED`),
+	lazyRegexp(`^(?:E +)?[\w.]*(?:Error|Exception)\b.*: |^(?i:error|fatal|panic)(?:\[[\w-]+\])?: |\berror(?: [A-Z]+\d+)?: |^\S+:\d+:\d+: |^E {2,}\S`),
+	lazyRegexp(`(?i)\b(?:errors?|fail(?:ed|ure|s)?|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed out|missing)\b`),
+}
+
+var (
+	noise  = lazyRegexp(`(?i)^(?:warn(?:ing)?\b|npm warn|exit code \d+$|error$)|\bPASSED\b|Warning: `)
+	paths  = lazyRegexp(`(?:\b[a-z]:|\b[a-z]+:/)?[\w.~@+-]*(?:[/\\][\w.~@+%-]+)+[/\\]?|\b[\w-]+\.(?:py|go|rs|[cm]?[jt]sx?|java|rb|cc?|cpp|h|sh|json|ya?ml|toml|md|txt|log)\b`)
+	hexRun = lazyRegexp(`\b0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,}\b`)
+	number = lazyRegexp(`\d+(?:\.\d+)*`)
+)
+
+// Signature reduces an error to its telling lines, lower-cased and with numbers,
+// hex runs and paths folded, so that one error has one signature each time.
+func Signature(output string) string {
+	if len(output) > 2*signatureWindow {
+		output = output[:signatureWindow] + "\n" + output[len(output)-signatureWindow:]
+	}
+	output = strings.NewReplacer("<tool_use_error>", "", "</tool_use_error>", "").Replace(output)
+	lines := slices.DeleteFunc(plainLines(output), noise().MatchString)
+	var picked []string
+	for _, telling := range tellingLines {
+		for _, line := range lines {
+			if len(picked) < signatureLines && telling().MatchString(line) {
+				if line = fold(line); !slices.Contains(picked, line) {
+					picked = append(picked, line)
+				}
+			}
+		}
+		if len(picked) > 0 {
+			break
+		}
+	}
+	if len(picked) == 0 && len(lines) > 0 {
+		picked = []string{fold(fallback(lines))}
+	}
+	signature := strings.Join(picked, " | ")
+	return strings.ToValidUTF8(signature[:min(len(signature), signatureLength)], "")
+}
+
+// fallback picks a line when none has an error's words: the first if it is a
+// sentence, as a tool's refusal is, and otherwise the last, which is no banner.
+func fallback(lines []string) string {
+	if strings.HasSuffix(lines[0], ".") && !strings.HasSuffix(lines[0], "..") {
+		return lines[0]
+	}
+	return lines[len(lines)-1]
+}
+
+func fold(line string) string {
+	line = paths().ReplaceAllString(strings.ToLower(line), "<path>")
+	line = hexRun().ReplaceAllStringFunc(line, func(run string) string {
+		if strings.Trim(run, "0123456789") == "" {
+			return run
+		}
+		return "<hex>"
+	})
+	return strings.Join(strings.Fields(number().ReplaceAllString(line, "<n>")), " ")
+}
