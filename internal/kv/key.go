@@ -17,13 +17,22 @@ const textEnd = 0xff
 func Tag(family byte) Key { return Key{family} }
 
 // Text adds a UTF-8 string. The keys with one string are contiguous.
-func (k Key) Text(s string) Key { return append(append(k.grow(len(s)+1), s...), textEnd) }
+func (k Key) Text(s string) Key { return AppendText(k.grow(len(s)+1), s) }
 
 // Uint adds an unsigned integer.
-func (k Key) Uint(n uint64) Key { return binary.BigEndian.AppendUint64(k.grow(8), n) }
+func (k Key) Uint(n uint64) Key { return AppendUint(k.grow(8), n) }
 
 // Int adds a signed integer.
-func (k Key) Int(n int64) Key { return k.Uint(uint64(n) ^ 1<<63) }
+func (k Key) Int(n int64) Key { return AppendInt(k.grow(8), n) }
+
+// AppendText is Text in the caller's own buffer.
+func AppendText(buffer []byte, s string) Key { return append(append(buffer, s...), textEnd) }
+
+// AppendUint is Uint in the caller's own buffer.
+func AppendUint(buffer []byte, n uint64) Key { return binary.BigEndian.AppendUint64(buffer, n) }
+
+// AppendInt is Int in the caller's own buffer.
+func AppendInt(buffer []byte, n int64) Key { return AppendUint(buffer, uint64(n)^1<<63) }
 
 // Bytes adds bytes as they are.
 func (k Key) Bytes(b []byte) Key { return append(k.grow(len(b)), b...) }

@@ -50,8 +50,20 @@ func calendar(text string, zone *time.Location) (time.Time, error) {
 			}
 		}
 	}
+	if m[4] == "" {
+		return StartOfDay(year, time.Month(month), day, zone), nil
+	}
 	nanos := number((m[7] + "000000000")[:9])
 	return time.Date(year, time.Month(month), day, hour, minute, second, nanos, zone), nil
+}
+
+// StartOfDay returns a day's first instant, also where the clocks skip midnight.
+func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	t := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	if t.Hour() > 12 {
+		_, t = t.ZoneBounds()
+	}
+	return t
 }
 
 // offsetZone reads +2, +02, +0200 or +02:00.

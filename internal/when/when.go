@@ -98,7 +98,7 @@ func parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 	}
 	if days, ok := namedDay(lower); ok {
 		year, month, day := now.In(zone).Date()
-		return time.Date(year, month, day+days, 0, 0, 0, 0, zone), nil
+		return StartOfDay(year, month, day+days, zone), nil
 	}
 	if span, ok := strings.CutSuffix(lower, " ago"); ok {
 		micros, err := ParseSpan(span)
@@ -166,4 +166,14 @@ func Given(t time.Time) time.Time {
 		return t.Add(time.Nanosecond)
 	}
 	return t
+}
+
+// In returns t in zone, or in UTC where RFC 3339 can't write it there: at the
+// ends of the range of years, and under an old local time's offset in seconds.
+func In(t time.Time, zone *time.Location) time.Time {
+	local := t.In(zone)
+	if _, offset := local.Zone(); offset%60 != 0 || local.Year() < 1 || local.Year() > 9999 {
+		return t.UTC()
+	}
+	return local
 }

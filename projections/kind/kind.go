@@ -1,0 +1,25 @@
+// Package kind is the vocabulary of events that projections read. FORMAT.md
+// gives each kind's body. An event of any other kind is stored and can be queried.
+package kind
+
+// The kinds of format 1.
+const (
+	Observation = "observation"
+	Message     = "message"
+	System      = "system"
+	Thinking    = "thinking"
+	ToolCall    = "tool.call"
+	ToolResult  = "tool.result"
+	Usage       = "usage"
+	Session     = "session"
+	Fork        = "fork"
+	Compaction  = "compaction"
+	Other       = "other"
+	Fact        = "fact"
+	FactRetract = "fact.retract"
+	Signal      = "signal"
+	Config      = "config"
+	Wake        = "wake"
+	Narrative   = "narrative"
+	Grade       = "grade"
+)

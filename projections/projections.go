@@ -1,0 +1,26 @@
+// Package projections registers what ansdb derives from the ledger.
+//
+// A projection's state at a valid time V and a record point R is a pure fold
+// over its stream's events with valid_from ≤ V and seq ≤ R, in (valid_from, seq)
+// order. A fold reads no clock, file or random number. Whatever is stored for it
+// is an index, which the ledger writes in each event's own batch, and which can
+// always be rebuilt from the log.
+//
+// Package kind has the vocabulary of events, and each projection has a package
+// beside it.
+package projections
+
+import (
+	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/headers"
+	"github.com/ansdb/ansdb/projections/internal/stream"
+)
+
+// Indexers returns the value for [ledger.Options.Indexers].
+func Indexers() []index.Indexer[*ledger.Event] {
+	return []index.Indexer[*ledger.Event]{
+		headers.Indexer(),
+		stream.Indexer(),
+	}
+}
