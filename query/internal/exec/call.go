@@ -1,0 +1,114 @@
+package exec
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// many is the most arguments that a function can take.
+const many = 1000
+
+// function is a scalar function.
+type function struct {
+	fewest, most int
+	kind         value.Kind
+	// takesNull lets NULL arguments through. Otherwise one makes the result NULL.
+	takesNull bool
+	// timeArg is the position, from 1, of an argument that is converted to a time.
+	timeArg int
+	// jsonArg says that the first argument is read as it was written.
+	jsonArg bool
+	call    func(c *call) value.Value
+	// build, if set, compiles the call in place of all the above.
+	build func(s *scope, args []*expr) *expr
+}
+
+// call is one place where a function is called, with its current arguments.
+type call struct {
+	*Run
+	args    []value.Value
+	offset  int
+	pattern *regexp.Regexp
+}
+
+func (c *call) text(i int) string { return c.args[i].Text(c.Zone) }
+
+func (c *call) reject(format string, args ...any) value.Value {
+	c.mistake(c.offset, format, args...)
+	return value.Value{}
+}
+
+var functions = sync.OnceValue(func() map[string]function {
+	all := map[string]function{}
+	for _, group := range []map[string]function{generalFunctions(), numberFunctions(), textFunctions(), jsonFunctions(), timeFunctions()} {
+		maps.Copy(all, group)
+	}
+	return all
+})
+
+// FunctionNames lists the scalar and aggregate functions.
+func FunctionNames() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(functions())), maps.Keys(aggregates()))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "||" })
+}
+
+func (s *scope) call(e *syntax.Expr) *expr {
+	if isAggregate(e) {
+		return s.aggregate(e)
+	}
+	f, known := functions()[e.Text]
+	switch {
+	case !known:
+		return s.run.mistake(e.Offset, "there is no function %.60s%s", e.Text, suggest.Hint(e.Text, FunctionNames()))
+	case e.Star || e.Distinct || e.Filter != nil:
+		return s.run.mistake(e.Offset, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER", e.Text)
+	case !s.checkCount(e, f.fewest, f.most):
+		return constant(value.Value{})
+	}
+	return s.apply(f, s.compileAll(e.Args), e.Offset)
+}
+
+func (s *scope) checkCount(e *syntax.Expr, fewest, most int) bool {
+	if len(e.Args) >= fewest && len(e.Args) <= most {
+		return true
+	}
+	want := fmt.Sprint(fewest, " to ", most, " arguments")
+	if fewest == 1 && most == 1 {
+		want = "1 argument"
+	} else if fewest == most {
+		want = fmt.Sprint(most, " arguments")
+	}
+	s.run.mistake(e.Offset, "%s takes %s, not %d", e.Text, want, len(e.Args))
+	return false
+}
+
+func (s *scope) apply(f function, args []*expr, offset int) *expr {
+	if f.build != nil {
+		return f.build(s, args)
+	}
+	if f.timeArg > 0 && len(args) >= f.timeArg {
+		args[f.timeArg-1] = s.run.convert(args[f.timeArg-1], value.Time)
+	}
+	c := &call{Run: s.run, args: make([]value.Value, len(args)), offset: offset}
+	return derived(f.kind, args, func() value.Value {
+		for i, arg := range args {
+			if i == 0 && f.jsonArg {
+				c.args[i] = arg.output()()
+			} else {
+				c.args[i] = arg.eval()
+			}
+			if c.args[i].IsNull() && !f.takesNull {
+				return value.Value{}
+			}
+		}
+		return f.call(c)
+	})
+}

@@ -1,0 +1,288 @@
+package exec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// expr is a compiled expression.
+type expr struct {
+	eval func() value.Value
+	// raw is set if the value is printed in another form than operators see.
+	raw func() value.Value
+	// kind is the type of every value but NULL, or Null if that isn't known.
+	kind value.Kind
+	// affinity says that what it is compared with converts to its type, as for a column.
+	affinity bool
+	interval bool
+	constant bool
+	offset   int
+
+	reads reads
+	// column is set if it is just a column of its own query.
+	column columnRef
+	// hints are conditions that hold whenever it is true.
+	hints []hint
+}
+
+func constant(v value.Value) *expr {
+	return &expr{eval: func() value.Value { return v }, kind: v.Kind(), constant: true}
+}
+
+func (e *expr) output() func() value.Value {
+	if e.raw != nil {
+		return e.raw
+	}
+	return e.eval
+}
+
+// derived makes an expression of its arguments, and evaluates it now if they are constant.
+func derived(kind value.Kind, args []*expr, eval func() value.Value) *expr {
+	if slices.ContainsFunc(args, func(arg *expr) bool { return !arg.constant }) {
+		return &expr{eval: eval, kind: kind}
+	}
+	e := constant(eval())
+	if kind != value.Null {
+		e.kind = kind
+	}
+	return e
+}
+
+func (s *scope) compile(e *syntax.Expr) *expr {
+	if s.run.nodes++; s.run.nodes > maxNodes || s.run.err != nil {
+		return s.run.mistake(e.Offset, "the query is too large once its aliases are written out")
+	}
+	before := s.touched
+	s.touched = reads{}
+	compiled := s.node(e)
+	compiled.reads, compiled.offset = s.touched, e.Offset
+	s.touched = before.and(s.touched)
+	return compiled
+}
+
+func (s *scope) compileAll(list []*syntax.Expr) []*expr {
+	compiled := make([]*expr, len(list))
+	for i, e := range list {
+		compiled[i] = s.compile(e)
+	}
+	return compiled
+}
+
+func (s *scope) node(e *syntax.Expr) *expr {
+	switch e.Op {
+	case syntax.Null:
+		return constant(value.Value{})
+	case syntax.Bool:
+		return constant(value.OfBool(e.Text == "true"))
+	case syntax.Number:
+		number, _ := value.ParseNumber(e.Text)
+		return constant(number)
+	case syntax.String:
+		return constant(value.OfText(e.Text))
+	case syntax.Param:
+		if v, bound := s.run.Params[strings.ToLower(e.Text)]; bound {
+			return constant(v)
+		}
+		return s.run.mistake(e.Offset, "the parameter :%s has no value: give it one with --param %s=…", e.Text, e.Text)
+	case syntax.Interval:
+		return s.interval(e)
+	case syntax.Name:
+		return s.name(e)
+	case syntax.Call:
+		return s.call(e)
+	case syntax.Cast:
+		return s.cast(e)
+	case syntax.Negate:
+		return s.binary("-", constant(value.OfInt(0)), s.compile(e.Args[0]))
+	case syntax.Not:
+		return not(s.compile(e.Args[0]))
+	case syntax.And, syntax.Or:
+		return connect(e.Op == syntax.Or, s.compileAll(e.Args))
+	case syntax.Binary:
+		return s.binary(e.Text, s.compile(e.Args[0]), s.compile(e.Args[1]))
+	case syntax.Compare:
+		return s.compare(e.Text, s.compile(e.Args[0]), s.compile(e.Args[1]))
+	case syntax.Range:
+		return s.between(s.compileAll(e.Args))
+	case syntax.Match:
+		return s.match(e.Text, s.compileAll(e.Args))
+	case syntax.In:
+		return s.in(e)
+	case syntax.Exists, syntax.Scalar:
+		return s.subquery(e)
+	case syntax.Case:
+		return s.choice(e)
+	}
+	return s.run.mistake(e.Offset, "this expression is not supported")
+}
+
+func not(e *expr) *expr {
+	return derived(value.Int, []*expr{e}, func() value.Value {
+		if v := e.eval(); !v.IsNull() {
+			return value.Truth(!v.True())
+		}
+		return value.Value{}
+	})
+}
+
+// connect is AND, or OR if a true term decides it.
+func connect(deciding bool, terms []*expr) *expr {
+	return derived(value.Int, terms, func() value.Value {
+		result := value.Truth(!deciding)
+		for _, term := range terms {
+			if v := term.eval(); v.IsNull() {
+				result = v
+			} else if v.True() == deciding {
+				return value.Truth(deciding)
+			}
+		}
+		return result
+	})
+}
+
+func (s *scope) binary(op string, a, b *expr) *expr {
+	var operate func(a, b value.Value) value.Value
+	kind := value.Float
+	switch op {
+	case "+", "-":
+		if operate = value.Add; op == "-" {
+			operate = value.Subtract
+		}
+		if b.interval && !a.kind.Numeric() || a.kind == value.Text && b.kind == value.Time {
+			a = s.run.convert(a, value.Time)
+		} else if op == "-" && a.kind == value.Time && b.kind == value.Text {
+			b = s.run.convert(b, value.Time)
+		}
+		if a.kind == value.Time && b.kind != value.Time || op == "+" && b.kind == value.Time {
+			kind = value.Time
+		}
+	case "*":
+		operate = value.Multiply
+	case "/":
+		operate = value.Divide
+	case "%":
+		operate = value.Remainder
+	case "||":
+		return s.apply(functions()["||"], []*expr{a, b}, a.offset)
+	default:
+		return s.apply(functions()["json_extract"], []*expr{a, b}, b.offset)
+	}
+	e := derived(kind, []*expr{a, b}, func() value.Value { return operate(a.eval(), b.eval()) })
+	e.interval = kind != value.Time && (a.interval || b.interval)
+	return e
+}
+
+// interval is a number of seconds.
+func (s *scope) interval(e *syntax.Expr) *expr {
+	micros, err := when.ParseSpan(s.compile(e.Args[0]).eval().Text(s.run.Zone) + " " + e.Text)
+	if err != nil {
+		return s.run.mistake(e.Offset, "%v", err)
+	}
+	span := constant(value.Seconds(micros))
+	span.interval = true
+	return span
+}
+
+func (s *scope) cast(e *syntax.Expr) *expr {
+	arg, zone := s.compile(e.Args[0]), s.run.Zone
+	var (
+		kind value.Kind
+		to   func(value.Value) value.Value
+	)
+	switch e.Text {
+	case "integer", "int", "bigint":
+		kind, to = value.Int, func(v value.Value) value.Value { return value.OfInt(v.Int()) }
+	case "real", "float", "double":
+		kind, to = value.Float, func(v value.Value) value.Value { return value.OfFloat(v.Float()) }
+	case "numeric":
+		kind, to = value.Float, value.Value.Number
+	case "text", "varchar":
+		kind, to = value.Text, func(v value.Value) value.Value { return value.OfText(v.Text(zone)) }
+	case "boolean", "bool":
+		kind, to = value.Bool, func(v value.Value) value.Value { return value.OfBool(v.True()) }
+	case "timestamp", "datetime", "time":
+		return s.run.convert(arg, value.Time)
+	case "date":
+		return s.apply(functions()["date"], []*expr{arg}, e.Offset)
+	default:
+		return s.run.mistake(e.Offset, "CAST to %s is not supported: use integer, real, numeric, text, boolean, date or timestamp", e.Text)
+	}
+	cast := derived(kind, []*expr{arg}, func() value.Value {
+		if v := arg.eval(); !v.IsNull() {
+			return to(v)
+		}
+		return value.Value{}
+	})
+	cast.affinity = true
+	return cast
+}
+
+// choice compiles CASE.
+func (s *scope) choice(e *syntax.Expr) *expr {
+	if e.Args[0] == nil {
+		return s.arms(e, nil)
+	}
+	return once(s.compile(e.Args[0]), func(subject *expr) *expr { return s.arms(e, subject) })
+}
+
+// once builds an expression that uses subject many times but evaluates it only
+// once. Nested, it would otherwise take exponential time.
+func once(subject *expr, build func(*expr) *expr) *expr {
+	if subject.constant {
+		return build(subject)
+	}
+	var current value.Value
+	saved := *subject
+	saved.eval = func() value.Value { return current }
+	inner := build(&saved)
+	return &expr{kind: inner.kind, eval: func() value.Value {
+		current = subject.eval()
+		return inner.eval()
+	}}
+}
+
+func (s *scope) arms(e *syntax.Expr, subject *expr) *expr {
+	var conditions, results []*expr
+	for arms := e.Args[1:]; len(arms) > 1; arms = arms[2:] {
+		condition := s.compile(arms[0])
+		if subject != nil {
+			condition = s.compare("=", subject, condition)
+		}
+		conditions, results = append(conditions, condition), append(results, s.compile(arms[1]))
+	}
+	otherwise := constant(value.Value{})
+	if last := e.Args[len(e.Args)-1]; last != nil {
+		otherwise = s.compile(last)
+	}
+	return choose(conditions, append(results, otherwise))
+}
+
+// choose gives the result of the first true condition, or else the last result.
+func choose(conditions, results []*expr) *expr {
+	return derived(commonKind(results), slices.Concat(conditions, results), func() value.Value {
+		for i, condition := range conditions {
+			if condition.eval().True() {
+				return results[i].eval()
+			}
+		}
+		return results[len(conditions)].eval()
+	})
+}
+
+// commonKind returns the type that all the expressions have, leaving out a plain NULL.
+func commonKind(list []*expr) (kind value.Kind) {
+	for _, e := range list {
+		switch {
+		case e.constant && e.kind == value.Null:
+		case e.kind == value.Null || kind != value.Null && kind != e.kind:
+			return value.Null
+		default:
+			kind = e.kind
+		}
+	}
+	return kind
+}

@@ -1,0 +1,165 @@
+package exec
+
+import (
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/table"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// times is a table's compiled time clauses.
+type times struct {
+	run           *Run
+	state         bool
+	valid, record *clause
+	// hidesLate says that one time was given for the record, and none of its own
+	// for valid time, which is how imported history goes unseen.
+	hidesLate bool
+	// reads has the earlier tables that the clauses depend on.
+	reads    uint64
+	constant bool
+}
+
+type clause struct {
+	form     syntax.Form
+	from, to *expr
+}
+
+func (s *scope) compileTimes(written syntax.Times, t *table.Table) *times {
+	if written == (syntax.Times{}) {
+		written = s.run.DefaultTimes
+	}
+	out := &times{run: s.run, state: t.State, constant: true}
+	compile := func(c *syntax.Clause) *clause {
+		if c == nil {
+			return nil
+		}
+		compiled := &clause{c.Form, s.optional(c.From), s.optional(c.To)}
+		for _, e := range []*expr{compiled.from, compiled.to} {
+			if e != nil {
+				out.reads, out.constant = out.reads|e.reads.sources, out.constant && e.constant
+			}
+		}
+		return compiled
+	}
+	out.valid, out.record = compile(written.Valid), compile(written.Record)
+	if record := written.Record; record != nil {
+		out.hidesLate = record.Form == syntax.AsOf && (written.Valid == nil || written.Valid == record)
+		if record.Form != syntax.AsOf && record.Form != syntax.AsOfSeq && !t.RecordPeriods {
+			s.run.mistake(record.Offset, "a period of record time is only for events and facts: read %s FOR RECORD_TIME AS OF one time", t.Name)
+		}
+	}
+	if out.constant && s.run.err == nil {
+		out.resolve() // so that a bad time is a mistake even if no row is read
+	}
+	return out
+}
+
+// resolve evaluates the clauses. ok is false if one is NULL, which matches no row.
+func (t *times) resolve() (m table.Moment, ok bool) {
+	view := t.run.View
+	m.Seq, m.Valid = view.Head().Seq, table.Always
+	if t.state {
+		m.Valid = t.upTo(t.run.Now.UnixMicro())
+	}
+	switch {
+	case t.record == nil:
+	case t.record.form == syntax.AsOfSeq:
+		if m.Seq, ok = t.seq(); !ok {
+			return m, false
+		}
+		e := ledger.Event{}
+		if m.Seq > 0 {
+			var err error
+			e, err = view.Event(m.Seq, ledger.Headers)
+			t.run.fail(err)
+		}
+		m.Valid = t.upTo(e.RecordTime.UnixMicro())
+	default:
+		span, ok := t.span(t.record)
+		if !ok {
+			return m, false
+		}
+		var err error
+		m.Seq, err = view.SeqAt(when.FromMicros(span.Last))
+		if t.run.fail(err); t.record.form != syntax.AsOf {
+			m.Record = &span
+		}
+		if t.state {
+			m.Valid = span
+		}
+	}
+	if t.valid != nil {
+		if m.Valid, ok = t.span(t.valid); !ok {
+			return m, false
+		} else if t.valid.form == syntax.AsOf {
+			m.Valid = t.upTo(m.Valid.Last)
+		}
+	}
+	return m, t.run.err == nil && !m.Valid.Empty() && (m.Record == nil || !m.Record.Empty())
+}
+
+// upTo is the valid times that "as of" covers.
+func (t *times) upTo(micros int64) table.Span {
+	if t.state {
+		return table.Span{First: micros, Last: micros}
+	}
+	return table.Span{First: when.Min, Last: micros}
+}
+
+func (t *times) seq() (uint64, bool) {
+	e := t.record.from
+	v, head := t.run.converter(value.Float)(e.eval()), t.run.View.Head().Seq
+	switch {
+	case v.IsNull() && !e.constant:
+		return 0, false
+	case v.Kind() != value.Int || v.Int() < 0:
+		t.run.mistake(e.offset, "SEQ takes a whole number from 0")
+		return 0, false
+	case uint64(v.Int()) > head:
+		t.run.note("there is no seq %d yet, so this is the answer as of the head, %d", v.Int(), head)
+	}
+	return min(uint64(v.Int()), head), true
+}
+
+func (t *times) span(c *clause) (span table.Span, ok bool) {
+	if c.form == syntax.All {
+		return table.Always, true
+	}
+	ok = true
+	at := func(e *expr) int64 {
+		v := e.eval()
+		if v.IsNull() && !e.constant {
+			ok = false
+			return 0
+		}
+		return t.run.instant(v, e.offset)
+	}
+	span.First = at(c.from)
+	if span.Last = span.First; c.form == syntax.AsOf {
+		return span, ok
+	}
+	if span.Last = at(c.to); span.Last < span.First && c.from.constant && c.to.constant {
+		t.run.mistake(c.to.offset, "this period ends before it starts")
+	}
+	if c.form == syntax.FromTo {
+		span.Last--
+	}
+	return span, ok
+}
+
+// noteLateRecords tells the user when a record time hides what had already happened.
+func (src *source) noteLateRecords(r *table.Request) {
+	if !src.times.hidesLate || src.noted || r.Seq == r.View.Head().Seq {
+		return
+	}
+	src.noted = true
+	span, _ := src.times.span(src.times.record)
+	late, err := table.RecordedLate(src.table, r, span.Last)
+	if src.run.fail(err); late {
+		at := value.OfMicros(span.Last).Text(src.run.Zone)
+		src.run.note("some of what had happened by %s was recorded later, as imported history is, so it is left out; to see it, read %s FOR VALID_TIME AS OF '%s'",
+			at, src.table.Name, at)
+	}
+}

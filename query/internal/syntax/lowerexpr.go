@@ -1,0 +1,210 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/sqltoken"
+)
+
+// node makes an expression of its arguments, and checks its depth.
+func (l *lowering) node(op Op, offset int, text string, args ...*Expr) *Expr {
+	e := &Expr{Op: op, Offset: offset, Text: text, Args: args}
+	for _, arg := range args {
+		if arg != nil {
+			e.depth = max(e.depth, arg.depth+1)
+		}
+	}
+	if e.depth > maxChain {
+		l.fail(offset, "the expression chains more operators than the limit of %d", maxChain)
+	}
+	return e
+}
+
+func (l *lowering) exprs(list []*expression) (out []*Expr) {
+	for _, e := range list {
+		out = append(out, l.expr(e))
+	}
+	return out
+}
+
+func (l *lowering) operands(list []*operand) (out []*Expr) {
+	for _, o := range list {
+		out = append(out, l.operand(o))
+	}
+	return out
+}
+
+func (l *lowering) expr(e *expression) *Expr {
+	if e == nil {
+		return nil
+	}
+	alternatives := make([]*Expr, len(e.Terms))
+	for i, c := range e.Terms {
+		terms := make([]*Expr, len(c.Terms))
+		for j, p := range c.Terms {
+			terms[j] = l.predicate(p)
+		}
+		alternatives[i] = l.join(And, terms)
+	}
+	return l.join(Or, alternatives)
+}
+
+func (l *lowering) join(op Op, terms []*Expr) *Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return l.node(op, terms[0].Offset, "", terms...)
+}
+
+func (l *lowering) predicate(p *predicate) *Expr {
+	e := l.operand(p.Left)
+	for _, t := range p.Tests {
+		negated := false
+		if e, negated = l.test(e, t); negated {
+			e = l.node(Not, t.Pos.Offset, "", e)
+		}
+	}
+	for range p.Nots {
+		e = l.node(Not, p.Pos.Offset, "", e)
+	}
+	return e
+}
+
+func (l *lowering) test(left *Expr, t *test) (e *Expr, negated bool) {
+	at := t.Pos.Offset
+	switch op := strings.ToUpper(t.Equality); {
+	case op == "IS":
+		return l.node(Compare, at, op, left, l.operand(t.Right)), t.IsNot != t.Distinct
+	case op != "":
+		if t.IsNot || t.Distinct {
+			l.fail(at, "%s must be followed by a value: put NOT … in brackets", op)
+		}
+		return l.node(Compare, at, strings.NewReplacer("==", "=", "!=", "<>").Replace(op), left, l.operand(t.Right)), false
+	case t.NullTest != "" || t.NotNull:
+		if t.NotNull && !t.Not {
+			l.fail(at, "unexpected NULL: write IS NULL")
+		}
+		return l.node(Compare, at, "IS", left, &Expr{Op: Null, Offset: at}), !strings.EqualFold(t.NullTest, "ISNULL")
+	case t.Between != nil:
+		return l.node(Range, at, "", slices.Insert(l.operands(t.Between), 0, left)...), t.Not
+	case t.Match != "":
+		return l.node(Match, at, strings.ToUpper(t.Match), slices.Insert(l.operands(t.Pattern), 0, left)...), t.Not
+	}
+	e = l.node(In, at, "", slices.Insert(l.exprs(t.List), 0, left)...)
+	if t.Query != nil {
+		e.Query = l.query(t.Query)
+	}
+	return e, t.Not
+}
+
+func precedence(op string) int {
+	switch op {
+	case "||", "->", "->>":
+		return 4
+	case "*", "/", "%":
+		return 3
+	case "+", "-":
+		return 2
+	}
+	return 1
+}
+
+func (l *lowering) operand(o *operand) *Expr {
+	if o == nil {
+		return nil
+	}
+	e, _ := l.climb(l.unary(o.First), o.Rest, 1)
+	return e
+}
+
+// climb joins left with the operations that bind at least as tightly as lowest.
+func (l *lowering) climb(left *Expr, rest []*operation, lowest int) (*Expr, []*operation) {
+	for len(rest) > 0 && precedence(rest[0].Op) >= lowest {
+		operator, kind := rest[0], Binary
+		if precedence(operator.Op) == 1 {
+			kind = Compare
+		}
+		var right *Expr
+		right, rest = l.climb(l.unary(operator.Right), rest[1:], precedence(operator.Op)+1)
+		left = l.node(kind, operator.Pos.Offset, operator.Op, left, right)
+	}
+	return left, rest
+}
+
+func (l *lowering) unary(u *unary) *Expr {
+	e := l.primary(u.Primary)
+	for _, sign := range slices.Backward(u.Signs) {
+		switch {
+		case sign == "+":
+		case e.Op == Number && e.Text[0] != '-':
+			e.Text = "-" + e.Text // so that the smallest integer can be written
+		default:
+			e = l.node(Negate, e.Offset, "", e)
+		}
+	}
+	return e
+}
+
+func (l *lowering) primary(p *primary) *Expr {
+	at := p.Pos.Offset
+	switch {
+	case p.Number != "":
+		return l.node(Number, at, p.Number)
+	case p.String != "":
+		return l.node(String, at, sqltoken.Unquote(p.String))
+	case p.Param != "":
+		return l.node(Param, at, p.Param[1:])
+	case strings.EqualFold(p.Constant, "NULL"):
+		return l.node(Null, at, "")
+	case p.Constant != "":
+		return l.node(Bool, at, strings.ToLower(p.Constant))
+	case p.Named != nil:
+		return l.named(at, p.Named)
+	case p.Group != nil:
+		return l.expr(p.Group)
+	case p.Query != nil:
+		return &Expr{Op: Scalar, Offset: at, Query: l.query(p.Query)}
+	case p.Exists != nil:
+		return &Expr{Op: Exists, Offset: at, Query: l.query(p.Exists)}
+	case p.Cast != nil:
+		return l.node(Cast, at, strings.ToLower(p.Cast.Type), l.expr(p.Cast.Value))
+	case p.Interval != nil:
+		return l.node(Interval, at, p.Interval.Unit, l.primary(p.Interval.Amount))
+	}
+	return l.node(Case, at, "", slices.Concat([]*Expr{l.expr(p.Case.Subject)}, l.exprs(p.Case.Arms), []*Expr{l.expr(p.Case.Else)})...)
+}
+
+func (l *lowering) named(at int, n *namedRule) *Expr {
+	name := strings.ToLower(n.Name)
+	switch {
+	case n.Call != nil:
+		e := l.node(Call, at, name, l.exprs(n.Call.Args)...)
+		e.Distinct, e.Star, e.Filter = n.Call.Distinct, n.Call.Star, l.expr(n.Call.Filter)
+		return e
+	case n.Literal != "":
+		if name != "timestamp" && name != "date" {
+			l.fail(at+len(n.Name), "unexpected %.40s: an operator is missing after %.40s", n.Literal, n.Name)
+		}
+		return l.node(Cast, at, "timestamp", l.node(String, at, sqltoken.Unquote(n.Literal)))
+	case name == "current_timestamp" && n.Steps == nil:
+		return l.node(Call, at, "now")
+	case name == "current_date" && n.Steps == nil:
+		return l.node(Call, at, "date")
+	}
+	e := &Expr{Op: Name, Offset: at, Path: []Step{{Name: sqltoken.Unquote(n.Name), InQuotes: n.Name[0] == '"'}}}
+	for _, s := range n.Steps {
+		step := Step{Name: sqltoken.Unquote(s.Key + s.Text), IsIndex: s.Index != ""}
+		if s.Key == "*" {
+			l.fail(at, "TABLE.* can only stand alone in the select list")
+		} else if step.IsIndex {
+			var err error
+			if step.Index, err = strconv.ParseInt(s.Index, 10, 64); err != nil {
+				l.fail(at, "the index %.40s is not a whole number", s.Index)
+			}
+		}
+		e.Path = append(e.Path, step)
+	}
+	return e
+}

@@ -1,0 +1,46 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/when"
+)
+
+// maxDescribed is how many values of a list EXPLAIN shows.
+const maxDescribed = 4
+
+func describeTexts(column string, texts []string) string {
+	quoted := make([]string, 0, maxDescribed+1)
+	for _, text := range texts[:min(len(texts), maxDescribed)] {
+		quoted = append(quoted, sqltoken.Quote(text))
+	}
+	if len(texts) == 1 {
+		return column + " = " + quoted[0]
+	} else if len(texts) > maxDescribed {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(texts)-maxDescribed))
+	}
+	return column + " IN (" + strings.Join(quoted, ", ") + ")"
+}
+
+func describeTimes(span Span) string {
+	first, last := span.times()
+	switch {
+	case span.First == when.Min:
+		return "time up to " + when.Format(last)
+	case span.Last == when.Max:
+		return "time from " + when.Format(first)
+	}
+	return "time from " + when.Format(first) + " to " + when.Format(last)
+}
+
+func describeSeqs(span Span) string { return fmt.Sprintf("seq %d to %d", span.First, span.Last) }
+
+// describe writes an access path as SQLite does: SEARCH uses an index, and SCAN reads all.
+func describe(table, index string, conditions []string) string {
+	if len(conditions) == 0 {
+		return "SCAN " + table
+	}
+	return fmt.Sprintf("SEARCH %s USING INDEX %s (%s)", table, index, strings.Join(conditions, ", "))
+}

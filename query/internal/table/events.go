@@ -1,0 +1,221 @@
+package table
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/headers"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// eventRow is only a seq. Its page is read when a column needs it.
+type eventRow struct {
+	scan *eventScan
+	seq  uint64
+}
+
+func eventColumn(name string, kind value.Kind, detail ledger.Detail, doc string, get func(ledger.Event) value.Value) field[eventRow] {
+	return column(name, kind, doc, func(r *eventRow) (value.Value, error) {
+		if r.scan.index == name && len(r.scan.values) == 1 {
+			return value.OfText(r.scan.values[0]), nil
+		}
+		e, err := r.scan.View.Event(r.seq, detail)
+		return get(e), err
+	})
+}
+
+func header(name, doc string, get func(ledger.Event) string) field[eventRow] {
+	return eventColumn(name, value.Text, ledger.Headers, doc, func(e ledger.Event) value.Value { return value.OfText(get(e)) }).indexed()
+}
+
+var events = sync.OnceValue(func() *Table {
+	validFrom := func(e ledger.Event) value.Value { return value.OfTime(e.ValidFrom) }
+	f := fields[eventRow]{
+		plain("seq", value.Int, "its position in the ledger", func(r *eventRow) value.Value { return seqValue(r.seq) }).indexed(),
+		eventColumn("time", value.Time, ledger.Headers, "the same as valid_from", validFrom).indexed(),
+		header("agent", "whose event it is", func(e ledger.Event) string { return e.Agent }),
+		header("session", "the agent's session, or ''", func(e ledger.Event) string { return e.Session }),
+		eventColumn("record_time", value.Time, ledger.Headers, "when the ledger learned of it",
+			func(e ledger.Event) value.Value { return value.OfTime(e.RecordTime) }).indexed(),
+		eventColumn("valid_from", value.Time, ledger.Headers, "when it happened, or began to hold", validFrom).indexed(),
+		eventColumn("valid_to", value.Time, ledger.Headers, "when it stopped holding, or null",
+			func(e ledger.Event) value.Value { return endValue(e.ValidTo) }),
+		header("kind", "what the body means", func(e ledger.Event) string { return e.Kind }),
+		header("subject", "what it is about, or ''", func(e ledger.Event) string { return e.Subject }),
+		header("id", "its unique id, or ''", func(e ledger.Event) string { return e.ID }),
+		eventColumn("body", value.JSON, ledger.Bodies, "its content, or null if erased", func(e ledger.Event) value.Value { return value.OfJSON(e.Body) }),
+		eventColumn("hash", value.Text, ledger.Whole, "its hash, in hex", func(e ledger.Event) value.Value { return value.OfText(e.Hash.String()) }),
+		eventColumn("erased", value.Bool, ledger.Headers, "whether its body was erased", func(e ledger.Event) value.Value { return value.OfBool(e.Erased) }),
+		eventColumn("backfilled", value.Bool, ledger.Headers, "whether record_time is the appender's claim",
+			func(e ledger.Event) value.Value { return value.OfBool(e.Backfilled) }),
+	}
+	return &Table{
+		Name: "events", Doc: "Every event in the ledger.", Columns: f.columns(), RecordPeriods: true, BySeq: true, Key: []string{"seq"},
+		Scan: func(r *Request) Rows {
+			return func(yield func(Row, error) bool) {
+				scan, err := planEvents(r)
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				for seq, err := range scan.seqs() {
+					if !yield(f.row(eventRow{scan, seq}), err) {
+						return
+					}
+				}
+			}
+		},
+		Explain: func(r *Request) string {
+			scan, err := planEvents(r)
+			if err != nil {
+				return err.Error()
+			}
+			return scan.describe()
+		},
+	}
+})
+
+// eventScan is the way to the events that a request wants.
+type eventScan struct {
+	*Request
+	seqSpan, times Span
+	// index is the column whose index drives the scan, or "" for the log itself.
+	index  string
+	values []string
+}
+
+// fewSeqs is a range so short that reading it beats any index.
+const fewSeqs = 64
+
+var headerFields = map[string]headers.Field{"subject": headers.Subject, "session": headers.Session, "kind": headers.Kind, "agent": headers.Agent}
+
+func planEvents(r *Request) (*eventScan, error) {
+	s := &eventScan{Request: r, seqSpan: r.span("seq", Span{1, int64(r.Seq)}), times: r.span("time", r.span("valid_from", r.Valid))}
+	recorded := r.span("record_time", Always)
+	if r.Record != nil {
+		recorded = recorded.Within(*r.Record)
+	}
+	if recorded != Always {
+		before, err := r.View.SeqAt(when.FromMicros(recorded.First - 1))
+		if err != nil {
+			return nil, err
+		}
+		last, err := r.View.SeqAt(when.FromMicros(recorded.Last))
+		if err != nil {
+			return nil, err
+		}
+		s.seqSpan = s.seqSpan.Within(Span{int64(before) + 1, int64(last)})
+	}
+	if s.times.Empty() || s.seqSpan.Empty() {
+		s.seqSpan = Span{1, 0}
+	}
+	if _, bounded := r.Spans["seq"]; s.seqSpan.Empty() || bounded && s.seqSpan.Last-s.seqSpan.First < fewSeqs {
+		return s, nil
+	}
+	// From the index that usually finds fewest to the one that finds most.
+	for _, name := range []string{"id", "subject", "session", "time", "kind", "agent"} {
+		values, listed := r.Texts[name]
+		if listed && !slices.Contains(values, "") || name == "time" && s.times.First > when.Min {
+			s.index, s.values = name, values
+			return s, nil
+		}
+	}
+	if s.times != Always {
+		s.index = "time"
+	}
+	return s, nil
+}
+
+func (s *eventScan) describe() string {
+	var conditions []string
+	index := s.index
+	switch index {
+	case "":
+		index = "seq"
+	case "time":
+		conditions = append(conditions, describeTimes(s.times))
+	default:
+		conditions = append(conditions, describeTexts(index, s.values))
+	}
+	if s.seqSpan != (Span{1, int64(s.View.Head().Seq)}) {
+		conditions = append(conditions, describeSeqs(s.seqSpan))
+	}
+	return describe("events", index, conditions)
+}
+
+// seqs yields the candidates that are within the scan's times.
+func (s *eventScan) seqs() iter.Seq2[uint64, error] {
+	return func(yield func(uint64, error) bool) {
+		for seq, err := range s.candidates() {
+			*s.Read++
+			if err == nil && s.index != "time" && s.times != Always {
+				var e ledger.Event
+				if e, err = s.View.Event(seq, ledger.Headers); err == nil && !s.times.Has(e.ValidFrom.UnixMicro()) {
+					continue
+				}
+			}
+			if !yield(seq, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *eventScan) candidates() iter.Seq2[uint64, error] {
+	span := headers.Span{First: uint64(s.seqSpan.First), Last: uint64(s.seqSpan.Last), Reverse: s.Reverse}
+	switch s.index {
+	case "":
+		return func(yield func(uint64, error) bool) {
+			for seq := span.First; seq <= span.Last; seq++ {
+				next := seq
+				if s.Reverse {
+					next = span.Last - (seq - span.First)
+				}
+				if !yield(next, nil) {
+					return
+				}
+			}
+		}
+	case "time":
+		first, last := s.times.times()
+		return headers.During(s.View, first, last, span)
+	case "id":
+		return headers.WithID(s.View, s.values, span)
+	}
+	return headers.With(s.View, headerFields[s.index], s.values, span)
+}
+
+// RecordedLate reports whether any event that t reads, and that matches the
+// request's filter, had happened by the given time but was recorded after its Seq.
+func RecordedLate(t *Table, r *Request, by int64) (bool, error) {
+	probe := Request{View: r.View, Moment: Moment{Seq: r.View.Head().Seq, Valid: Span{when.Min, by}}, Read: new(int64)}
+	probe.Bound("seq", r.span("seq", Span{int64(r.Seq) + 1, AnySeq.Last}))
+	if !t.State {
+		probe.Bound("time", r.span("time", Always))
+	}
+	for name := range headerFields {
+		if texts, listed := r.Texts[name]; listed {
+			probe.Allow(name, slices.Clone(texts))
+		}
+	}
+	if t.Kinds != nil {
+		probe.Allow("kind", slices.Clone(t.Kinds))
+	}
+	scan, err := planEvents(&probe)
+	if err != nil {
+		return false, err
+	}
+	for seq, err := range scan.seqs() {
+		var e ledger.Event
+		if err == nil {
+			e, err = r.View.Event(seq, ledger.Headers)
+		}
+		if err != nil || probe.allows("kind", e.Kind) && probe.allows("agent", e.Agent) && probe.allows("session", e.Session) && probe.allows("subject", e.Subject) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

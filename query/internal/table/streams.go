@@ -1,0 +1,125 @@
+package table
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/trail"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// folded is a row that a fold over one stream produced.
+type folded[T any] struct {
+	view   *ledger.View
+	stream *trail.Stream
+	item   T
+}
+
+// fold yields the rows of one stream whose times are in a span.
+type fold[T any] func(t *trail.Trail, s trail.Stream, first, last time.Time) iter.Seq2[T, error]
+
+func streamFields[T any]() fields[folded[T]] {
+	return fields[folded[T]]{
+		plain("agent", value.Text, "the agent", func(r *folded[T]) value.Value { return value.OfText(r.stream.Agent()) }).indexed(),
+		plain("session", value.Text, "its session", func(r *folded[T]) value.Value { return value.OfText(r.stream.Session()) }).indexed(),
+	}
+}
+
+// logTable makes a table of a fold whose rows each have an event.
+func logTable[T any](t Table, rows fold[T], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
+	f := fields[folded[T]]{
+		plain("seq", value.Int, "its event", func(r *folded[T]) value.Value {
+			seq, _ := event(&r.item)
+			return seqValue(seq)
+		}).indexed(),
+		plain("time", value.Time, "when it happened", func(r *folded[T]) value.Value {
+			_, at := event(&r.item)
+			return value.OfTime(at)
+		}).indexed(),
+	}
+	t.Key = []string{"seq"}
+	return streamTable(t, append(append(f, streamFields[T]()...), own...), rows)
+}
+
+// streamTable makes a table that folds each stream that can have a wanted row.
+func streamTable[T any](t Table, f fields[folded[T]], rows fold[T]) *Table {
+	t.Columns = f.columns()
+	t.Explain = func(r *Request) string { return describeStreams(&t, r) }
+	t.Scan = func(r *Request) Rows {
+		return func(yield func(Row, error) bool) {
+			at, streams, err := findStreams(&t, r)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			defer func() { *r.Read += int64(at.Scanned()) }()
+			first, last := r.span("time", r.Valid).times()
+			for i := range streams {
+				for item, err := range rows(at, streams[i], first, last) {
+					if !yield(f.row(folded[T]{r.View, &streams[i], item}), err) || err != nil {
+						return
+					}
+				}
+			}
+		}
+	}
+	return &t
+}
+
+func findStreams(t *Table, r *Request) (*trail.Trail, []trail.Stream, error) {
+	at, err := trail.Open(r.View, r.Seq, when.FromMicros(r.Valid.Last))
+	if err != nil {
+		return nil, nil, err
+	}
+	seqs, times := r.span("seq", Span{1, int64(r.Seq)}), r.span("time", r.Valid)
+	if t.State && !times.Empty() {
+		times.First = when.Min
+	}
+	sessions, listed := r.Texts["session"]
+	if seqs.Empty() || times.Empty() || listed && len(sessions) == 0 {
+		return at, nil, nil
+	}
+	all, err := at.Streams(sessions...)
+	streams := all[:0]
+	first, last := times.times()
+	for _, s := range all {
+		if r.allows("agent", s.Agent()) && s.MayHave(uint64(seqs.First), uint64(seqs.Last), first, last) {
+			streams = append(streams, s)
+		}
+	}
+	return at, streams, err
+}
+
+func describeStreams(t *Table, r *Request) string {
+	var conditions []string
+	for _, name := range []string{"session", "agent"} {
+		if texts, listed := r.Texts[name]; listed {
+			conditions = append(conditions, describeTexts(name, texts))
+		}
+	}
+	if times := r.span("time", r.Valid); times != Always && !t.State {
+		conditions = append(conditions, describeTimes(times))
+	}
+	if seqs := r.span("seq", Span{1, int64(r.Seq)}); seqs != (Span{1, int64(r.View.Head().Seq)}) {
+		conditions = append(conditions, describeSeqs(seqs))
+	}
+	return describe(t.Name, "streams", conditions)
+}
+
+// SessionNames lists every value that a session column can have.
+func SessionNames(view *ledger.View) ([]string, error) {
+	at, err := trail.Open(view, view.Head().Seq, when.FromMicros(when.Max))
+	if err != nil {
+		return nil, err
+	}
+	streams, err := at.Streams()
+	names := make([]string, len(streams))
+	for i, s := range streams {
+		names[i] = s.Session()
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}

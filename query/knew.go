@@ -1,0 +1,157 @@
+package query
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/trail"
+	"github.com/ansdb/ansdb/query/internal/exec"
+	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/value"
+)
+
+// Knew answers a question from the events in view that had happened by its time.
+// It fails if the agent or the session is unknown, or the session is ambiguous.
+func Knew(ctx context.Context, view *ledger.View, q Question, options ...Option) (*Knowledge, error) {
+	run, err := newRun(ctx, view, options)
+	if err != nil {
+		return nil, err
+	}
+	return knew(run, q)
+}
+
+func (r *Result) startKnew(statement *syntax.Statement) (err error) {
+	k := statement.Knew
+	q := Question{AsRecorded: k.AsRecorded}
+	if k.Agent != nil {
+		q.Agent = r.run.Evaluate(k.Agent).Text(r.run.Zone)
+	}
+	if k.Session != nil {
+		q.Session = r.run.Evaluate(k.Session).Text(r.run.Zone)
+	}
+	if k.At != nil {
+		q.At = when.Given(r.run.EvaluateTime(k.At))
+	}
+	if err := r.run.Err(); err != nil {
+		return err
+	}
+	if statement.Explain {
+		r.showPlan([]string{"SEARCH sessions USING INDEX streams", "FOLD that session's events, and those that it inherits"})
+		return nil
+	}
+	if r.knowledge, err = knew(r.run, q); err != nil {
+		return err
+	}
+	object, err := json.Marshal(r.knowledge)
+	var row []value.Value
+	for key, member := range rawjson.Value(object).Members() {
+		r.columns, row = append(r.columns, string(key)), append(row, value.FromJSON(member))
+	}
+	r.each = func(emit func([]value.Value) bool) { emit(row) }
+	return err
+}
+
+func knew(run *exec.Run, q Question) (*Knowledge, error) {
+	at := run.Now
+	if !q.At.IsZero() {
+		at = when.FromMicros(q.At.UnixMicro())
+	} else if preset := run.DefaultTimes.Valid; preset != nil {
+		at = run.EvaluateTime(preset.From)
+	}
+	recorded, err := run.View.SeqAt(at)
+	if err != nil {
+		return nil, err
+	}
+	seq := run.View.Head().Seq
+	if q.AsRecorded {
+		seq = recorded
+	}
+	t, err := trail.Open(run.View, seq, at)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := t.Choose(q.Agent, q.Session)
+	if err != nil {
+		return nil, err
+	}
+	recall, err := t.Recall(stream, recorded)
+	if err != nil {
+		return nil, err
+	}
+	c := citer{run: run}
+	k := &Knowledge{At: when.In(at, run.Zone), Agent: stream.Agent(), Session: stream.Session(), Events: recall.Events, RecordedLater: recall.Later}
+	if recall.Instruction != 0 {
+		citation, body := c.cite(recall.Instruction)
+		k.Instruction = &Instruction{body.Get("text").Display(), citation}
+	}
+	if recall.Compaction != 0 {
+		citation, body := c.cite(recall.Compaction)
+		k.LastCompaction = &Compaction{body.Get("trigger").Display(), citation}
+	}
+	if k.LastCheck = c.check(recall.LastCheck); recall.LastFinishedCheck != recall.LastCheck {
+		k.LastFinishedCheck = c.check(recall.LastFinishedCheck)
+	}
+	k.Files = c.files(recall)
+	return k, c.err
+}
+
+// citer reads the events that an answer cites, and keeps the first error.
+type citer struct {
+	run *exec.Run
+	err error
+}
+
+func (c *citer) keep(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *citer) cite(seq uint64) (Citation, rawjson.Value) {
+	e, err := c.run.View.Event(seq, ledger.Bodies)
+	c.keep(err)
+	body := rawjson.Value(e.Body)
+	return Citation{Seq: seq, Time: when.In(e.ValidFrom, c.run.Zone), Source: body.Get("source").Display()}, body
+}
+
+func (c *citer) check(call *trail.Call) *Check {
+	if call == nil {
+		return nil
+	}
+	request, err := call.Request()
+	c.keep(err)
+	check := &Check{Command: request.Target}
+	check.Runner, check.Summary, err = call.Check()
+	c.keep(err)
+	check.Outcome, err = call.Outcome()
+	c.keep(err)
+	if check.Citation, _ = c.cite(call.Seq); call.ResultSeq != 0 {
+		result, _ := c.cite(call.ResultSeq)
+		check.Result = &result
+	}
+	return check
+}
+
+func (c *citer) files(recall trail.Recall) Files {
+	files := Files{Read: []string{}, Edited: []string{}, EditedSinceCheck: []string{}, LastRead: map[string]Citation{}, LastEdit: map[string]Citation{}}
+	for _, read := range recall.Reads {
+		files.Read = append(files.Read, read.Path)
+		files.LastRead[read.Path], _ = c.cite(read.Call.Seq)
+	}
+	for _, edit := range recall.Edits {
+		files.Edited = append(files.Edited, edit.Path)
+		files.LastEdit[edit.Path], _ = c.cite(edit.Call.Seq)
+		if check := recall.LastCheck; check != nil && follows(edit.Call.Time, edit.Call.Seq, check) {
+			files.EditedSinceCheck = append(files.EditedSinceCheck, edit.Path)
+		}
+	}
+	return files
+}
+
+func follows(t time.Time, seq uint64, call *trail.Call) bool {
+	return t.After(call.Time) || t.Equal(call.Time) && seq > call.Seq
+}
