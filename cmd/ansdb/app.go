@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// app is what every command shares.
+type app struct {
+	ctx         context.Context
+	stopSignals context.CancelFunc
+	flagDir     string
+	json        bool
+	zone        *time.Location
+	db          *ansdb.DB
+	// opened says that the command went to a store, so that damage is the store's.
+	opened bool
+}
+
+func newApp(cli *commands) (*app, error) {
+	zone, err := when.Zone(cli.TZ)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	a := &app{flagDir: cli.Dir, json: cli.JSON, zone: zone}
+	a.ctx, a.stopSignals = listen(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	return a, nil
+}
+
+// leaveInterruptToShell stops Ctrl-C from ending the whole command.
+func (a *app) leaveInterruptToShell() {
+	stop := a.stopSignals
+	a.ctx, a.stopSignals = listen(syscall.SIGTERM, syscall.SIGHUP)
+	stop()
+}
+
+// withoutSignals gives up catching signals, and returns a context that never ends.
+func (a *app) withoutSignals() context.Context {
+	a.stopSignals()
+	return context.Background()
+}
+
+func (a *app) dir() (string, error) {
+	if a.flagDir != "" {
+		return a.flagDir, nil
+	}
+	return ansdb.DefaultDir()
+}
+
+// create opens the store for a command that writes.
+func (a *app) create() (*ansdb.DB, error) { return a.openWith() }
+
+// open opens the store for a command that only reads.
+func (a *app) open() (*ansdb.DB, error) { return a.openWith(ansdb.MustExist()) }
+
+func (a *app) openWith(options ...ansdb.Option) (*ansdb.DB, error) {
+	dir, err := a.dir()
+	if err != nil {
+		return nil, err
+	}
+	a.opened = true
+	a.db, err = ansdb.Open(a.ctx, dir, append(options, ansdb.OnWarning(warn))...)
+	return a.db, err
+}
+
+func (a *app) close() error {
+	if a.db == nil {
+		return nil
+	}
+	return a.db.Close()
+}
+
+// advise adds what to do about an error.
+func (a *app) advise(err error) error {
+	switch {
+	case errors.Is(err, ledger.ErrNoStore):
+		return fmt.Errorf("%w\nName another with --dir, or start one:\n  ansdb import PATH    from an agent's logs\n  ansdb append FILE    from your own events\n  ansdb demo           in a temporary folder, from a synthetic story", err)
+	case a.opened && is[*ledger.IntegrityError](err):
+		return fmt.Errorf("%w\nKeep a copy of the store as it is. Then restore a backup, or save what is whole:\n  ansdb export saved.jsonl\n  ansdb restore saved.jsonl --dir NEW", err)
+	}
+	return err
+}
+
+// print writes a result as JSON, or else as a line for people.
+func (a *app) print(result any, format string, args ...any) error {
+	if a.json {
+		return render.Object(os.Stdout, result)
+	}
+	_, err := fmt.Println(render.Safe(fmt.Sprintf(format, args...)))
+	return err
+}
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "warning:", render.Safe(message)) }
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func styleOf(w io.Writer) (style render.Style) {
+	if file, ok := w.(*os.File); ok && isTerminal(file) {
+		// The old Windows console prints escape sequences as they are.
+		ansi := runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "" || os.Getenv("TERM") != ""
+		style.Width, _, _ = term.GetSize(int(file.Fd()))
+		style.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && ansi
+	}
+	return style
+}
+
+// openInput opens a file, or standard input for "-" and "".
+func openInput(path string) (in io.ReadCloser, name string, err error) {
+	if path == "" || path == "-" {
+		if isTerminal(os.Stdin) {
+			fmt.Fprintln(os.Stderr, "reading standard input; end it with Ctrl-D")
+		}
+		return io.NopCloser(os.Stdin), "standard input", nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, "", err
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, "", errors.Join(fmt.Errorf("%s is a folder, not a file", path), file.Close())
+	}
+	return file, path, nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/query"
+)
+
+type knewCommand struct {
+	Agent      string `arg:"" optional:"" help:"The agent (default: the one last active)."`
+	Session    string `placeholder:"PREFIX" help:"The start of the session's name (default: the one last active)."`
+	At         string `placeholder:"TIME" help:"The moment, such as '2025-07-14 23:17' or '2h ago' (default: now)."`
+	AsRecorded bool   `help:"Also leave out what the ledger learned after that moment, such as imported history."`
+}
+
+func (*knewCommand) Help() string {
+	return `It shows the last instruction, the last check and its result, and the files read and edited. Each line cites its event, and the file and line that it was imported from.
+
+Example:
+
+	ansdb knew claude-code --session 37f83ec9 --at '2025-07-14 23:17'`
+}
+
+// moment reads a time flag. It is zero if the flag was not given.
+func (a *app) moment(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := when.Parse(text, time.Now(), a.zone)
+	if err != nil {
+		return t, usageError{fmt.Errorf("%s: %w", flag, err)}
+	}
+	return when.Given(t), nil
+}
+
+func (c *knewCommand) Run(a *app) error {
+	at, err := a.moment("--at", c.At)
+	if err != nil {
+		return err
+	}
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	knowledge, err := db.Knew(a.ctx, ansdb.Question{Agent: c.Agent, Session: c.Session, At: at, AsRecorded: c.AsRecorded}, query.Zone(a.zone))
+	if err != nil {
+		return err
+	} else if a.json {
+		return render.Object(os.Stdout, knowledge)
+	}
+	return render.Knowledge(os.Stdout, knowledge, styleOf(os.Stdout))
+}

@@ -1,0 +1,133 @@
+// Command ansdb is a flight recorder for AI agents.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Windows and small containers have no zone database.
+
+	"github.com/alecthomas/kong"
+
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/repl"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/query"
+)
+
+// The exit codes.
+const (
+	exitFailure   = 1
+	exitUsage     = 2
+	exitIntegrity = 3
+)
+
+const description = `A flight recorder for AI agents: a hash-chained ledger that answers "what did it know at time T?"
+
+Example:
+
+	ansdb import ~/.claude/projects
+	ansdb knew claude-code --at '2h ago'`
+
+type commands struct {
+	Dir  string `placeholder:"DIR" help:"The store's folder (default: $$ANSDB_DIR, else $$XDG_DATA_HOME/ansdb or ~/.local/share/ansdb)."`
+	JSON bool   `help:"Print the result as JSON."`
+	TZ   string `placeholder:"ZONE" env:"ANSDB_TZ" help:"The zone for times that name none, and for display: a name, an offset or local (default: UTC)."`
+
+	Demo    demoCommand    `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
+	Knew    knewCommand    `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
+	Query   queryCommand   `cmd:"" group:"Ask" help:"Run one statement."`
+	Repl    replCommand    `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
+	Import  importCommand  `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
+	Append  appendCommand  `cmd:"" group:"Record" help:"Append events written as JSON."`
+	Verify  verifyCommand  `cmd:"" group:"Keep" help:"Check that the record is whole."`
+	Export  exportCommand  `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
+	Restore restoreCommand `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
+	Serve   serveCommand   `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) (code int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			code = report(fmt.Errorf("internal error, which is a bug in ansdb: %v", cause))
+		}
+	}()
+	var cli commands
+	parser, err := kong.New(&cli, kong.Name("ansdb"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	if err != nil {
+		return report(err)
+	}
+	parsed, err := parser.Parse(respell(args))
+	if err != nil {
+		return report(usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))})
+	}
+	// With a handler for SIGPIPE, a closed pipe is an error, and the store is closed properly.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	a, err := newApp(&cli)
+	if err != nil {
+		return report(err)
+	}
+	defer a.stopSignals()
+	err = parsed.Run(a)
+	return report(errors.Join(a.advise(err), a.close()))
+}
+
+// respell turns "ansdb" and "ansdb help X" into --help, and keeps a query that
+// starts with a comment from being taken for a flag.
+func respell(args []string) []string {
+	if len(args) == 0 || args[0] == "help" {
+		return append(args[min(len(args), 1):], "--help")
+	}
+	for i, arg := range args {
+		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && strings.ContainsAny(name, " \n") {
+			args[i] = " " + arg
+		}
+	}
+	return args
+}
+
+func commandIn(err error) string {
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
+		return failure.Context.Selected().FullPath()
+	}
+	return "ansdb"
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+// report prints an error, and returns the exit code for it.
+func report(err error) int {
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return 0
+	}
+	if !is[*repl.Failed](err) {
+		render.Error(os.Stderr, "ansdb", err, styleOf(os.Stderr))
+	}
+	switch {
+	case is[*ledger.IntegrityError](err):
+		return exitIntegrity
+	case is[usageError](err), is[*query.Error](err), is[*repl.UsageError](err):
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// listen returns a context that ends at the first of the signals. A second one
+// ends the process.
+func listen(signals ...os.Signal) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

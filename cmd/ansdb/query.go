@@ -1,0 +1,150 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/query"
+)
+
+// outputFlags are those of every command that prints rows.
+type outputFlags struct {
+	Format string `placeholder:"FORMAT" help:"table (the default), line, json, jsonl, csv or markdown."`
+	Raw    bool   `help:"Leave CSV cells exactly as stored, even those that a spreadsheet would run."`
+}
+
+func (f *outputFlags) format(a *app) (render.Format, error) {
+	if f.Format == "" && a.json {
+		return render.JSON, nil
+	} else if f.Format == "" {
+		return render.Table, nil
+	}
+	format, err := render.ParseFormat(f.Format)
+	if err != nil {
+		return "", usageError{err}
+	} else if a.json && format != render.JSON && format != render.JSONL {
+		return "", usageError{fmt.Errorf("--json and --format %s disagree", format)}
+	}
+	return format, nil
+}
+
+func (f *outputFlags) style(w io.Writer) render.Style {
+	style := styleOf(w)
+	style.Raw = f.Raw
+	return style
+}
+
+// queryFlags are those of every command that runs statements.
+type queryFlags struct {
+	outputFlags
+	Param     []string `placeholder:"NAME=VALUE" sep:"none" help:"Bind :NAME. A plain number is a number, and anything else is text."`
+	MaxMemory string   `placeholder:"SIZE" help:"The most that a query may hold for sorting, grouping and joining (default: 1GiB)."`
+}
+
+func (f *queryFlags) options(a *app) ([]query.Option, error) {
+	options := []query.Option{query.Zone(a.zone)}
+	for _, param := range f.Param {
+		name, text, ok := strings.Cut(param, "=")
+		if !ok || name == "" {
+			return nil, usageError{fmt.Errorf("--param %.40q must be NAME=VALUE", param)}
+		}
+		options = append(options, query.Param(name, paramValue(text)))
+	}
+	if f.MaxMemory != "" {
+		bytes, err := parseSize(f.MaxMemory)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		options = append(options, query.MaxMemory(bytes))
+	}
+	return options, nil
+}
+
+// paramValue makes a number only of text that the number would print as, so that
+// an id such as 007 or 12e4 stays text.
+func paramValue(text string) any {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(n, 10) == text {
+		return n
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, ".") && len(text) < 16 && strconv.FormatFloat(f, 'f', -1, 64) == text {
+		return f
+	}
+	return text
+}
+
+func parseSize(text string) (int64, error) {
+	digits := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
+	unit := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(strings.ToUpper(text)[len(digits):]), "B"), "I")
+	n, err := strconv.ParseFloat(digits, 64)
+	if unit != "" {
+		n = math.Ldexp(n, 10*(strings.Index("KMGT", unit)+1))
+	}
+	if err != nil || len(unit) > 1 || !strings.Contains("KMGT", unit) || !(n >= 1 && n < 1<<62) {
+		return 0, fmt.Errorf("--max-memory %.40q is not a size, such as 512MiB or 4GiB", text)
+	}
+	return int64(n), nil
+}
+
+type queryCommand struct {
+	SQL string `arg:"" name:"sql" help:"The statement, or - to read it from standard input."`
+	queryFlags
+}
+
+func (*queryCommand) Help() string {
+	return `The language is a read-only subset of SQL with time clauses, and KNEW. In "ansdb repl", .schema lists the tables and their columns.
+
+Example:
+
+	ansdb query "SELECT tool, count(*) FROM tool_calls WHERE outcome = 'failed' GROUP BY tool"
+	ansdb query --json --param s=37f83ec9% "SELECT role, text FROM messages WHERE session LIKE :s"`
+}
+
+func (c *queryCommand) Run(a *app) error {
+	format, err := c.format(a)
+	if err != nil {
+		return err
+	}
+	options, err := c.options(a)
+	if err != nil {
+		return err
+	}
+	statement, err := c.statement()
+	if err != nil {
+		return err
+	}
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	result, err := db.Query(a.ctx, statement, options...)
+	if err != nil {
+		return err
+	}
+	_, err = render.Result(os.Stdout, result, format, c.style(os.Stdout))
+	render.Notes(os.Stderr, result.Notes(), styleOf(os.Stderr))
+	return err
+}
+
+func (c *queryCommand) statement() (string, error) {
+	if c.SQL != "-" {
+		if strings.HasPrefix(c.SQL, ".") && !sqltoken.Blank(c.SQL[1:]) {
+			return "", usageError{errors.New("a dot command is for the REPL: pipe it to ansdb repl")}
+		}
+		return c.SQL, nil
+	}
+	in, err := textio.Decode(os.Stdin)
+	if err != nil {
+		return "", err
+	}
+	// Enough to show the parser that it is over the limit.
+	text, err := io.ReadAll(io.LimitReader(in, 2<<20))
+	return string(text), err
+}

@@ -1,0 +1,170 @@
+package importer
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/importer/claudecode"
+	"github.com/ansdb/ansdb/internal/importer/format"
+	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// formats lists what can be imported, in the order in which each is tried.
+var formats = []format.Format{claudecode.Format{}}
+
+// headBytes is how much of a file decides its format, unless its first line is longer.
+const headBytes = 256 << 10
+
+var errEmpty = errors.New("it is empty")
+
+func unknownFormat(head []byte) error {
+	var names []string
+	for _, f := range formats {
+		names = append(names, f.Name())
+	}
+	hint := ""
+	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(first, []byte(`{"v":`)) {
+		hint = ": an export is loaded with ansdb restore"
+	} else if bytes.Contains(first, []byte(`"kind"`)) {
+		hint = ": ansdb's own events are added with ansdb append"
+	}
+	return fmt.Errorf("it is of no known format (%s)%s", strings.Join(names, ", "), hint)
+}
+
+// file is a file to import.
+type file struct {
+	path  string
+	info  fs.FileInfo
+	named bool
+
+	// These are set while it is open.
+	handle *os.File
+	format format.Format
+	text   *bufio.Reader
+}
+
+// find lists the files under paths. It checks those that were named, so that a
+// mistake on the command line changes nothing.
+func find(paths []string, store string, report *Report) (files []*file, err error) {
+	storeInfo, _ := os.Stat(store)
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return files, err
+		}
+		if info.IsDir() {
+			found, err := walk(path, storeInfo, report)
+			if files = append(files, found...); err != nil {
+				return files, err
+			}
+			continue
+		}
+		f := &file{path: path, info: info, named: true}
+		// A pipe can be read only once, so it stays open.
+		if err = f.open(); info.Mode().IsRegular() {
+			f.close()
+		}
+		if errors.Is(err, errEmpty) {
+			report.skip(path, err)
+		} else if err != nil {
+			return files, fmt.Errorf("%s: %w", path, err)
+		} else {
+			files = append(files, f)
+		}
+	}
+	return files, nil
+}
+
+// walk lists a folder's files, oldest first, so that a session comes before its forks.
+func walk(root string, store fs.FileInfo, report *Report) (files []*file, err error) {
+	// The separator makes the walk follow a root that is a link.
+	root = filepath.Clean(root) + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
+		switch {
+		case err != nil && path == root:
+			return err
+		case err != nil:
+			report.skip(path, err)
+		case info.IsDir() && (os.SameFile(info, store) || info.Name() == ".git" && path != root):
+			report.skip(path, errors.New("it is a store or a repository, not a folder of logs"))
+			return filepath.SkipDir
+		case info.Mode().IsRegular():
+			files = append(files, &file{path: path, info: info})
+		case !info.IsDir():
+			report.skip(path, errors.New("it is a link or a special file: name it to import it"))
+		}
+		return nil
+	})
+	slices.SortStableFunc(files, func(a, b *file) int { return a.info.ModTime().Compare(b.info.ModTime()) })
+	return files, err
+}
+
+// open finds the file's format, and leaves text at its start.
+func (f *file) open() (err error) {
+	if f.handle != nil {
+		return nil
+	}
+	if f.handle, err = os.Open(f.path); err != nil {
+		return err
+	}
+	if f.text, err = textio.Decode(f.handle); err != nil {
+		return err
+	}
+	head, readErr := f.text.Peek(headBytes)
+	if errors.Is(readErr, io.EOF) {
+		readErr = nil
+	}
+	if f.detect(head) {
+		return nil
+	}
+	if len(head) == headBytes && head[0] == '{' && bytes.IndexByte(head, '\n') < 0 {
+		head, readErr = io.ReadAll(io.LimitReader(f.text, ledger.MaxBodyBytes+headBytes))
+		if f.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(head), f.text), headBytes); f.detect(head) {
+			return nil
+		}
+	}
+	if readErr == nil && len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
+		return errEmpty
+	}
+	return cmp.Or(readErr, unknownFormat(head))
+}
+
+func (f *file) detect(head []byte) bool {
+	i := slices.IndexFunc(formats, func(candidate format.Format) bool { return candidate.Detect(head) })
+	if i >= 0 {
+		f.format = formats[i]
+	}
+	return i >= 0
+}
+
+func (f *file) close() {
+	if f.handle != nil {
+		_ = f.handle.Close() // It was only read.
+	}
+	f.handle, f.text = nil, nil
+}
+
+// position returns how many of the file's bytes have been read.
+func (f *file) position() int64 {
+	offset, _ := f.handle.Seek(0, io.SeekCurrent)
+	return min(offset, f.info.Size())
+}
+
+func (f *file) source() format.Source {
+	stem, _, _ := strings.Cut(filepath.Base(f.path), ".")
+	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, filepath.Base(f.path)), "\uFFFD"), ModTime: f.info.ModTime()}
+}

@@ -1,0 +1,126 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// maxRescues bounds the places at which a damaged line is tried again.
+const maxRescues = 16
+
+// Records reads JSON Lines in which a damaged line costs only itself.
+type Records struct {
+	Sink Sink
+	// Opening lists what a record starts with, and Whole tells a record from an
+	// object inside one. They find a record that was written after a cut one.
+	Opening []string
+	Whole   func(rawjson.Value) bool
+	// Visit takes each JSON object, which is valid only during the call.
+	Visit func(record rawjson.Value, line int) error
+}
+
+// Read goes through the source.
+func (r Records) Read(source Source) error {
+	lines := textio.NewLines(source.Text, ledger.MaxBodyBytes)
+	for {
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, textio.ErrLineTooLong):
+			r.Sink.Damaged(line.Number, "the line is over the limit of 64 MiB")
+		case errors.Is(err, textio.ErrCompression):
+			r.Sink.Damaged(line.Number, err.Error()+", so the rest of the file can't be read")
+			return nil
+		case err != nil:
+			return err
+		default:
+			if err := r.line(line); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r Records) line(line textio.Line) error {
+	record, err := rawjson.Clean(line.Text, rawjson.MaxDepth)
+	if err == nil && record.Kind() == rawjson.Object {
+		return r.Visit(record, line.Number)
+	}
+	var reason string
+	report := func(why string) {
+		if reason == "" {
+			reason = why
+		}
+	}
+	pieces := bytes.FieldsFunc(line.Text, func(c rune) bool { return c == 0 })
+	if bytes.IndexByte(line.Text, 0) >= 0 {
+		report("it has a run of NUL bytes, as a crash leaves; any whole records around it were imported")
+	}
+	for i, piece := range pieces {
+		if err := r.pieces(piece, line.Number, !line.Ended && i == len(pieces)-1, report); err != nil {
+			return err
+		}
+	}
+	if reason != "" {
+		r.Sink.Damaged(line.Number, reason)
+	}
+	return nil
+}
+
+// pieces reads each record in text. If the file ends with it, its last may be unfinished.
+func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) error {
+	for rescues := maxRescues; len(bytes.TrimSpace(text)) > 0; {
+		candidate, rest, whole := rawjson.Cut(text)
+		valid := candidate
+		if !utf8.Valid(candidate) {
+			valid = bytes.ToValidUTF8(candidate, []byte("\uFFFD"))
+		}
+		record, err := rawjson.Clean(valid, rawjson.MaxDepth)
+		if err == nil && record.Kind() == rawjson.Object {
+			if !utf8.Valid(candidate) {
+				report("it has bytes that are not UTF-8, which were imported as U+FFFD")
+			}
+			if err := r.Visit(record, line); err != nil {
+				return err
+			}
+			text = rest
+			continue
+		}
+		next := r.rescue(text, &rescues)
+		switch {
+		case next == nil && atEnd && !whole && candidate.Kind() == rawjson.Object && !errors.Is(err, rawjson.ErrTooDeep):
+			r.Sink.Unfinished(line)
+		case err == nil:
+			report("it is " + record.Kind().String() + ", not a JSON object")
+		default:
+			report(err.Error())
+		}
+		text = next
+	}
+	return nil
+}
+
+// rescue returns text from the next whole record on, or nil.
+func (r Records) rescue(text []byte, tries *int) []byte {
+	for ; *tries > 0 && len(text) > 0; *tries-- {
+		start := len(text)
+		for _, opening := range r.Opening {
+			if i := bytes.Index(text[1:], []byte(opening)); i >= 0 {
+				start = min(start, i+1)
+			}
+		}
+		text = text[start:]
+		candidate, rest, _ := rawjson.Cut(text)
+		if record, err := rawjson.Clean(candidate, rawjson.MaxDepth); err == nil && (len(rest) == 0 || rest[0] == '{') && r.Whole(record) {
+			return text
+		}
+	}
+	return nil
+}

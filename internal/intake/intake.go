@@ -1,0 +1,238 @@
+// Package intake appends events that are written as JSON, for "ansdb append".
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+const (
+	// A stream commits when its input pauses this long, and at the latest when an
+	// event has waited for maxWait.
+	pause   = 10 * time.Millisecond
+	maxWait = time.Second
+	// Events are parsed ahead of the commits in chunks of up to this size.
+	chunkEntries = 2048
+	chunkBytes   = 4 << 20
+)
+
+// Options configures Append.
+type Options struct {
+	// Name is the input's name in errors.
+	Name string
+	// Zone is for times that name none.
+	Zone      *time.Location
+	Backfill  bool
+	Stream    bool
+	ExpectSeq *uint64
+}
+
+// Summary is what was committed.
+type Summary struct {
+	Appended   int         `json:"appended"`
+	Duplicates int         `json:"duplicates"`
+	Head       ledger.Head `json:"head"`
+}
+
+// chunk is parsed events with their lines, and what stopped the parsing, if anything did.
+type chunk struct {
+	entries []ledger.Entry
+	lines   []int
+	err     error
+	errLine int
+}
+
+type appender struct {
+	Options
+	Summary
+	open func() (*ansdb.DB, error)
+	db   *ansdb.DB
+
+	pending chunk
+	size    int
+	// committed is the last line that is in the ledger.
+	committed int
+}
+
+// Append reads events and commits them in atomic batches of the largest size that
+// the ledger takes. It calls open only once it has a batch that looks good, so
+// that bad input creates no store.
+func Append(ctx context.Context, in io.Reader, open func() (*ansdb.DB, error), options Options) (Summary, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	chunks := make(chan chunk)
+	go read(ctx, in, options, chunks)
+	a := &appender{Options: options, open: open}
+	var (
+		paused <-chan time.Time
+		since  time.Time
+	)
+	for {
+		var err error
+		select {
+		case c := <-chunks:
+			if len(a.pending.entries) == 0 {
+				since = time.Now()
+			}
+			if err = a.take(ctx, c.entries, c.lines); err == nil && c.err != nil {
+				return a.Summary, a.finish(ctx, c)
+			}
+			if a.Stream && err == nil {
+				if paused = time.After(pause); time.Since(since) > maxWait {
+					err = a.commit(ctx)
+				}
+			}
+		case <-paused:
+			err = a.commit(ctx)
+		case <-ctx.Done():
+			return a.Summary, a.finish(context.WithoutCancel(ctx), chunk{err: ctx.Err()})
+		}
+		if err != nil {
+			return a.Summary, err
+		}
+	}
+}
+
+func read(ctx context.Context, in io.Reader, options Options, chunks chan<- chunk) {
+	text, err := textio.Decode(in)
+	s := scanner{in: text, line: 1}
+	for c := (chunk{err: err}); ; c = (chunk{}) {
+		for size := 0; c.err == nil && size < chunkBytes && len(c.entries) < chunkEntries && (!options.Stream || size == 0); {
+			var (
+				event []byte
+				entry ledger.Entry
+			)
+			if event, c.errLine, c.err = s.next(); c.err == nil {
+				entry, c.err = parseEntry(event, options.Zone)
+			}
+			if c.err == nil {
+				c.entries, c.lines, size = append(c.entries, entry), append(c.lines, c.errLine), size+len(event)
+			}
+		}
+		select {
+		case chunks <- c:
+		case <-ctx.Done():
+			return
+		}
+		if c.err != nil {
+			return
+		}
+	}
+}
+
+func (a *appender) take(ctx context.Context, entries []ledger.Entry, lines []int) error {
+	for i, entry := range entries {
+		if len(a.pending.entries) == ledger.MaxBatchEntries || a.size+len(entry.Body) > ledger.MaxBatchBytes {
+			if err := a.commit(ctx); err != nil {
+				return err
+			}
+		}
+		a.pending.entries, a.pending.lines = append(a.pending.entries, entry), append(a.pending.lines, lines[i])
+		a.size += len(entry.Body)
+	}
+	return nil
+}
+
+// finish handles the end of the input, or the error that stopped it.
+func (a *appender) finish(ctx context.Context, last chunk) error {
+	if errors.Is(last.err, io.EOF) {
+		return a.commit(ctx)
+	}
+	// What came before the fault is a whole batch, or was never meant to be one.
+	if n := len(a.pending.entries); n == ledger.MaxBatchEntries || a.Stream && n > 0 {
+		if err := a.commit(ctx); err != nil {
+			return err
+		}
+	} else if refused, ok := errors.AsType[*ledger.EntryError](a.check()); ok {
+		return a.fault(a.pending.lines[refused.Index], refused.Err)
+	}
+	return a.fault(last.errLine, last.err)
+}
+
+// check finds the first pending entry that any ledger would refuse.
+func (a *appender) check() error {
+	for i, entry := range a.pending.entries {
+		err := entry.Validate()
+		if err == nil {
+			err = kind.Check(entry)
+		}
+		if err != nil {
+			return &ledger.EntryError{Index: i, Err: err}
+		}
+	}
+	return nil
+}
+
+func (a *appender) commit(ctx context.Context) error {
+	if len(a.pending.entries) == 0 && a.db != nil {
+		return nil
+	}
+	err := a.send(ctx)
+	refused, ok := errors.AsType[*ledger.EntryError](err)
+	switch {
+	case err == nil:
+		return nil
+	case !ok:
+		return a.fault(0, err)
+	}
+	line := a.pending.lines[refused.Index]
+	if a.Stream && refused.Index > 0 {
+		a.pending.entries, a.pending.lines = a.pending.entries[:refused.Index], a.pending.lines[:refused.Index]
+		if err := a.commit(ctx); err != nil {
+			return err
+		}
+	}
+	return a.fault(line, refused.Err)
+}
+
+func (a *appender) send(ctx context.Context) (err error) {
+	if a.db == nil {
+		if err := a.check(); err != nil {
+			return err
+		} else if a.db, err = a.open(); err != nil {
+			return err
+		}
+	}
+	var options []ledger.AppendOption
+	if a.Backfill {
+		options = append(options, ledger.Backfill())
+	}
+	if a.ExpectSeq != nil {
+		options = append(options, ledger.ExpectSeq(*a.ExpectSeq))
+	}
+	result, err := a.db.Append(ctx, a.pending.entries, options...)
+	if err != nil {
+		return err
+	}
+	a.Summary = Summary{a.Appended + result.Appended, a.Duplicates + result.Duplicates, result.Head}
+	if a.ExpectSeq != nil {
+		a.ExpectSeq = &result.Head.Seq
+	}
+	if n := len(a.pending.lines); n > 0 {
+		a.committed = a.pending.lines[n-1]
+	}
+	a.pending, a.size = chunk{}, 0
+	return nil
+}
+
+// fault says where the input went wrong, and how much of it is in the ledger.
+func (a *appender) fault(line int, err error) error {
+	if line > 0 {
+		err = fmt.Errorf("%s, line %d: %w", a.Name, line, err)
+	}
+	switch {
+	case a.committed > 0:
+		return fmt.Errorf("%w; everything up to line %d was committed", err, a.committed)
+	case line > 0 || errors.Is(err, ledger.ErrUnexpectedSeq):
+		return fmt.Errorf("%w; nothing was appended", err)
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package render
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// Verified writes what a successful verification shows, and what it can't.
+func Verified(w io.Writer, report ledger.Report, style Style) error {
+	if report.Head.Seq == 0 {
+		_, err := fmt.Fprintf(w, "%s 0 events\n", style.paint(green, "ok:"))
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s %s, with every digest and link recomputed\nhead: %d %s\n%s\n",
+		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), report.Head.Seq, report.Head.Hash,
+		style.Dim("Not anchored: a chain alone can't reveal a cut tail or a rewritten suffix.\nKeep this head somewhere else, and compare it later."))
+	return err
+}
+
+// Verdict is a successful verification as JSON.
+type Verdict struct {
+	OK       bool        `json:"ok"`
+	Events   uint64      `json:"events"`
+	Head     ledger.Head `json:"head"`
+	Anchored bool        `json:"anchored"`
+}
+
+// VerdictOf describes a successful verification.
+func VerdictOf(report ledger.Report) Verdict {
+	return Verdict{OK: true, Events: report.Head.Seq, Head: report.Head}
+}
+
+// VerdictJSON writes a verification's outcome, unless it couldn't be run at all.
+// It returns the verification's own error, if there is one.
+func VerdictJSON(w io.Writer, report ledger.Report, err error) error {
+	if err == nil {
+		return Object(w, VerdictOf(report))
+	}
+	damage, ok := errors.AsType[*ledger.IntegrityError](err)
+	if !ok {
+		return err
+	}
+	failure := struct {
+		OK     bool    `json:"ok"`
+		Seq    *uint64 `json:"seq"`
+		Reason string  `json:"reason"`
+	}{Reason: damage.Reason}
+	if damage.Seq != 0 {
+		failure.Seq = &damage.Seq
+	}
+	return errors.Join(err, Object(w, failure))
+}
