@@ -27,6 +27,9 @@ type fork struct {
 	agent, session, parent string
 	first, last            uint64
 	time                   time.Time
+	// shown says that more than the harness's own lines are repeated. Unrelated
+	// sessions share those of the /clear that they all began with.
+	shown bool
 }
 
 func (w *writer) run(ctx context.Context, batches <-chan *batch) error {
@@ -94,10 +97,11 @@ func (w *writer) findForks(ctx context.Context, b *batch, receipts []ledger.Rece
 		})
 		if known < 0 {
 			known = len(w.forks)
-			w.forks = append(w.forks, &fork{from, entry.Agent, entry.Session, stored.Session, stored.Seq, stored.Seq, stored.ValidFrom})
+			w.forks = append(w.forks, &fork{from, entry.Agent, entry.Session, stored.Session, stored.Seq, stored.Seq, stored.ValidFrom, false})
 		}
 		f := w.forks[known]
 		f.first, f.last, f.line = min(f.first, stored.Seq), max(f.last, stored.Seq), from.line
+		f.shown = f.shown || stored.Kind != kind.System && stored.Kind != kind.Other
 	}
 	return nil
 }
@@ -107,8 +111,8 @@ func (w *writer) findForks(ctx context.Context, b *batch, receipts []ledger.Rece
 func (w *writer) endedForks(ended []*input) *batch {
 	b := &batch{}
 	w.forks = slices.DeleteFunc(w.forks, func(f *fork) bool {
-		if !slices.Contains(ended, f.input) {
-			return false
+		if done := slices.Contains(ended, f.input); !done || !f.shown {
+			return done
 		}
 		session := sha256.Sum256([]byte(f.session))
 		body := rawjson.Builder{}.Text("parent", f.parent).Int("first_seq", int64(f.first)).Int("last_seq", int64(f.last))

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// commandLine measures the binary as it is released, a process for each command.
+func (b *bench) commandLine() error {
+	binary, logs := filepath.Join(b.dir, "ansdb"), filepath.Join(b.dir, "logs")
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "./cmd/ansdb")
+	build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return fmt.Errorf("building ansdb: %w", err)
+	} else if err := os.Mkdir(logs, 0o700); err != nil {
+		return err
+	}
+	size, err := writeTranscripts(logs, b.events)
+	if err != nil {
+		return err
+	}
+	var seconds, peaks [2][]float64
+	for range b.rounds {
+		dir := filepath.Join(b.dir, "imported")
+		for i, args := range [][]string{{"import", logs}, {"verify"}} {
+			elapsed, peak, err := timeProcess(binary, append(args, "--dir", dir)...)
+			if err != nil {
+				return err
+			}
+			seconds[i], peaks[i] = append(seconds[i], elapsed), append(peaks[i], peak)
+		}
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+	}
+	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
+	for i, name := range []string{"import", "verify"} {
+		if peak := median(peaks[i]); peak > 0 {
+			b.add(result{Measure: "peak memory of " + name, Unit: "MB", Ansdb: peak}.under(300))
+		}
+	}
+	return nil
+}
+
+// timeProcess returns a command's seconds, and on Linux its peak resident megabytes.
+// That is polled, since the figure from wait4 starts at the parent's own.
+func timeProcess(binary string, args ...string) (seconds, peak float64, err error) {
+	var output bytes.Buffer
+	command := exec.CommandContext(context.Background(), binary, args...)
+	command.Stdout, command.Stderr = &output, &output
+	started := time.Now()
+	if err := command.Start(); err != nil {
+		return 0, 0, err
+	}
+	done := make(chan error)
+	go func() { done <- command.Wait() }()
+	for poll := time.NewTicker(10 * time.Millisecond); ; {
+		select {
+		case <-poll.C:
+			peak = max(peak, highWaterMark(command.Process.Pid))
+		case err := <-done:
+			if err != nil {
+				err = fmt.Errorf("ansdb %s: %w: %s", args[0], err, &output)
+			}
+			return time.Since(started).Seconds(), peak, err
+		}
+	}
+}
+
+func highWaterMark(pid int) (megabytes float64) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	for lines := bufio.NewScanner(bytes.NewReader(status)); lines.Scan(); {
+		if fields := strings.Fields(lines.Text()); len(fields) == 3 && fields[0] == "VmHWM:" {
+			kibibytes, _ := strconv.ParseFloat(fields[1], 64)
+			return kibibytes * 1024 / 1e6
+		}
+	}
+	return 0
+}

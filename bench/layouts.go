@@ -1,0 +1,195 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/importer"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// layout is a way to put the log in Pebble. These models have no indexes, and run
+// on one core, so that only the layout differs.
+type layout struct {
+	name   string
+	blocks *sstable.CompressionProfile
+	// page is how many bytes of events share one zstd value, or 0 for one event each.
+	page int
+}
+
+type layoutResult struct {
+	Corpus  string  `json:"corpus"`
+	Layout  string  `json:"layout"`
+	Bytes   float64 `json:"bytes_per_event"`
+	Write   float64 `json:"written_per_second"`
+	Scan    float64 `json:"hashed_per_second"`
+	ReadOne float64 `json:"read_one_microseconds"`
+}
+
+var candidates = []layout{
+	{"an event a key, Snappy blocks", sstable.SnappyCompression, 0},
+	{"an event a key, zstd blocks", sstable.ZstdCompression, 0},
+	{"zstd pages of 16 KiB", sstable.MinLZCompression, 16 << 10},
+	{"zstd pages of 32 KiB", sstable.MinLZCompression, 32 << 10},
+	{"zstd pages of 64 KiB", sstable.MinLZCompression, 64 << 10},
+	{"zstd pages of 256 KiB", sstable.MinLZCompression, 256 << 10},
+}
+
+func (b *bench) layouts(asJSON bool) error {
+	names, corpora := []string{"synthetic"}, [][]ansdb.Entry{newGenerator(1).next(b.events)}
+	if b.samples != "" {
+		imported, err := b.importSamples()
+		if err != nil {
+			return err
+		}
+		names, corpora = append(names, "samples"), append(corpora, imported)
+	}
+	var results []layoutResult
+	for i, corpus := range corpora {
+		for _, l := range candidates {
+			r, err := l.measure(filepath.Join(b.dir, "layout"), corpus, b.rounds)
+			if err != nil {
+				return err
+			}
+			r.Corpus = names[i]
+			results = append(results, r)
+		}
+	}
+	if asJSON {
+		return json.NewEncoder(os.Stdout).Encode(results)
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "corpus\tlayout\tbytes/event\twritten/s\thashed/s\tµs to read one")
+	for _, r := range results {
+		fmt.Fprintf(table, "%s\t%s\t%.0f\t%.0f\t%.0f\t%.0f\n", r.Corpus, r.Layout, r.Bytes, r.Write, r.Scan, r.ReadOne)
+	}
+	return table.Flush()
+}
+
+func (b *bench) importSamples() (entries []ansdb.Entry, err error) {
+	p, err := openProduct(filepath.Join(b.dir, "samples"))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, p.close()) }()
+	if _, err := importer.Import(context.Background(), []string{b.samples}, func() (*ansdb.DB, error) { return p.db, nil }, importer.Options{}); err != nil {
+		return nil, err
+	}
+	for e, err := range p.db.Events(context.Background(), 1) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, ansdb.Entry{Kind: e.Kind, Agent: e.Agent, Session: e.Session, ID: e.ID, ValidFrom: e.ValidFrom, Body: e.Body})
+	}
+	if entries == nil {
+		return nil, fmt.Errorf("%s has no transcripts", b.samples)
+	}
+	return entries, nil
+}
+
+func (l layout) open(dir string) (*pebble.DB, error) {
+	options := &pebble.Options{FormatMajorVersion: pebble.FormatValueSeparation, MemTableSize: 16 << 20, CacheSize: 1, Logger: quiet{}}
+	for i := range options.Levels {
+		options.Levels[i].BlockSize, options.Levels[i].Compression = 16<<10, func() *sstable.CompressionProfile { return l.blocks }
+	}
+	return pebble.Open(dir, options)
+}
+
+type quiet struct{ pebble.Logger }
+
+func (quiet) Infof(string, ...any) {}
+
+func (l layout) measure(dir string, corpus []ansdb.Entry, rounds int) (r layoutResult, err error) {
+	written, err := race(rounds, func() error { return errors.Join(os.RemoveAll(dir), l.write(dir, corpus)) })
+	if err != nil {
+		return r, err
+	}
+	db, err := l.open(dir)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	decoder, err := zstd.NewReader(nil)
+	if err != nil {
+		return r, err
+	}
+	defer decoder.Close()
+	scanned, err := race(rounds, func() error { return l.read(db, decoder, 0, len(corpus)) })
+	if err != nil {
+		return r, err
+	}
+	probe := 0
+	one, err := race(1001, func() error {
+		probe += 104_729
+		return l.read(db, decoder, probe%len(corpus), 1)
+	})
+	if err != nil {
+		return r, err
+	}
+	n := float64(len(corpus))
+	return layoutResult{Layout: l.name, Bytes: float64(db.Metrics().Table.Local.LiveSize) / n, Write: n / written[0], Scan: n / scanned[0], ReadOne: one[0] * 1e6}, nil
+}
+
+func (l layout) write(dir string, corpus []ansdb.Entry) error {
+	db, err := l.open(dir)
+	if err != nil {
+		return err
+	}
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
+	var last link
+	for entries := range slices.Chunk(corpus, ledger.MaxBatchEntries) {
+		batch := db.NewBatch()
+		var seals, plain []byte
+		for i := range entries {
+			last = newLink(&entries[i], last.seq+1, last.hash, 0, true)
+			plain = append(append(binary.AppendVarint(plain, last.from), slices.Concat(last.headers[:]...)...), last.body...)
+			key := binary.BigEndian.AppendUint64(nil, last.seq)
+			if seals = append(append(seals, last.salt...), last.hash[:4]...); l.page == 0 {
+				err = errors.Join(err, batch.Set(key, slices.Concat(seals, last.hash[4:], plain), nil))
+			} else if len(plain) >= l.page || i+1 == len(entries) {
+				err = errors.Join(err, batch.Set(key, encoder.EncodeAll(plain, append(binary.AppendUvarint(nil, uint64(len(seals))), seals...)), nil))
+			} else {
+				continue
+			}
+			seals, plain = seals[:0], plain[:0]
+		}
+		err = errors.Join(err, batch.Commit(pebble.Sync))
+	}
+	return errors.Join(err, db.Flush(), db.Close())
+}
+
+// read decodes up to that many values after a seq, and hashes them if it is more than one.
+func (l layout) read(db *pebble.DB, decoder *zstd.Decoder, after, values int) error {
+	it, err := db.NewIter(nil)
+	if err != nil {
+		return err
+	}
+	var buffer []byte
+	valid := it.SeekGE(binary.BigEndian.AppendUint64(nil, uint64(after+1)))
+	for i := 0; valid && err == nil; valid = it.Next() {
+		plain := it.Value()
+		if l.page > 0 {
+			seals, size := binary.Uvarint(plain)
+			buffer, err = decoder.DecodeAll(plain[size+int(seals):], buffer[:0])
+			plain = buffer
+		}
+		if i++; i == values {
+			break
+		}
+		sha256.Sum256(plain)
+	}
+	return errors.Join(err, it.Close())
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+)
+
+// result is one row of the report. A figure that was not measured is 0.
+type result struct {
+	Measure string  `json:"measure"`
+	Unit    string  `json:"unit"`
+	Ansdb   float64 `json:"ansdb"`
+	SQLite  float64 `json:"sqlite,omitempty"`
+	Floor   float64 `json:"floor,omitempty"`
+	// Ratio is how many times faster ansdb is, or for sizes how many times as large.
+	Ratio  float64 `json:"ratio,omitempty"`
+	Target string  `json:"target,omitempty"`
+	Met    *bool   `json:"met,omitempty"`
+}
+
+// faster sets a target of being that many times faster than SQLite.
+func (r result) faster(times float64) result {
+	if r.Ratio = r.SQLite / r.Ansdb; strings.HasSuffix(r.Unit, "/s") {
+		r.Ratio = 1 / r.Ratio
+	}
+	if times > 0 {
+		r.Target, r.Met = fmt.Sprint(times, "× SQLite"), new(r.Ratio >= times)
+	}
+	return r
+}
+
+func (r result) smaller(share float64) result {
+	r.Ratio = r.Ansdb / r.SQLite
+	r.Target, r.Met = fmt.Sprint(share, "× SQLite"), new(r.Ratio <= share)
+	return r
+}
+
+func (r result) atLeast(n float64) result {
+	r.Target, r.Met = fmt.Sprint("at least ", n), new(r.Ansdb >= n)
+	return r
+}
+
+func (r result) under(n float64) result {
+	r.Target, r.Met = fmt.Sprint("under ", n), new(r.Ansdb < n)
+	return r
+}
+
+func figure(n float64) string {
+	switch {
+	case n == 0:
+		return ""
+	case n >= 100:
+		return fmt.Sprintf("%.0f", n)
+	}
+	return fmt.Sprintf("%.3g", n)
+}
+
+func printResults(w io.Writer, results []result) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "measure\tunit\tansdb\tSQLite\tplain file\tratio\ttarget\t")
+	for _, r := range results {
+		verdict := ""
+		if r.Met != nil && !*r.Met {
+			verdict = "MISSED"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Measure, r.Unit, figure(r.Ansdb), figure(r.SQLite), figure(r.Floor), figure(r.Ratio), r.Target, verdict)
+	}
+	return table.Flush()
+}
