@@ -26,8 +26,11 @@ import (
 // first wrong event, while the next page's prev holds the whole of the last one.
 // An erased event has a zero salt, and its digest in place of its body.
 const (
-	pageBytes  = 64 << 10
+	// Larger pages compress a little better, and cost more to read one event from.
+	pageBytes  = 32 << 10
 	pageEvents = 256
+	// maxSection is part of the format, so that pages of any size up to 1 MiB can be read.
+	maxSection = MaxBodyBytes + 1<<20
 	// A smaller section is left to Pebble's block compression, which also sees
 	// its neighbours.
 	compressFrom = 2 << 10
@@ -142,7 +145,7 @@ func (s section) plain() ([]byte, error) {
 	switch {
 	case s.size == uint64(len(s.stored)):
 		return s.stored, nil
-	case s.size > MaxBodyBytes+pageBytes:
+	case s.size > maxSection:
 		return nil, binenc.ErrMalformed
 	}
 	// The decoder copies faster when it may overshoot a little.

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	cacheSize    = 32 << 20
-	memTableSize = 16 << 20
+	memTableSize = 8 << 20
+	// Pebble takes its memtables, and batches too large for one, out of the cache.
+	cacheSize = 64 << 20
 	blockSize    = 16 << 10
 	// flushAbove is how much may stay in the WAL at Close. Every Open replays it.
 	flushAbove = 256 << 10
