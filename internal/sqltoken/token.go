@@ -109,7 +109,7 @@ func Unquote(text string) string {
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 var symbols = []string{
-	"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "(", ")", "[", "]", ",", ";", ".", "=", "<", ">", "+", "-", "*", "/", "%",
+	"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "<<", ">>", "(", ")", "[", "]", ",", ";", ".", "=", "<", ">", "+", "-", "*", "/", "%",
 }
 
 func next(text string) (Type, int) {

@@ -106,6 +106,7 @@ const (
 	Call        // Text, Args, Distinct, Star, Filter
 	Cast        // Args[0] as Text
 	Negate      // Args[0]
+	Plus        // Args[0], without its affinity or index
 	Not         // Args[0]
 	And         // Args
 	Or          // Args
@@ -138,6 +139,6 @@ type Step struct {
 	Name    string
 	Index   int64
 	IsIndex bool
-	// InQuotes says that Name was written in double quotes.
+	// InQuotes says that Name was written in quotes, so a JSON key must match exactly.
 	InQuotes bool
 }

@@ -182,9 +182,16 @@ type callRule struct {
 }
 
 type caseRule struct {
-	Subject *expression   `parser:"'CASE' @@?"`
-	Arms    []*expression `parser:"( 'WHEN' @@ 'THEN' @@ )+"`
-	Else    *expression   `parser:"( 'ELSE' @@ )? 'END'"`
+	Subject *expression `parser:"'CASE' @@?"`
+	Arms    []*armRule  `parser:"@@+"`
+	Else    *expression `parser:"( 'ELSE' @@ )? 'END'"`
+}
+
+// armRule is a rule of its own because participle reorders two captures into one
+// slice when they repeat.
+type armRule struct {
+	When *expression `parser:"'WHEN' @@"`
+	Then *expression `parser:"'THEN' @@"`
 }
 
 type castRule struct {

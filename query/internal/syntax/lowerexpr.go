@@ -137,7 +137,9 @@ func (l *lowering) unary(u *unary) *Expr {
 	e := l.primary(u.Primary)
 	for _, sign := range slices.Backward(u.Signs) {
 		switch {
+		case sign == "+" && e.Op == Number:
 		case sign == "+":
+			e = l.node(Plus, e.Offset, "", e)
 		case e.Op == Number && e.Text[0] != '-':
 			e.Text = "-" + e.Text // so that the smallest integer can be written
 		default:
@@ -173,7 +175,11 @@ func (l *lowering) primary(p *primary) *Expr {
 	case p.Interval != nil:
 		return l.node(Interval, at, p.Interval.Unit, l.primary(p.Interval.Amount))
 	}
-	return l.node(Case, at, "", slices.Concat([]*Expr{l.expr(p.Case.Subject)}, l.exprs(p.Case.Arms), []*Expr{l.expr(p.Case.Else)})...)
+	args := []*Expr{l.expr(p.Case.Subject)}
+	for _, arm := range p.Case.Arms {
+		args = append(args, l.expr(arm.When), l.expr(arm.Then))
+	}
+	return l.node(Case, at, "", append(args, l.expr(p.Case.Else))...)
 }
 
 func (l *lowering) named(at int, n *namedRule) *Expr {
@@ -184,7 +190,9 @@ func (l *lowering) named(at int, n *namedRule) *Expr {
 		e.Distinct, e.Star, e.Filter = n.Call.Distinct, n.Call.Star, l.expr(n.Call.Filter)
 		return e
 	case n.Literal != "":
-		if name != "timestamp" && name != "date" {
+		if name == "x" {
+			l.fail(at, "blobs are not supported: use text")
+		} else if name != "timestamp" && name != "date" {
 			l.fail(at+len(n.Name), "unexpected %.40s: an operator is missing after %.40s", n.Literal, n.Name)
 		}
 		return l.node(Cast, at, "timestamp", l.node(String, at, sqltoken.Unquote(n.Literal)))
@@ -192,10 +200,12 @@ func (l *lowering) named(at int, n *namedRule) *Expr {
 		return l.node(Call, at, "now")
 	case name == "current_date" && n.Steps == nil:
 		return l.node(Call, at, "date")
+	case name == "current_time" && n.Steps == nil:
+		return l.node(Call, at, "time")
 	}
 	e := &Expr{Op: Name, Offset: at, Path: []Step{{Name: sqltoken.Unquote(n.Name), InQuotes: n.Name[0] == '"'}}}
 	for _, s := range n.Steps {
-		step := Step{Name: sqltoken.Unquote(s.Key + s.Text), IsIndex: s.Index != ""}
+		step := Step{Name: sqltoken.Unquote(s.Key + s.Text), IsIndex: s.Index != "", InQuotes: s.Text != ""}
 		if s.Key == "*" {
 			l.fail(at, "TABLE.* can only stand alone in the select list")
 		} else if step.IsIndex {

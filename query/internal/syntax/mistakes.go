@@ -29,6 +29,52 @@ var unsupported = map[string]string{
 	"COLLATE":   "COLLATE is not supported: use lower() or ILIKE",
 	"GLOB":      "GLOB is not supported: use LIKE or REGEXP",
 	"::":        ":: is not supported: use CAST(… AS type)",
+	"<<":        bitwise, ">>": bitwise, "&": bitwise, "|": bitwise, "~": bitwise,
+}
+
+const bitwise = "bitwise operators are not supported: use AND, OR, ||, REGEXP or arithmetic"
+
+// foreign names the SQL that only shows as a parse error. A pattern is the tokens
+// around the unexpected one, which follows the ^, and _ is any token.
+var foreign = []struct{ pattern, message string }{
+	{"DISTINCT ^ ON", "DISTINCT ON is not supported: use GROUP BY with min_by() or max_by()"},
+	{"EXTRACT ( _ ^ FROM", "EXTRACT is not supported: use strftime() or date_trunc()"},
+	{"^ LEFT (", "left() is not supported: use substr()"},
+	{"TOP ^ _", "TOP is not supported: use LIMIT"},
+	{"FETCH ^ _", "FETCH is not supported: use LIMIT"},
+	{"^ FETCH", "FETCH is not supported: use LIMIT"},
+	{"INTO ^ _", "SELECT … INTO is not supported: queries only read"},
+	{"^ INTO", "SELECT … INTO is not supported: queries only read"},
+	{"ANY ( ^ SELECT", "ANY is not supported: use IN or EXISTS"},
+	{"^ ALL ( SELECT", "ALL (SELECT …) is not supported: use NOT EXISTS"},
+	{"( ^ VALUES", "VALUES is not supported: use SELECT, or IN (…)"},
+	{"SIMILAR ^ TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
+	{"^ SIMILAR TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
+	{"^ MATCH", "MATCH is not supported: use LIKE or REGEXP"},
+	{"CAST ( _ AS _ ^ (", "a size in CAST is not supported: use round() or substr()"},
+	{"JSON_EACH ^ (", "json_each() is not supported: use a path such as body.a[0], or json_array_length()"},
+	{"JSON_TREE ^ (", "json_tree() is not supported: use a path such as body.a[0]"},
+	{"GROUP_CONCAT ( _ ^ ORDER", orderedAggregate},
+	{"GROUP_CONCAT ( _ , _ ^ ORDER", orderedAggregate},
+	{"STRING_AGG ( _ , _ ^ ORDER", orderedAggregate},
+	{"WITHIN ^ GROUP", "WITHIN GROUP is not supported: write percentile_cont(x, 0.95)"},
+	{"WITHIN GROUP ^ (", "WITHIN GROUP is not supported: write percentile_cont(x, 0.95)"},
+	{"( _ ^ ,", "row values are not supported: compare one column at a time"},
+}
+
+const orderedAggregate = "ORDER BY in an aggregate is not supported: sort in a subquery"
+
+// foreignAt returns the message for unsupported SQL at the token, or "".
+func foreignAt(tokens []sqltoken.Token, i int) string {
+	for _, f := range foreign {
+		before, after, _ := strings.Cut(f.pattern, "^")
+		words, first := strings.Fields(before+after), i-len(strings.Fields(before))
+		if first >= 0 && first+len(words) <= len(tokens) &&
+			slices.EqualFunc(tokens[first:first+len(words)], words, func(t sqltoken.Token, word string) bool { return word == "_" || t.Is(word) }) {
+			return f.message
+		}
+	}
+	return ""
 }
 
 // screen refuses what must not reach the parser, or is better named than parsed.
@@ -55,9 +101,11 @@ func screen(tokens []sqltoken.Token) error {
 		}
 		switch isKeyword := t.Type == sqltoken.Keyword; {
 		case t.Text == "-" || t.Text == "+" || isKeyword && t.Is("NOT"):
-			prefixes++
+			if i == 0 || !endsOperand(tokens[i-1]) {
+				prefixes++
+			}
 		case t.Text == "(" || isKeyword && t.Is("CASE"):
-			open, depth, prefixes = append(open, depth), depth+1, 0
+			open, depth, prefixes = append(open, depth), depth+prefixes+1, 0
 		case (t.Text == ")" || isKeyword && t.Is("END")) && len(open) > 0:
 			open, depth, prefixes = open[:len(open)-1], open[len(open)-1], 0
 		default:
@@ -70,6 +118,11 @@ func screen(tokens []sqltoken.Token) error {
 	return nil
 }
 
+// endsOperand reports whether a sign or NOT after the token is no prefix.
+func endsOperand(t sqltoken.Token) bool {
+	return t.Type != sqltoken.Keyword && t.Type != sqltoken.Symbol || t.Text == ")" || t.Text == "]"
+}
+
 func screenToken(t sqltoken.Token) error {
 	switch {
 	case t.Type == sqltoken.Unclosed:
@@ -79,13 +132,15 @@ func screenToken(t sqltoken.Token) error {
 		return Errorf(t.Offset, "? is not supported: give the parameter a name, such as :session")
 	case t.Type == sqltoken.Invalid && strings.ContainsAny(t.Text, "‘’“”"):
 		return Errorf(t.Offset, "%s is a typographic quote: use a plain '", t.Text)
+	case t.Type == sqltoken.Invalid && strings.HasPrefix(strings.ToLower(t.Text), "0x"):
+		return Errorf(t.Offset, "hexadecimal numbers are not supported: write it in decimal, or as text in single quotes")
 	case t.Type == sqltoken.Invalid && t.Text[0] >= '0' && t.Text[0] <= '9':
 		return Errorf(t.Offset, "%s is neither a number nor a name: text, times and intervals go in single quotes", show(t))
-	case t.Type == sqltoken.Invalid:
-		return Errorf(t.Offset, "the character %q is not supported here", t.Text)
-	case t.Type == sqltoken.Keyword || t.Type == sqltoken.Symbol:
+	case t.Type == sqltoken.Keyword || t.Type == sqltoken.Symbol || t.Type == sqltoken.Invalid:
 		if message, refused := unsupported[strings.ToUpper(t.Text)]; refused {
 			return Errorf(t.Offset, "%s", message)
+		} else if t.Type == sqltoken.Invalid {
+			return Errorf(t.Offset, "the character %q is not supported here", t.Text)
 		}
 	}
 	return nil
@@ -121,7 +176,7 @@ func expected(before sqltoken.Token) string {
 		return "a length of time, such as '7d'"
 	case "WHERE", "HAVING", "ON", "AND", "OR", "WHEN":
 		return "a condition"
-	case ")", "]", "*", "NULL", "TRUE", "FALSE", "END", "ASC", "DESC", "ALL", "NOT":
+	case ")", "]", "*", "NULL", "TRUE", "FALSE", "END", "ASC", "DESC", "ALL", "NOT", "ISNULL", "NOTNULL":
 		return ""
 	}
 	if before.Type == sqltoken.Keyword || before.Type == sqltoken.Symbol {
@@ -133,8 +188,11 @@ func expected(before sqltoken.Token) string {
 // explain words a parse error, since participle's would name Go types.
 func explain(tokens []sqltoken.Token, offset int) error {
 	i, _ := slices.BinarySearchFunc(tokens, offset, func(t sqltoken.Token, offset int) int { return t.Offset - offset })
-	if i == 0 || i == 1 && tokens[0].Is("EXPLAIN") && len(tokens) > 1 {
+	if i == 0 || i < len(tokens) && tokens[i].Text != ";" && tokens[0].Is("EXPLAIN") && (i == 1 || i == 2 && tokens[1].Is("ANALYZE")) {
 		return Errorf(offset, "a statement starts with SELECT, KNEW, DIFF or EXPLAIN, not %s%s", show(tokens[i]), suggest.Hint(tokens[i].Text, statementWords))
+	}
+	if message := foreignAt(tokens, i); message != "" {
+		return Errorf(offset, "%s", message)
 	}
 	before := tokens[i-1]
 	message, hint := "the query ends too early", ""
@@ -151,16 +209,39 @@ func explain(tokens []sqltoken.Token, offset int) error {
 
 func hintAt(tokens []sqltoken.Token, i int) string {
 	// A misspelt keyword is taken for an alias, so it may be the token before.
-	for _, t := range []sqltoken.Token{tokens[i-1], tokens[i]} {
-		if word := suggest.Nearest(t.Text, sqltoken.Keywords()); t.Type == sqltoken.Word && len(t.Text) > 2 && word != "" && !t.Is(word) && len(word)+1 >= len(t.Text) {
-			return fmt.Sprintf(" (did you mean %s, not %s?)", word, t.Text)
+	for _, at := range []int{i - 1, i} {
+		if word := meantKeyword(tokens, at, tokens[i].Offset); word != "" {
+			return fmt.Sprintf(" (did you mean %s, not %s?)", word, tokens[at].Text)
 		}
 	}
 	switch {
 	case tokens[0].Is("KNEW"):
 		return ": write KNEW 'agent' SESSION 'prefix' AT 'time', with the quotes"
+	case tokens[i].Type == sqltoken.Number && tokens[i].Text[0] == '.' && tokens[i].Offset == tokens[i-1].End():
+		return fmt.Sprintf(": write an index as [%.20s]", tokens[i].Text[1:])
 	case tokens[i].Type == sqltoken.Keyword && tokens[i-1].Is("AS"):
 		return fmt.Sprintf(` (to use a keyword as a name, write "%s")`, tokens[i].Text)
+	}
+	return ""
+}
+
+// meantKeyword returns a keyword that is like the token at, and that in its place
+// would take the parser beyond stop. It tries only a few, since each is a parse.
+func meantKeyword(tokens []sqltoken.Token, at, stop int) string {
+	t, words := tokens[at], sqltoken.Keywords()
+	for tries := 3; tries > 0 && t.Type == sqltoken.Word && len(t.Text) > 2; tries-- {
+		word := suggest.Nearest(t.Text, words)
+		if word == "" || t.Is(word) {
+			break
+		}
+		mended := slices.Clone(tokens[:min(at+3, len(tokens))])
+		for keyword := range sqltoken.Tokens(word) {
+			mended[at].Type, mended[at].Text = keyword.Type, word
+		}
+		if _, reached := parse(mended); reached > stop && len(word)+1 >= len(t.Text) {
+			return word
+		}
+		words = slices.DeleteFunc(words, func(w string) bool { return w == word })
 	}
 	return ""
 }

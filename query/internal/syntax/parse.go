@@ -21,6 +21,8 @@ const (
 	MaxNesting = 200
 	// maxChain bounds the tree that a run of operators makes, as in 1+1+1+….
 	maxChain = 1000
+	// endOfText is an offset after every token's.
+	endOfText = MaxBytes + 1
 )
 
 var parser = sync.OnceValue(func() *participle.Parser[statement] {
@@ -38,21 +40,29 @@ func Parse(text string) (*Statement, error) {
 	if err := screen(tokens); err != nil {
 		return nil, err
 	}
-	stream, err := lexer.Upgrade(&tokenStream{tokens, len(text)})
-	if err != nil {
-		return nil, Errorf(0, "%v", err)
-	}
-	tree, err := parser().ParseFromLexer(stream)
-	if failure, ok := errors.AsType[participle.Error](err); ok {
-		return nil, explain(tokens, failure.Position().Offset)
-	} else if err != nil {
-		return nil, Errorf(0, "the query can't be parsed")
+	tree, stop := parse(tokens)
+	if tree == nil {
+		return nil, explain(tokens, stop)
 	}
 	l := lowering{text: text, tokens: tokens}
 	if s := l.statement(tree); l.err == nil {
 		return s, nil
 	}
 	return nil, l.err
+}
+
+// parse returns the tree, or nil and the offset of the first token that can't go on.
+func parse(tokens []sqltoken.Token) (tree *statement, stop int) {
+	stream, err := lexer.Upgrade(&tokenStream{tokens, endOfText})
+	if err == nil {
+		tree, err = parser().ParseFromLexer(stream)
+	}
+	if failure, ok := errors.AsType[participle.Error](err); ok {
+		return nil, failure.Position().Offset
+	} else if err != nil {
+		return nil, 0
+	}
+	return tree, endOfText
 }
 
 // joinAsOf makes one token of "AS OF", which tells it from an alias at first sight.
