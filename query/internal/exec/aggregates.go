@@ -68,11 +68,11 @@ type total struct {
 }
 
 func (t *total) add(c *call) int64 {
-	v := c.args[0].Number()
+	v, isNumber := c.number(0)
 	if t.count++; t.count == 1 {
 		t.call, t.whole = c, value.OfInt(0)
 	}
-	if t.anyReal = t.anyReal || v.Kind() == value.Float; !t.anyReal {
+	if t.anyReal = t.anyReal || v.Kind() == value.Float || !isNumber; !t.anyReal {
 		t.whole = value.Add(t.whole, v)
 	}
 	f := v.Float()
@@ -120,6 +120,9 @@ func (e *extremum) add(c *call) int64 {
 		return 0
 	}
 	grown := c.args[0].Size() - e.kept.Size()
+	if len(c.args) == 2 {
+		grown += key.Size() - e.key.Size()
+	}
 	e.kept, e.key = c.args[0], key
 	return grown
 }

@@ -21,6 +21,8 @@ type function struct {
 	kind         value.Kind
 	// takesNull lets NULL arguments through. Otherwise one makes the result NULL.
 	takesNull bool
+	// numeric makes the result NULL if an argument is text that is not a number.
+	numeric bool
 	// timeArg is the position, from 1, of an argument that is converted to a time.
 	timeArg int
 	// jsonArg says that the first argument is read as it was written.
@@ -39,6 +41,14 @@ type call struct {
 }
 
 func (c *call) text(i int) string { return c.args[i].Text(c.Zone) }
+
+// number converts an argument as arithmetic does, and reports whether it was all number.
+func (c *call) number(i int) (value.Value, bool) {
+	if c.args[i].Kind() >= value.Text {
+		return value.ParseNumber(c.text(i))
+	}
+	return c.args[i].Number(), true
+}
 
 func (c *call) reject(format string, args ...any) value.Value {
 	c.mistake(c.offset, format, args...)
@@ -98,17 +108,28 @@ func (s *scope) apply(f function, args []*expr, offset int) *expr {
 		args[f.timeArg-1] = s.run.convert(args[f.timeArg-1], value.Time)
 	}
 	c := &call{Run: s.run, args: make([]value.Value, len(args)), offset: offset}
-	return derived(f.kind, args, func() value.Value {
+	e := derived(f.kind, args, func() value.Value {
+		defer clear(c.args)
+		var size tally
 		for i, arg := range args {
 			if i == 0 && f.jsonArg {
 				c.args[i] = arg.output()()
 			} else {
 				c.args[i] = arg.eval()
 			}
-			if c.args[i].IsNull() && !f.takesNull {
+			usable := f.takesNull || !c.args[i].IsNull()
+			if usable && f.numeric {
+				_, usable = c.number(i)
+			}
+			if !usable || !c.fits(size.add(c.args[i])) {
 				return value.Value{}
 			}
 		}
 		return f.call(c)
 	})
+	if e.constant && e.kind == value.Text {
+		// It is kept until the run ends.
+		(&budget{run: s.run}).charge(int64(len(e.eval().Raw())))
+	}
+	return e
 }

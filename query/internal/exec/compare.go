@@ -100,8 +100,6 @@ func (r *Run) instant(v value.Value, offset int) int64 {
 }
 
 func (s *scope) compare(op string, a, b *expr) *expr {
-	a, b = s.run.convert(a, targetKind(a, b)), s.run.convert(b, targetKind(b, a))
-	less, equal, greater := op[0] == '<', op[len(op)-1] == '=' || op == "IS", op[0] == '>' || op == "<>"
 	if op == "IS" && b.constant && b.kind == value.Bool {
 		want := b.eval().True()
 		return derived(value.Int, []*expr{a}, func() value.Value {
@@ -109,8 +107,16 @@ func (s *scope) compare(op string, a, b *expr) *expr {
 			return value.Truth(!v.IsNull() && v.True() == want)
 		})
 	}
+	a, b = s.run.convert(a, targetKind(a, b)), s.run.convert(b, targetKind(b, a))
+	less, equal, greater := op[0] == '<', op[len(op)-1] == '=' || op == "IS", op[0] == '>' || op == "<>"
+	timeA, timeB := s.run.constantTime(a, b), s.run.constantTime(b, a)
 	e := derived(value.Int, []*expr{a, b}, func() value.Value {
 		x, y := a.eval(), b.eval()
+		if x.Kind() == value.Time && !timeB.IsNull() {
+			y = timeB
+		} else if y.Kind() == value.Time && !timeA.IsNull() {
+			x = timeA
+		}
 		if (x.IsNull() || y.IsNull()) && op != "IS" {
 			return value.Value{}
 		}
@@ -121,6 +127,15 @@ func (s *scope) compare(op string, a, b *expr) *expr {
 		e.hints = []hint{{op, a, b, nil, b.reads, b.constant}, {flipped, b, a, nil, a.reads, a.constant}}
 	}
 	return e
+}
+
+// constantTime returns e as a time, for the rows in which other turns out to be
+// one, as coalesce(valid_to, 'never') does. It is NULL if that doesn't apply.
+func (r *Run) constantTime(e, other *expr) value.Value {
+	if !e.constant || other.kind != value.Null {
+		return value.Value{}
+	}
+	return r.converter(value.Time)(e.eval())
 }
 
 func (s *scope) between(args []*expr) *expr {
@@ -179,6 +194,9 @@ func (s *scope) in(e *syntax.Expr) *expr {
 		fill = func() { plan.Each(func(row []value.Value) bool { return members.add(to(row[0].Plain())) }) }
 	} else {
 		list := s.compileAll(e.Args[1:])
+		if commonKind(list) == value.Time {
+			left = s.run.convert(left, value.Time)
+		}
 		for i, item := range list {
 			bare := *item
 			bare.affinity = false
@@ -221,7 +239,7 @@ func (s *scope) subquery(e *syntax.Expr) *expr {
 	plan := s.nested(e)
 	out, none := &expr{kind: value.Int}, value.Truth(false)
 	if e.Op == syntax.Scalar {
-		out.kind, none = plan.outputs[0].kind, value.Value{}
+		out.kind, out.affinity, none = plan.outputs[0].kind, plan.outputs[0].affinity, value.Value{}
 	} else if plan.order == nil && !plan.distinct {
 		plan.outputs = nil
 	}

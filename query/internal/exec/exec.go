@@ -19,8 +19,8 @@ import (
 const (
 	// maxNodes bounds what a query can compile to by naming one long alias many times.
 	maxNodes = 1 << 20
-	// cancelEvery is how many rows pass between looks at the context.
-	cancelEvery = 256
+	// planNodes is what a subquery counts for. It is fewer than the bytes of the shortest.
+	planNodes = 8
 )
 
 // Run is one execution of one statement.
@@ -41,7 +41,6 @@ type Run struct {
 	err   error
 	held  int64
 	nodes int
-	ticks int
 }
 
 // Err returns the first error in compiling or running.
@@ -67,11 +66,9 @@ func (r *Run) note(format string, args ...any) {
 	}
 }
 
-// alive is called for each row, and reports whether to go on.
+// alive reports whether to go on. It is called for every row, since one can be slow.
 func (r *Run) alive() bool {
-	if r.ticks++; r.ticks%cancelEvery == 0 {
-		r.fail(r.Context.Err())
-	}
+	r.fail(r.Context.Err())
 	return r.err == nil
 }
 
@@ -93,6 +90,15 @@ func (r *Run) fits(bytes int64) bool {
 		r.fail(fmt.Errorf("the query needs more memory than its limit of %s: narrow it with WHERE, add a LIMIT, or raise --max-memory", size(r.MaxMemory)))
 	}
 	return r.err == nil
+}
+
+// tally adds up the values of one row or call. The largest is free, so that any
+// stored body can be streamed under any limit.
+type tally struct{ total, largest int64 }
+
+func (t *tally) add(v value.Value) (counted int64) {
+	t.total, t.largest = t.total+v.Size(), max(t.largest, v.Size())
+	return t.total - t.largest
 }
 
 func (b *budget) release() { b.run.held, b.held = b.run.held-b.held, 0 }

@@ -1,7 +1,10 @@
 package exec
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/when"
@@ -53,7 +56,7 @@ func derived(kind value.Kind, args []*expr, eval func() value.Value) *expr {
 }
 
 func (s *scope) compile(e *syntax.Expr) *expr {
-	if s.run.nodes++; s.run.nodes > maxNodes || s.run.err != nil {
+	if s.run.nodes++; s.run.nodes > maxNodes || !s.run.alive() {
 		return s.run.mistake(e.Offset, "the query is too large once its aliases are written out")
 	}
 	before := s.touched
@@ -98,11 +101,17 @@ func (s *scope) node(e *syntax.Expr) *expr {
 		return s.cast(e)
 	case syntax.Negate:
 		return s.binary("-", constant(value.OfInt(0)), s.compile(e.Args[0]))
+	case syntax.Plus:
+		arg := s.compile(e.Args[0])
+		return &expr{eval: arg.eval, kind: arg.kind, interval: arg.interval, constant: arg.constant}
 	case syntax.Not:
 		return not(s.compile(e.Args[0]))
 	case syntax.And, syntax.Or:
 		return connect(e.Op == syntax.Or, s.compileAll(e.Args))
 	case syntax.Binary:
+		if shifted := s.shiftByMonths(e); shifted != nil {
+			return shifted
+		}
 		return s.binary(e.Text, s.compile(e.Args[0]), s.compile(e.Args[1]))
 	case syntax.Compare:
 		return s.compare(e.Text, s.compile(e.Args[0]), s.compile(e.Args[1]))
@@ -152,13 +161,19 @@ func (s *scope) binary(op string, a, b *expr) *expr {
 		if operate = value.Add; op == "-" {
 			operate = value.Subtract
 		}
-		if b.interval && !a.kind.Numeric() || a.kind == value.Text && b.kind == value.Time {
-			a = s.run.convert(a, value.Time)
-		} else if op == "-" && a.kind == value.Time && b.kind == value.Text {
-			b = s.run.convert(b, value.Time)
+		if op == "+" && a.interval {
+			a, b = b, a
 		}
-		if a.kind == value.Time && b.kind != value.Time || op == "+" && b.kind == value.Time {
+		if b.interval && !a.kind.Numeric() || op == "-" && b.kind == value.Time {
+			a = s.run.convert(a, value.Time)
+		} else if op == "-" && a.kind == value.Time && !b.kind.Numeric() {
+			b = s.run.timeOrSeconds(b)
+		}
+		switch {
+		case op == "+" && (a.kind == value.Time || b.kind == value.Time), a.kind == value.Time && b.kind.Numeric():
 			kind = value.Time
+		case a.kind == value.Null && b.kind != value.Time || b.kind == value.Null:
+			kind = value.Null // Either may turn out to be a time.
 		}
 	case "*":
 		operate = value.Multiply
@@ -176,10 +191,55 @@ func (s *scope) binary(op string, a, b *expr) *expr {
 	return e
 }
 
+// timeOrSeconds converts what is taken from a time: text is a time, unless it is a number.
+func (r *Run) timeOrSeconds(e *expr) *expr {
+	toNumber, toTime := r.converter(value.Float), r.converter(value.Time)
+	if e.constant && !toNumber(e.eval()).Kind().Numeric() {
+		return r.convert(e, value.Time)
+	}
+	return derived(value.Null, []*expr{e}, func() value.Value {
+		v := toNumber(e.eval())
+		if v.Kind().Numeric() {
+			return v
+		}
+		return toTime(v)
+	})
+}
+
+func (s *scope) intervalText(e *syntax.Expr) string {
+	return strings.TrimSpace(s.compile(e.Args[0]).eval().Text(s.run.Zone) + " " + e.Text)
+}
+
+// monthsIn reads a whole number of months or years.
+func monthsIn(text string) (months int64, ok bool) {
+	amount, unit, _ := strings.Cut(strings.ToLower(text), " ")
+	n, err := strconv.ParseInt(amount, 10, 24)
+	each := map[string]int64{"month": 1, "year": 12}[strings.TrimSuffix(unit, "s")]
+	return n * each, err == nil && each > 0
+}
+
+// shiftByMonths compiles a time plus or minus months or years, which are no fixed
+// number of seconds. For anything else it returns nil.
+func (s *scope) shiftByMonths(e *syntax.Expr) *expr {
+	if e.Args[1].Op != syntax.Interval || e.Text != "+" && e.Text != "-" {
+		return nil
+	}
+	months, ok := monthsIn(s.intervalText(e.Args[1]))
+	if !ok {
+		return nil
+	} else if e.Text == "-" {
+		months = -months
+	}
+	return s.apply(functions()["timestamp"], []*expr{s.compile(e.Args[0]), constant(value.OfText(fmt.Sprint(months, " months")))}, e.Offset)
+}
+
 // interval is a number of seconds.
 func (s *scope) interval(e *syntax.Expr) *expr {
-	micros, err := when.ParseSpan(s.compile(e.Args[0]).eval().Text(s.run.Zone) + " " + e.Text)
-	if err != nil {
+	text := s.intervalText(e)
+	micros, err := when.ParseSpan(text)
+	if _, calendar := monthsIn(text); calendar {
+		return s.run.mistake(e.Offset, "months and years vary in length, so this interval can only follow a time and + or -")
+	} else if err != nil {
 		return s.run.mistake(e.Offset, "%v", err)
 	}
 	span := constant(value.Seconds(micros))
@@ -199,7 +259,7 @@ func (s *scope) cast(e *syntax.Expr) *expr {
 	case "real", "float", "double":
 		kind, to = value.Float, func(v value.Value) value.Value { return value.OfFloat(v.Float()) }
 	case "numeric":
-		kind, to = value.Float, value.Value.Number
+		kind, to = value.Float, numeric
 	case "text", "varchar":
 		kind, to = value.Text, func(v value.Value) value.Value { return value.OfText(v.Text(zone)) }
 	case "boolean", "bool":
@@ -219,6 +279,15 @@ func (s *scope) cast(e *syntax.Expr) *expr {
 	})
 	cast.affinity = true
 	return cast
+}
+
+// numeric is Number, except that text that spells a small whole real gives an integer.
+func numeric(v value.Value) value.Value {
+	n := v.Number()
+	if f := n.Float(); v.Kind() == value.Text && f == math.Trunc(f) && math.Abs(f) < 1<<51 {
+		return value.OfInt(n.Int())
+	}
+	return n
 }
 
 // choice compiles CASE.

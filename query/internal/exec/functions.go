@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"slices"
@@ -22,13 +23,8 @@ func generalFunctions() map[string]function {
 		"max":      extreme(1),
 		"least":    extreme(-1),
 		"greatest": extreme(1),
-		"nullif": {fewest: 2, most: 2, takesNull: true, call: func(c *call) value.Value {
-			if value.Compare(c.args[0], c.args[1]) == 0 {
-				return value.Value{}
-			}
-			return c.args[0]
-		}},
-		"typeof": {fewest: 1, most: 1, kind: value.Text, takesNull: true, call: func(c *call) value.Value { return value.OfText(c.args[0].Kind().String()) }},
+		"nullif":   {fewest: 2, most: 2, build: nullIf},
+		"typeof":   {fewest: 1, most: 1, kind: value.Text, takesNull: true, call: func(c *call) value.Value { return value.OfText(c.args[0].Kind().String()) }},
 	}
 }
 
@@ -58,6 +54,18 @@ func coalesce(s *scope, args []*expr) *expr {
 	})
 }
 
+func nullIf(s *scope, args []*expr) *expr {
+	if args[0].kind == value.Time {
+		s.alignTimes(args)
+	}
+	return derived(args[0].kind, args, func() value.Value {
+		if v := args[0].eval(); value.Compare(v, args[1].eval()) != 0 {
+			return v
+		}
+		return value.Value{}
+	})
+}
+
 func extreme(sign int) function {
 	return function{fewest: 2, most: many, build: func(s *scope, args []*expr) *expr {
 		s.alignTimes(args)
@@ -69,10 +77,10 @@ func extreme(sign int) function {
 
 func numberFunctions() map[string]function {
 	onReal := func(f func(float64) float64) function {
-		return function{fewest: 1, most: 1, kind: value.Float, call: func(c *call) value.Value { return value.OfFloat(f(c.args[0].Float())) }}
+		return function{fewest: 1, most: 1, kind: value.Float, numeric: true, call: func(c *call) value.Value { return value.OfFloat(f(c.args[0].Float())) }}
 	}
 	rounding := func(f func(float64) float64) function {
-		return function{fewest: 1, most: 1, kind: value.Float, call: func(c *call) value.Value {
+		return function{fewest: 1, most: 1, kind: value.Float, numeric: true, call: func(c *call) value.Value {
 			if n := c.args[0].Number(); n.Kind() == value.Int {
 				return n
 			}
@@ -87,39 +95,56 @@ func numberFunctions() map[string]function {
 			return f(x)
 		})
 	}
-	power := function{fewest: 2, most: 2, kind: value.Float, call: func(c *call) value.Value {
+	power := function{fewest: 2, most: 2, kind: value.Float, numeric: true, call: func(c *call) value.Value {
 		return value.OfFloat(math.Pow(c.args[0].Float(), c.args[1].Float()))
 	}}
 	return map[string]function{
 		"abs": {fewest: 1, most: 1, kind: value.Float, call: func(c *call) value.Value {
-			if c.args[0].Float() < 0 {
+			if c.args[0].Kind() >= value.Text {
+				return value.OfFloat(math.Abs(c.args[0].Float()))
+			} else if c.args[0].Float() < 0 {
 				return value.Subtract(value.OfInt(0), c.args[0].Number())
 			}
 			return c.args[0].Number()
 		}},
-		"sign": {fewest: 1, most: 1, kind: value.Int, call: func(c *call) value.Value {
+		"sign": {fewest: 1, most: 1, kind: value.Int, numeric: true, call: func(c *call) value.Value {
 			return value.OfInt(int64(value.Compare(c.args[0].Number(), value.OfInt(0))))
 		}},
-		"mod":   {fewest: 2, most: 2, kind: value.Float, call: func(c *call) value.Value { return value.OfFloat(math.Mod(c.args[0].Float(), c.args[1].Float())) }},
+		"mod": {fewest: 2, most: 2, kind: value.Float, numeric: true, call: func(c *call) value.Value {
+			return value.OfFloat(math.Mod(c.args[0].Float(), c.args[1].Float()))
+		}},
+		"log": {fewest: 1, most: 2, kind: value.Float, numeric: true, call: func(c *call) value.Value {
+			base, x := c.args[0].Float(), c.args[len(c.args)-1].Float()
+			if len(c.args) == 1 && x > 0 {
+				return value.OfFloat(math.Log10(x))
+			} else if base <= 1 || x <= 0 {
+				return value.Value{}
+			}
+			return value.OfFloat(math.Log2(x) / math.Log2(base))
+		}},
 		"round": {fewest: 1, most: 2, kind: value.Float, call: round},
 		"ceil":  rounding(math.Ceil), "ceiling": rounding(math.Ceil), "floor": rounding(math.Floor), "trunc": rounding(math.Trunc),
 		"sqrt": onReal(math.Sqrt), "exp": onReal(math.Exp), "pow": power, "power": power,
-		"ln": logarithm(math.Log), "log": logarithm(math.Log10), "log10": logarithm(math.Log10), "log2": logarithm(math.Log2),
+		"ln": logarithm(math.Log), "log10": logarithm(math.Log10), "log2": logarithm(math.Log2),
 	}
 }
 
-// round goes half away from zero, on the number's shortest decimal form.
 func round(c *call) value.Value {
 	digits := 0
 	if len(c.args) == 2 {
 		digits = int(min(max(c.args[1].Int(), 0), 30))
 	}
-	exact, finite := new(big.Rat).SetString(strconv.FormatFloat(c.args[0].Float(), 'f', -1, 64))
+	return value.OfFloat(roundTo(c.args[0].Float(), digits))
+}
+
+// roundTo goes half away from zero, on the number's shortest decimal form.
+func roundTo(f float64, digits int) float64 {
+	exact, finite := new(big.Rat).SetString(strconv.FormatFloat(f, 'f', -1, 64))
 	if !finite {
-		return c.args[0]
+		return f
 	}
 	rounded, _ := strconv.ParseFloat(exact.FloatString(digits), 64)
-	return value.OfFloat(rounded + 0)
+	return rounded
 }
 
 func textFunctions() map[string]function {
@@ -162,16 +187,7 @@ func textFunctions() map[string]function {
 			return 0
 		}),
 		"starts_with": counting(2, func(c *call) int { return int(value.Truth(strings.HasPrefix(c.text(0), c.text(1))).Int()) }),
-		"split_part": onText(3, 3, func(c *call) string {
-			parts, n := strings.Split(c.text(0), c.text(1)), c.args[2].Int()
-			if n < 0 {
-				n += int64(len(parts)) + 1
-			}
-			if n < 1 || n > int64(len(parts)) {
-				return ""
-			}
-			return parts[n-1]
-		}),
+		"split_part":  onText(3, 3, splitPart),
 		"char": onText(1, many, func(c *call) string {
 			runes := make([]rune, len(c.args))
 			for i, arg := range c.args {
@@ -218,6 +234,20 @@ func substring(c *call) string {
 	text = skip(text, from-1)
 	// A copy, or a short result would keep all of a long text in memory.
 	return strings.Clone(text[:len(text)-len(skip(text, to-from))])
+}
+
+// splitPart counts from 1, or back from the end. An empty separator splits nothing.
+func splitPart(c *call) string {
+	text, separator, n := c.text(0), cmp.Or(c.text(1), "\xff"), c.args[2].Int()
+	if n < 0 {
+		n += int64(strings.Count(text, separator)) + 2
+	}
+	for part := range strings.SplitSeq(text, separator) {
+		if n--; n == 0 {
+			return strings.Clone(part)
+		}
+	}
+	return ""
 }
 
 // regexpExtract returns the first group of the first match, or all of it if there is no group.

@@ -110,7 +110,12 @@ func (g *grouping) each(run *Run, scan func(visit func() bool), visit func() boo
 	if len(groups) == 0 && len(g.keys) == 0 {
 		groups = append(groups, g.start(nil))
 	}
-	slices.SortFunc(groups, func(a, b *group) int { return slices.CompareFunc(a.keys, b.keys, value.Compare) })
+	slices.SortFunc(groups, func(a, b *group) int {
+		if !run.alive() {
+			return 0
+		}
+		return slices.CompareFunc(a.keys, b.keys, value.Compare)
+	})
 	for _, g.current = range groups {
 		if !run.alive() || !visit() {
 			return

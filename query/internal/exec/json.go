@@ -9,13 +9,22 @@ import (
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 
-// jsonOf returns a JSON value, or text that is JSON, and otherwise nothing.
+// jsonOf returns a JSON value, or text or a number that is JSON, and otherwise nothing.
 func jsonOf(v value.Value) rawjson.Value {
-	if v.Kind() == value.Text {
+	switch v.Kind() {
+	case value.JSON:
+		return v.Raw()
+	case value.Bool:
+		return rawjson.Value(strconv.FormatBool(v.True()))
+	case value.Int, value.Float:
+		v = value.OfText(v.Text(nil))
+		fallthrough
+	case value.Text:
 		document, _ := rawjson.Clean(v.Raw(), rawjson.MaxDepth)
 		return document
+	default:
+		return nil
 	}
-	return v.Raw()
 }
 
 // follow walks a path. A negative index counts from the end. A key is matched
@@ -120,7 +129,7 @@ func jsonFunctions() map[string]function {
 			}
 		}),
 		"json_valid": {fewest: 1, most: 1, kind: value.Int, jsonArg: true, call: func(c *call) value.Value {
-			return value.Truth(c.args[0].Kind().Numeric() || len(jsonOf(c.args[0])) > 0)
+			return value.Truth(len(jsonOf(c.args[0])) > 0)
 		}},
 	}
 }

@@ -16,7 +16,7 @@ const maxDeferred = 1024
 // caller then checks the Run's Err.
 func (p *Plan) Each(emit func(row []value.Value) bool) {
 	skip, take := p.count(p.offset, 0), p.count(p.limit, math.MaxInt64)
-	if take == 0 || p.run.err != nil {
+	if take == 0 || !p.run.alive() {
 		return
 	}
 	// deliver takes the row as a function, since OFFSET skips it unread.
@@ -83,8 +83,11 @@ func (p *Plan) rows(visit func() bool) {
 
 func (p *Plan) project() []value.Value {
 	row := make([]value.Value, len(p.outputs))
+	var size tally
 	for i, e := range p.outputs {
-		row[i] = e.output()()
+		if row[i] = e.output()(); !p.run.fits(size.add(row[i])) {
+			break
+		}
 	}
 	return row
 }
@@ -129,7 +132,15 @@ type sorted struct {
 	arrival      int64
 }
 
-func (s *sorted) size() int64 { return sizeOf(s.keys) + sizeOf(s.values) }
+func (s *sorted) size() int64 {
+	total := sizeOf(s.keys) + sizeOf(s.values)
+	for _, row := range s.rows {
+		if values, inMemory := row.(table.Values); inMemory {
+			total += sizeOf(values)
+		}
+	}
+	return total
+}
 
 // add takes the current row, with its values if they are already known.
 func (s *sorter) add(values []value.Value) bool {
@@ -164,7 +175,9 @@ func (s *sorter) add(values []value.Value) bool {
 // sort orders the entries, and drops those beyond the ones to keep.
 func (s *sorter) sort() {
 	slices.SortFunc(s.entries, func(a, b sorted) int {
-		if order := s.compare(a.keys, b.keys); order != 0 {
+		if !s.plan.run.alive() {
+			return 0 // With everything equal, the sort ends at once.
+		} else if order := s.compare(a.keys, b.keys); order != 0 {
 			return order
 		}
 		return int(a.arrival - b.arrival)

@@ -40,6 +40,7 @@ func (r *Run) Plan(q *syntax.Select) (*Plan, error) {
 }
 
 func (r *Run) plan(q *syntax.Select, parent *scope) *Plan {
+	r.nodes += planNodes
 	p := &Plan{scope: &scope{run: r, parent: parent}, distinct: q.Distinct}
 	p.limit, p.offset = p.optional(q.Limit), p.optional(q.Offset)
 	for _, from := range q.From {

@@ -2,13 +2,21 @@ package exec
 
 import (
 	"fmt"
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/ansdb/ansdb/internal/sqltoken"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 
-// maxFormatFlags bounds a width or precision, which could otherwise ask for gigabytes.
-const maxFormatFlags = 5
+// conversion matches what follows a %: flags, width, precision and verb. Three
+// digits bound a width, which could otherwise ask for gigabytes.
+var conversion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([-+ 0#,]*)(\d{0,3})(\.\d{0,3})?l{0,2}([%diuxXofeEgGscqQ])`)
+})
 
 func printf(c *call) value.Value {
 	if c.args[0].IsNull() {
@@ -17,31 +25,67 @@ func printf(c *call) value.Value {
 	var out strings.Builder
 	format, args := c.text(0), c.args[1:]
 	for {
-		literal, spec, found := strings.Cut(format, "%")
+		literal, rest, found := strings.Cut(format, "%")
 		if out.WriteString(literal); !found || !c.fits(int64(out.Len())) {
 			return value.OfText(out.String())
 		}
-		format = strings.TrimLeft(spec, "+- 0123456789.")
-		flags := spec[:len(spec)-len(format)]
-		if format == "" || len(flags) > maxFormatFlags || !strings.Contains("%dixXofegs", format[:1]) {
-			return c.reject("printf takes %%d, %%x, %%o, %%f, %%e, %%g, %%s and %%%%, with a short width and precision")
+		m := conversion().FindStringSubmatch(rest)
+		if m == nil {
+			return c.reject("printf takes %%d, %%u, %%x, %%o, %%f, %%e, %%g, %%s, %%c, %%q and %%%%, with a width and precision up to 999")
 		}
-		verb := format[:1]
-		if format = format[1:]; verb == "%" {
-			out.WriteString(verb)
+		if format = rest[len(m[0]):]; m[4] == "%" {
+			out.WriteByte('%')
 			continue
 		}
 		var arg value.Value
 		if len(args) > 0 {
 			arg, args = args[0], args[1:]
 		}
-		switch verb {
-		case "s":
-			fmt.Fprintf(&out, "%"+flags+verb, arg.Text(c.Zone))
-		case "f", "e", "g":
-			fmt.Fprintf(&out, "%"+flags+verb, arg.Float())
-		default:
-			fmt.Fprintf(&out, "%"+flags+strings.Replace(verb, "i", "d", 1), arg.Int())
-		}
+		out.WriteString(c.formatOne(arg, m[1], m[2], m[3], m[4]))
 	}
+}
+
+func (c *call) formatOne(arg value.Value, flags, width, precision, verb string) string {
+	pad := func(text string) string {
+		return fmt.Sprintf("%"+strings.Repeat("-", strings.Count(flags, "-"))+width+"s", text)
+	}
+	spec := "%" + strings.ReplaceAll(flags, ",", "") + width + precision
+	switch verb {
+	case "s":
+		return pad(fmt.Sprintf("%"+precision+"s", arg.Text(c.Zone)))
+	case "c":
+		return pad(fmt.Sprintf("%.1s", arg.Text(c.Zone)))
+	case "q", "Q":
+		quoted := sqltoken.Quote(arg.Text(c.Zone))
+		if verb == "q" {
+			quoted = quoted[1 : len(quoted)-1]
+		} else if arg.IsNull() {
+			quoted = "NULL"
+		}
+		return pad(quoted)
+	case "d", "i":
+		if strings.Contains(flags, ",") {
+			return pad(withCommas(arg.Int()))
+		}
+		return fmt.Sprintf(spec+"d", arg.Int())
+	case "u", "x", "X", "o":
+		return fmt.Sprintf(spec+strings.Replace(verb, "u", "d", 1), uint64(arg.Int()))
+	}
+	if math.IsInf(arg.Float(), 0) {
+		return pad(arg.Number().Text(nil))
+	} else if precision == "" {
+		spec, precision = spec+".6", ".6"
+	}
+	if digits, _ := strconv.Atoi(precision[1:]); verb == "f" {
+		return fmt.Sprintf(spec+verb, roundTo(arg.Float(), digits))
+	}
+	return fmt.Sprintf(spec+verb, arg.Float())
+}
+
+func withCommas(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > strings.Count(digits, "-"); i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
 }

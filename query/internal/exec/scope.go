@@ -55,20 +55,21 @@ func (s *scope) name(e *syntax.Expr) *expr {
 	for owner := s; owner != nil; owner = owner.parent {
 		ref, path, found := owner.lookUp(e)
 		if found {
-			for inner := s; inner != owner; inner = inner.parent {
-				inner.correlated = true
-			}
-			column := owner.column(ref, path, e.Offset)
-			if owner != s {
-				column.column = columnRef{} // To this query it is a parameter.
-			}
-			return column
+			return s.borrow(owner, owner.column(ref, path, e.Offset))
 		}
-		if item := owner.alias(e.Path[0].Name); item != nil && owner == s {
-			return s.followPath(s.compileItem(item), e.Path[1:], e.Offset)
+		if item := owner.alias(e.Path[0].Name); item != nil {
+			return s.borrow(owner, s.followPath(owner.compileItem(item), e.Path[1:], e.Offset))
 		}
 	}
 	return s.unknown(e)
+}
+
+// borrow takes an expression from the query that owns it. To a subquery it is a parameter.
+func (s *scope) borrow(owner *scope, e *expr) *expr {
+	for inner := s; inner != owner; inner = inner.parent {
+		inner.correlated, e.column, e.hints = true, columnRef{}, nil
+	}
+	return e
 }
 
 func (s *scope) lookUp(e *syntax.Expr) (ref columnRef, path []syntax.Step, found bool) {
@@ -111,7 +112,8 @@ func (s *scope) column(ref columnRef, path []syntax.Step, offset int) *expr {
 	src, run := ref.source, s.run
 	src.used[ref.index] = true
 	s.touched = s.touched.and(reads{src.bit, ref})
-	e := &expr{kind: src.table.Columns[ref.index].Type, affinity: true, column: ref, eval: func() value.Value {
+	affinity := src.query == nil || src.query.outputs[ref.index].affinity
+	e := &expr{kind: src.table.Columns[ref.index].Type, affinity: affinity, column: ref, eval: func() value.Value {
 		if src.row == nil {
 			return value.Value{}
 		}
@@ -140,7 +142,7 @@ func (s *scope) followPath(e *expr, path []syntax.Step, offset int) *expr {
 	if len(path) == 0 {
 		return e
 	}
-	if e.kind != value.Null && e.kind != value.Text {
+	if e.kind != value.Null && e.kind < value.Text {
 		return s.run.mistake(offset, "this column is of type %s, not JSON, so it has no keys or elements", e.kind)
 	}
 	document := e.output()
@@ -170,6 +172,8 @@ func (s *scope) unknown(e *syntax.Expr) *expr {
 	switch hint := suggest.Hint(first.Name, slices.Concat(names, tables[:len(tables)*min(len(e.Path)-1, 1)])); {
 	case first.InQuotes:
 		return s.run.mistake(e.Offset, `there is no column "%.60s"%s: double quotes name a column, so write text as %.60s`, first.Name, hint, sqltoken.Quote(first.Name))
+	case slices.Contains([]string{"now", "today", "yesterday"}, strings.ToLower(first.Name)):
+		return s.run.mistake(e.Offset, "there is no column %s: write the time as '%[1]s'", first.Name)
 	case len(tables) == 0:
 		return s.run.mistake(e.Offset, "there is no column %.60s here: text goes in single quotes, and columns need a FROM", first.Name)
 	case hint == "":

@@ -23,11 +23,10 @@ func timeFunctions() map[string]function {
 			for i := timeArg; i < len(c.args); i++ {
 				var ok bool
 				if t, ok = modify(t, c.text(i)); !ok {
-					return c.reject("the modifier %.40q is not supported: write '-7 days', '+1 month' or 'start of day'", c.text(i))
+					return c.reject("the modifier %.40q is not supported: write '-7 days', '+1 month', 'weekday 1' or 'start of day', and set the zone with --tz", c.text(i))
+				} else if !when.InRange(t) {
+					return value.Value{}
 				}
-			}
-			if !when.InRange(t) {
-				return value.Value{}
 			}
 			return f(c, t)
 		}}
@@ -87,6 +86,10 @@ func modify(t time.Time, modifier string) (time.Time, bool) {
 	modifier = strings.ToLower(strings.TrimSpace(modifier))
 	if unit, ok := strings.CutPrefix(modifier, "start of "); ok {
 		return truncate(t, unit)
+	}
+	if day, ok := strings.CutPrefix(modifier, "weekday "); ok {
+		n, err := strconv.Atoi(day)
+		return t.AddDate(0, 0, (n-int(t.Weekday())+7)%7), err == nil && 0 <= n && n < 7
 	}
 	amount, unit, _ := strings.Cut(modifier, " ")
 	n, err := strconv.ParseInt(amount, 10, 32)

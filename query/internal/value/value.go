@@ -62,6 +62,8 @@ func OfInt(n int64) Value { return Value{kind: Int, n: n} }
 func OfFloat(f float64) Value {
 	if math.IsNaN(f) {
 		return Value{}
+	} else if f == 0 {
+		f = 0 // SQLite never shows -0.0.
 	}
 	return Value{kind: Float, n: int64(math.Float64bits(f))}
 }
