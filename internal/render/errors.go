@@ -7,11 +7,14 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"github.com/ansdb/ansdb/query"
 )
 
-// excerptSide is how many characters of a long line show on each side of a mistake.
-const excerptSide = 38
+// excerptWidth is the most of a long line that shows around a mistake. It must
+// not wrap, or the caret would be under something else.
+const excerptWidth = 76
 
 // Error writes an error for a person. A mistake in a query gets a caret under its place.
 func Error(w io.Writer, prefix string, err error, style Style) {
@@ -24,14 +27,18 @@ func Error(w io.Writer, prefix string, err error, style Style) {
 	if !ok || strings.TrimSpace(mistake.Statement) == "" {
 		return
 	}
-	offset := min(max(mistake.Offset, 0), len(mistake.Statement))
-	before := []rune(mistake.Statement[strings.LastIndexByte(mistake.Statement[:offset], '\n')+1 : offset])
-	after, _, _ := strings.Cut(mistake.Statement[offset:], "\n")
-	if len(before) > excerptSide+20 {
-		before = append([]rune("…"), before[len(before)-excerptSide:]...)
+	room := excerptWidth
+	if style.Width > 0 {
+		room = max(min(room, style.Width-len("  ")), 4)
 	}
-	lead := Safe(strings.ReplaceAll(string(before), "\t", " "))
-	rest := clip(strings.ReplaceAll(strings.TrimRight(after, "\r"), "\t", " "), max(2*excerptSide-width(lead), excerptSide/2))
+	offset := min(max(mistake.Offset, 0), len(mistake.Statement))
+	before := mistake.Statement[strings.LastIndexByte(mistake.Statement[:offset], '\n')+1 : offset]
+	after, _, _ := strings.Cut(mistake.Statement[offset:], "\n")
+	lead := Safe(strings.ReplaceAll(before, "\t", " "))
+	if width(lead) > room*3/4 {
+		lead = runewidth.TruncateLeft(lead, width(lead)-room/2, "…")
+	}
+	rest := clip(strings.ReplaceAll(strings.TrimRight(after, "\r"), "\t", " "), room-width(lead))
 	fmt.Fprintf(w, "  %s%s\n  %s%s\n", lead, rest, strings.Repeat(" ", width(lead)), style.paint(red, "^"))
 }
 

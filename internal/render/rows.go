@@ -63,19 +63,7 @@ func Result(w io.Writer, result *query.Result, format Format, style Style) (rows
 // Rows writes rows as they come, and returns how many there were.
 func Rows(w io.Writer, columns []string, rows iter.Seq2[[]any, error], format Format, style Style) (count int, err error) {
 	out := bufio.NewWriterSize(w, 64<<10)
-	var writer rowWriter
-	switch format {
-	case JSON, JSONL:
-		writer = newJSONWriter(out, columns, format == JSON)
-	case CSV:
-		writer = &csvWriter{csv: csv.NewWriter(out), out: out, header: columns, raw: style.Raw}
-	case Markdown:
-		writer = &markdownWriter{out: out, header: columns}
-	case Line:
-		writer = &lineWriter{out: out, columns: columns, style: style}
-	default:
-		writer = &tableWriter{out: out, columns: columns, style: style}
-	}
+	writer := newRowWriter(out, columns, format, style)
 	for row, rowErr := range rows {
 		if err = rowErr; err != nil {
 			break
@@ -88,6 +76,21 @@ func Rows(w io.Writer, columns []string, rows iter.Seq2[[]any, error], format Fo
 	}
 	writer.end(err == nil)
 	return count, cmp.Or(err, out.Flush())
+}
+
+func newRowWriter(out *bufio.Writer, columns []string, format Format, style Style) rowWriter {
+	switch format {
+	case JSON, JSONL:
+		return newJSONWriter(out, columns, format == JSON)
+	case CSV:
+		return &csvWriter{csv: csv.NewWriter(out), out: out, header: columns, raw: style.Raw}
+	case Markdown:
+		return &markdownWriter{out: out, header: columns}
+	case Line:
+		return &lineWriter{out: out, columns: columns, style: style}
+	default:
+		return &tableWriter{out: out, columns: columns, style: style}
+	}
 }
 
 func rfc3339(t time.Time) string { return t.Format(time.RFC3339Nano) }
@@ -157,17 +160,16 @@ type markdownWriter struct {
 	header []string
 }
 
-var markdownEscapes = []string{
+var markdownEscaper = strings.NewReplacer(
 	`\`, `\\`, "|", `\|`, "`", "\\`", "*", `\*`, "[", `\[`, "]", `\]`, "~", `\~`, "$", `\$`, "<", "&lt;", ">", "&gt;", "&", "&amp;",
-}
+)
 
 func (w *markdownWriter) write(cells []cell) {
-	escaper := strings.NewReplacer(markdownEscapes...)
 	for _, c := range cells {
 		if c.null {
 			c.text = ""
 		}
-		fmt.Fprintf(w.out, "| %s ", escapeEmphasis(escaper.Replace(Safe(c.text))))
+		fmt.Fprintf(w.out, "| %s ", escapeEmphasis(markdownEscaper.Replace(Safe(c.text))))
 	}
 	fmt.Fprintln(w.out, "|")
 }

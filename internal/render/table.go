@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// A table's columns are sized by its first rows, and the rest stream.
+	// A table's columns are sized by its first rows. On a terminal they are sized
+	// again for each so many, since later values may need more room.
 	sizingRows  = 1000
 	sizingBytes = 8 << 20
 	// narrowest is the least to which a column of text is cut.
@@ -27,14 +28,16 @@ type tableWriter struct {
 
 	held     [][]cell
 	heldSize int
-	widths   []int
-	numeric  []bool
-	lines    *lineWriter
+	// wanted and least are the widths that the rows so far would like, and must have.
+	wanted, least []int
+	widths        []int
+	numeric       []bool
+	lines         *lineWriter
 }
 
 func (w *tableWriter) row(values []any) {
 	cells := cellsOf(values, Time)
-	if w.widths != nil {
+	if w.lines != nil || w.widths != nil && w.style.Width == 0 {
 		w.write(cells, "")
 		return
 	}
@@ -42,31 +45,36 @@ func (w *tableWriter) row(values []any) {
 		w.heldSize += len(c.text)
 	}
 	if w.held = append(w.held, cells); len(w.held) == sizingRows || w.heldSize > sizingBytes {
-		w.begin()
+		w.flush()
 	}
 }
 
 func (w *tableWriter) end(whole bool) {
-	if w.widths == nil && (whole || w.held != nil) {
-		w.begin()
+	if w.held != nil || whole && w.widths == nil {
+		w.flush()
 	}
 }
 
-func (w *tableWriter) begin() {
-	if w.size() {
+// flush writes the held rows, under a header if their widths are new.
+func (w *tableWriter) flush() {
+	before := w.widths
+	if !w.size() {
+		w.lines = &lineWriter{out: w.out, columns: w.columns, style: w.style, clipped: true, begun: before != nil}
+	} else if !slices.Equal(before, w.widths) {
+		if before != nil {
+			fmt.Fprintln(w.out)
+		}
 		w.write(namesAsCells(w.columns), bold)
 		rules := make([]cell, len(w.columns))
 		for i := range rules {
 			rules[i].text = strings.Repeat("─", w.widths[i])
 		}
 		w.write(rules, dim)
-	} else {
-		w.lines = &lineWriter{out: w.out, columns: w.columns, style: w.style, clipped: true}
 	}
 	for _, cells := range w.held {
 		w.write(cells, "")
 	}
-	w.held = nil
+	w.held, w.heldSize = nil, 0
 }
 
 // size sets the widths, and reports whether they fit.
@@ -75,25 +83,29 @@ func (w *tableWriter) size() bool {
 	if limit == 0 {
 		limit = widestPadded
 	}
-	w.widths, w.numeric = make([]int, len(w.columns)), make([]bool, len(w.columns))
-	least := make([]int, len(w.columns))
+	if w.wanted == nil {
+		w.wanted, w.least = make([]int, len(w.columns)), make([]int, len(w.columns))
+		w.numeric = slices.Repeat([]bool{len(w.held) > 0}, len(w.columns))
+	}
 	total := len(gap) * (len(w.columns) - 1)
 	for i, name := range w.columns {
-		w.widths[i], w.numeric[i] = width(clip(name, limit)), len(w.held) > 0
+		w.wanted[i] = max(w.wanted[i], width(clip(name, limit)))
 		for _, cells := range w.held {
 			n := width(clip(cells[i].text, limit))
-			w.widths[i], w.numeric[i] = max(w.widths[i], n), w.numeric[i] && (cells[i].number || cells[i].null)
+			w.wanted[i], w.numeric[i] = max(w.wanted[i], n), w.numeric[i] && (cells[i].number || cells[i].null)
 			if cells[i].exact {
-				least[i] = max(least[i], n)
+				w.least[i] = max(w.least[i], width(cells[i].text))
 			}
 		}
-		least[i] = max(least[i], min(w.widths[i], narrowest))
-		total += w.widths[i]
+		w.least[i] = max(w.least[i], min(w.wanted[i], narrowest))
+		w.wanted[i] = max(w.wanted[i], w.least[i])
+		total += w.wanted[i]
 	}
+	w.widths = slices.Clone(w.wanted)
 	for ; w.style.Width > 0 && total > w.style.Width; total-- {
 		widest := -1
 		for i, n := range w.widths {
-			if n > least[i] && (widest < 0 || n > w.widths[widest]) {
+			if n > w.least[i] && (widest < 0 || n > w.widths[widest]) {
 				widest = i
 			}
 		}
