@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,12 +17,12 @@ func (s *Shell) complete(line string, position int) (head string, completions []
 	runes := []rune(line)
 	before, tail := string(runes[:position]), string(runes[position:])
 	var candidates []string
-	if s.pending == "" && strings.HasPrefix(strings.TrimSpace(before), ".") {
+	if s.pending.Len() == 0 && strings.HasPrefix(strings.TrimSpace(before), ".") {
 		head = before[:strings.LastIndexByte(before, ' ')+1]
 		candidates = dotCandidates(strings.TrimSpace(head), before[len(head):])
 	} else {
 		head = strings.TrimRightFunc(before, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
-		candidates = sqlCandidates(s.pending+head, before[len(head):], tail)
+		candidates = sqlCandidates(s.pending.String()+head, before[len(head):], tail)
 	}
 	word := strings.ToLower(before[len(head):])
 	for _, candidate := range candidates {
@@ -45,10 +46,25 @@ func dotCandidates(command, word string) []string {
 	case ".asof":
 		return []string{"valid", "off", "today", "yesterday"}
 	case ".read", ".output":
-		paths, _ := filepath.Glob(word + "*")
-		return slices.DeleteFunc(paths, func(path string) bool { return render.Safe(path) != path })
+		return pathsBeside(word)
 	}
 	return nil
+}
+
+// pathsBeside lists the folder that a path is in, with a slash after each folder.
+func pathsBeside(path string) (paths []string) {
+	dir, _ := filepath.Split(path)
+	entries, _ := os.ReadDir(expandHome(dir + "."))
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		if render.Safe(name) == name && strings.HasPrefix(dir+name, path) {
+			paths = append(paths, dir+name)
+		}
+	}
+	return paths
 }
 
 // sqlCandidates returns what can come after the text before the cursor's word.

@@ -17,9 +17,6 @@ import (
 	"github.com/ansdb/ansdb/query"
 )
 
-// maxReading bounds .read within .read, which a file that reads itself would not.
-const maxReading = 16
-
 // dotCommand is a command to the shell itself.
 type dotCommand struct {
 	name, argument, help string
@@ -184,25 +181,33 @@ func (s *Shell) setAsOf(_ context.Context, argument string) error {
 func (s *Shell) read(ctx context.Context, path string) error {
 	if path == "" {
 		return usage(".read needs a file")
-	} else if s.reading == maxReading {
-		return fmt.Errorf("%s: .read is nested deeper than the limit of %d", path, maxReading)
+	} else if slices.Contains(s.reading, path) {
+		return fmt.Errorf("%s is already being read, so reading it again would never end", path)
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(expandHome(path))
 	if err != nil {
 		return err
 	}
 	ctx, stop := s.cancellable(ctx)
 	defer stop()
-	s.reading++
-	defer func() { s.reading, s.pending = s.reading-1, "" }()
-	return errors.Join(s.script(ctx, file), file.Close())
+	s.reading = append(s.reading, path)
+	defer func() { s.reading = s.reading[:len(s.reading)-1] }()
+	return errors.Join(s.script(ctx, path, file), file.Close())
+}
+
+// expandHome does for a path's "~/" what a system shell would.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
 }
 
 func (s *Shell) setOutput(_ context.Context, path string) error {
 	if path == "" || path == "stdout" {
 		return s.closeRedirect()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := os.OpenFile(expandHome(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

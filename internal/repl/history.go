@@ -30,14 +30,14 @@ func HistoryPath() string {
 // so that shells side by side, or one that is killed, lose none.
 type history struct {
 	path   string
-	editor *liner.State
+	editor interface{ AppendHistory(entry string) }
 	last   string
 }
 
 // load doesn't use liner's reader, which gives up at a line over 4,096 bytes.
 func (h *history) load() {
 	data, err := os.ReadFile(h.path)
-	if err != nil {
+	if err != nil || len(data) == 0 {
 		return
 	}
 	entries := strings.Split(strings.TrimSpace(string(data)), "\n")

@@ -39,10 +39,18 @@ type Shell struct {
 	timer       bool
 	asOf        *preset
 	redirect    *os.File
-	reading     int // how deep in .read
-	pending     string
-	quit        bool
-	failure     error
+	reading     []string // the files that .read is in
+	// pending is the lines of a statement that has not ended yet.
+	pending strings.Builder
+	place   place
+	quit    bool
+	failure error
+}
+
+// place is how far a script has been read. It is zero at the terminal.
+type place struct {
+	file string // "" for standard input
+	line int
 }
 
 // Failed is returned when a script had a statement that failed. That has been
@@ -55,7 +63,7 @@ func (f *Failed) Unwrap() error { return f.Err }
 // Script answers each statement of in as it arrives, with no banner or prompt.
 // It goes on after one that fails.
 func (s *Shell) Script(ctx context.Context, in io.Reader) error {
-	if err := errors.Join(s.script(ctx, in), s.closeRedirect()); err != nil {
+	if err := errors.Join(s.script(ctx, "", in), s.closeRedirect()); err != nil {
 		return err
 	} else if s.failure != nil {
 		return &Failed{s.failure}
@@ -63,22 +71,27 @@ func (s *Shell) Script(ctx context.Context, in io.Reader) error {
 	return nil
 }
 
-func (s *Shell) script(ctx context.Context, in io.Reader) error {
+func (s *Shell) script(ctx context.Context, file string, in io.Reader) error {
 	text, err := textio.Decode(in)
 	if err != nil {
 		return err
 	}
+	defer func(outer place) {
+		s.place = outer
+		s.pending.Reset()
+	}(s.place)
+	s.place = place{file: file}
 	var line []byte
 	for !s.quit && ctx.Err() == nil {
 		piece, more, err := text.ReadLine()
-		if line = append(line, piece...); len(line)+len(s.pending) > maxPending {
-			s.pending = ""
+		if line = append(line, piece...); len(line)+s.pending.Len() > maxPending {
 			return &query.Error{Message: "the statement is over the limit of 1 MiB, so the rest of the input was not run"}
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
-		if !more {
+		if !more && (err == nil || len(line) > 0) {
+			s.place.line++
 			s.take(ctx, string(line))
 			line = line[:0]
 		}
@@ -86,30 +99,64 @@ func (s *Shell) script(ctx context.Context, in io.Reader) error {
 			break
 		}
 	}
-	if last := s.pending; !s.quit && ctx.Err() == nil && !sqltoken.Blank(last) {
-		s.pending = ""
-		s.report(s.statement(ctx, last))
+	if last := s.pending.String(); !s.quit && ctx.Err() == nil && !sqltoken.Blank(last) {
+		s.report(s.locate(s.statement(ctx, last), last))
 	}
 	return ctx.Err()
 }
 
 // take handles one line, and runs each statement that it completes.
 func (s *Shell) take(ctx context.Context, line string) {
-	if command := strings.TrimSpace(line); s.pending == "" && strings.HasPrefix(command, ".") {
-		s.report(s.dot(ctx, command))
+	if command := strings.TrimSpace(line); s.pending.Len() == 0 && strings.HasPrefix(command, ".") {
+		s.report(s.locate(s.dot(ctx, command), "\n"))
 		return
 	}
-	wasEmpty := s.pending == ""
-	s.pending += line + "\n"
-	for ended := strings.Contains(line, ";"); ended && !s.quit; {
-		var statement string
-		if statement, s.pending, ended = sqltoken.Cut(s.pending); ended && !sqltoken.Blank(statement) {
-			s.report(s.statement(ctx, statement))
+	wasEmpty := s.pending.Len() == 0
+	s.pending.WriteString(line + "\n")
+	rest := s.pending.String()
+	for strings.Contains(line, ";") && !s.quit {
+		statement, after, ended := sqltoken.Cut(rest)
+		if !ended {
+			break
+		}
+		var err error
+		if !sqltoken.Blank(statement) {
+			err = s.statement(ctx, statement)
+			s.report(s.locate(err, rest))
+		}
+		// Ctrl-C cancels the rest of the line too.
+		if rest = after; errors.Is(err, context.Canceled) {
+			rest = ""
 		}
 	}
-	if (wasEmpty || strings.ContainsAny(line, ";/")) && sqltoken.Blank(s.pending) {
-		s.pending = ""
+	if (wasEmpty || strings.ContainsAny(line, ";/")) && sqltoken.Blank(rest) {
+		rest = ""
 	}
+	if len(rest) < s.pending.Len() {
+		s.pending.Reset()
+		s.pending.WriteString(rest)
+	}
+}
+
+// locate gives an error its line in the script. unread is what had been read from
+// the start of the statement on.
+func (s *Shell) locate(err error, unread string) error {
+	if err == nil || s.place.line == 0 || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if statement := strings.TrimSpace(unread); statement != "" {
+		unread = unread[strings.Index(unread, statement):]
+	}
+	skipped := s.place.line - strings.Count(unread, "\n")
+	if mistake, ok := errors.AsType[*query.Error](err); ok && mistake.Statement != "" {
+		err = &query.Error{Message: mistake.Message, Statement: strings.Repeat("\n", skipped) + mistake.Statement, Offset: skipped + mistake.Offset}
+	} else {
+		err = fmt.Errorf("line %d: %w", skipped+1, err)
+	}
+	if s.place.file != "" {
+		return fmt.Errorf("%s: %w", s.place.file, err)
+	}
+	return err
 }
 
 func (s *Shell) report(err error) {
@@ -117,6 +164,9 @@ func (s *Shell) report(err error) {
 		return
 	}
 	s.failure = err
+	if len(s.reading) > 0 && errors.Is(err, context.Canceled) {
+		return // .read ends with the same error.
+	}
 	if s.quit = s.quit || errors.Is(err, syscall.EPIPE); !errors.Is(err, syscall.EPIPE) {
 		render.Error(s.Err, "error", err, s.Style(s.Err))
 	}

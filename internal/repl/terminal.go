@@ -35,7 +35,8 @@ func (s *Shell) Interact(ctx context.Context, historyPath string) (err error) {
 		line, err := s.prompt(ctx, editor)
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
-			s.pending, typed = "", ""
+			s.pending.Reset()
+			typed = ""
 			continue
 		case errors.Is(err, io.EOF) || ctx.Err() != nil:
 			fmt.Fprintln(s.Out)
@@ -43,11 +44,11 @@ func (s *Shell) Interact(ctx context.Context, historyPath string) (err error) {
 		case err != nil:
 			return err
 		}
-		if word := strings.ToLower(strings.Trim(line, " ;")); s.pending == "" && (word == "help" || word == "quit" || word == "exit") {
+		if word := strings.ToLower(strings.Trim(line, " ;")); s.pending.Len() == 0 && (word == "help" || word == "quit" || word == "exit") {
 			line = "." + word
 		}
 		typed += line + "\n"
-		if s.take(ctx, line); s.pending == "" {
+		if s.take(ctx, line); s.pending.Len() == 0 {
 			if err := past.add(typed); err != nil {
 				render.Notes(s.Err, []string{"the history can't be saved: " + err.Error()}, s.Style(s.Err))
 			}
@@ -63,7 +64,7 @@ func (s *Shell) prompt(ctx context.Context, editor *liner.State) (string, error)
 	if s.asOf != nil {
 		prompt = "ansdb " + s.asOf.label + "> "
 	}
-	if s.pending != "" {
+	if s.pending.Len() > 0 {
 		prompt = strings.Repeat(" ", len(prompt)-len("...> ")) + "...> "
 	}
 	type answer struct {
