@@ -54,15 +54,36 @@ func calendar(text string, zone *time.Location) (time.Time, error) {
 		return StartOfDay(year, time.Month(month), day, zone), nil
 	}
 	nanos := number((m[7] + "000000000")[:9])
-	return time.Date(year, time.Month(month), day, hour, minute, second, nanos, zone), nil
+	t, times := onClock(time.Date(year, time.Month(month), day, hour, minute, second, nanos, time.UTC), zone)
+	return t, [...]error{errSkipped, nil, errRepeated}[times]
 }
 
-// StartOfDay returns a day's first instant, also where the clocks skip midnight.
-func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
-	t := time.Date(year, month, day, 0, 0, 0, 0, zone)
-	if t.Hour() > 12 {
-		_, t = t.ZoneBounds()
+// onClock returns the first instant at which zone's clocks show what wall shows in
+// UTC, and how many times they do. If they skip it, the instant is that of the skip.
+// time.Date would pick one silently, and differently east and west of Greenwich.
+func onClock(wall time.Time, zone *time.Location) (first time.Time, times int) {
+	const day = 24 * time.Hour
+	offset := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
 	}
+	before, after := offset(wall.Add(-day)), offset(wall.Add(day))
+	byBefore, byAfter := wall.Add(-before).In(zone), wall.Add(-after).In(zone)
+	switch fitsBefore, fitsAfter := offset(byBefore) == before, before != after && offset(byAfter) == after; {
+	case fitsBefore && fitsAfter:
+		return byBefore, 2
+	case fitsBefore:
+		return byBefore, 1
+	case fitsAfter:
+		return byAfter, 1
+	}
+	skip, _ := byBefore.ZoneBounds()
+	return skip, 0
+}
+
+// StartOfDay returns a day's first instant, also where the clocks skip or repeat midnight.
+func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
+	t, _ := onClock(time.Date(year, month, day, 0, 0, 0, 0, time.UTC), zone)
 	return t
 }
 

@@ -11,12 +11,12 @@ import (
 // returns microseconds. A day is 24 hours. Months and years have no one
 // length, and are refused.
 func ParseSpan(text string) (int64, error) {
-	rest, negative := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "-")
+	rest, negative := strings.CutPrefix(strings.TrimSpace(text), "-")
 	var total float64
 	for first := true; first || rest != ""; first = false {
 		var amount, unit string
 		amount, rest = take(rest, "0123456789.")
-		unit, rest = take(rest, "abcdefghijklmnopqrstuvwxyz")
+		unit, rest = take(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 		n, err := strconv.ParseFloat(amount, 64)
 		size := unitMicros(unit)
 		if total += n * size; err != nil || size == 0 || total > float64(Max-Min) {
@@ -36,7 +36,10 @@ func take(text, set string) (taken, rest string) {
 }
 
 func unitMicros(unit string) float64 {
-	switch unit {
+	if unit == "M" { // Grafana and Elasticsearch mean a month by it.
+		return 0
+	}
+	switch strings.ToLower(unit) {
 	case "us", "microsecond", "microseconds":
 		return 1
 	case "ms", "millisecond", "milliseconds":

@@ -31,7 +31,8 @@ func Format(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 // Parse reads RFC 3339, a date with or without a time of day, epoch seconds or
 // milliseconds, "now", "today", "yesterday", "tomorrow" or "2h ago". A time
-// that names no zone is in zone. The result is cut to microseconds.
+// that names no zone is in zone, and is refused if the clocks there skip or repeat
+// it. The result is cut to microseconds.
 func Parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 	t, err := parse(strings.TrimSpace(text), now, zone)
 	if err != nil {
@@ -43,7 +44,9 @@ func Parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 // ParseEpoch reads a number of seconds or milliseconds since 1970.
 func ParseEpoch(number string) (time.Time, error) {
 	t, ok := epoch(number)
-	if !ok {
+	if looksLikeDate(number) {
+		return time.Time{}, fmt.Errorf("the time %s %w", quote(number), errDigits)
+	} else if !ok {
 		return time.Time{}, fmt.Errorf("the time %s %w", quote(number), errRange)
 	}
 	return settle(t, number)
@@ -75,6 +78,9 @@ const (
 	errRange     problem = "is outside the years 0001 to 9999 (a number is read as epoch seconds or milliseconds)"
 	errAmbiguous problem = "is ambiguous, since the day or the month could come first: write it as YYYY-MM-DD"
 	errShort     problem = "is ambiguous, since it could be a year or epoch seconds: write it as YYYY-MM-DD"
+	errDigits    problem = "is ambiguous, since it could be a date or an epoch number: write it as YYYY-MM-DD HH:MM:SS"
+	errRepeated  problem = "is ambiguous, since the clocks went back and showed it twice: add its offset, such as +01:00"
+	errSkipped   problem = "doesn't exist in that zone, since the clocks went forward past it: add its offset, such as +01:00"
 	errNoSuch    problem = "doesn't exist: check its month, day and time of day"
 	errUnknown   problem = "can't be read: write 2025-07-14, 2025-07-14 23:17, RFC 3339, epoch seconds, now, today, yesterday or 2h ago"
 )
@@ -100,16 +106,18 @@ func parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 		year, month, day := now.In(zone).Date()
 		return StartOfDay(year, month, day+days, zone), nil
 	}
-	if span, ok := strings.CutSuffix(lower, " ago"); ok {
-		micros, err := ParseSpan(span)
-		if err != nil {
+	if i := len(text) - len(" ago"); i > 0 && strings.EqualFold(text[i:], " ago") {
+		micros, err := ParseSpan(text[:i])
+		if err != nil || micros < 0 {
 			return time.Time{}, errUnknown
 		}
 		return FromMicros(now.UnixMicro() - micros), nil
 	}
 	if digits := strings.TrimPrefix(text, "-"); isDecimal(digits) && (len(digits) != 8 || !allDigits(text)) {
-		if len(text) == 4 || len(text) == 6 {
+		if allDigits(text) && (len(text) == 4 || len(text) == 6) {
 			return time.Time{}, errShort
+		} else if looksLikeDate(text) {
+			return time.Time{}, errDigits
 		}
 		if t, ok := epoch(text); ok {
 			return t, nil
@@ -117,6 +125,16 @@ func parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 		return time.Time{}, errRange
 	}
 	return calendar(lower, zone)
+}
+
+// looksLikeDate reports whether digits are YYYYMMDD, perhaps with HHMM or HHMMSS, of
+// a year from 1970 to 2099. As epoch numbers they would be in the 1970s or after 2590.
+func looksLikeDate(digits string) bool {
+	if n := len(digits); n != 8 && n != 12 && n != 14 {
+		return false
+	}
+	t, err := time.Parse("20060102150405"[:len(digits)], digits)
+	return err == nil && 1970 <= t.Year() && t.Year() <= 2099
 }
 
 func namedDay(name string) (offset int, ok bool) {
