@@ -16,7 +16,8 @@ const textEnd = 0xff
 // Tag starts a key with one byte that names its family.
 func Tag(family byte) Key { return Key{family} }
 
-// Text adds a UTF-8 string. The keys with one string are contiguous.
+// Text adds a UTF-8 string. The keys with one string are contiguous, and come
+// after those with a longer string that starts with it.
 func (k Key) Text(s string) Key { return AppendText(k.grow(len(s)+1), s) }
 
 // Uint adds an unsigned integer.

@@ -101,7 +101,7 @@ func (v Value) Int() (int64, bool) {
 		return n, true
 	}
 	f, ok := v.Float()
-	if !ok || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
+	if !ok || f != math.Trunc(f) || math.Abs(f) >= 1<<53 { // From there on, f may have been rounded.
 		return 0, false
 	}
 	return int64(f), true

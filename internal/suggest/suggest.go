@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -16,7 +17,8 @@ func Nearest(word string, names []string) string {
 		return ""
 	}
 	word = strings.ToLower(word)
-	best, bestDistance := "", min(len(word)/3+2, len(word))
+	letters := utf8.RuneCountInString(word)
+	best, bestDistance := "", min(letters/3+2, letters)
 	for _, name := range names {
 		if d := distance(word, strings.ToLower(name)); d < bestDistance {
 			best, bestDistance = name, d

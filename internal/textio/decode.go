@@ -24,7 +24,9 @@ const (
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
-	utf8BOM   = []byte{0xef, 0xbb, 0xbf}
+	// pzstdMagic opens the skippable frame with which pzstd starts a file.
+	pzstdMagic = []byte{0x50, 0x2a, 0x4d, 0x18}
+	utf8BOM    = []byte{0xef, 0xbb, 0xbf}
 )
 
 // ErrCompression marks a compressed stream that is cut short or damaged.
@@ -70,7 +72,7 @@ func decompress(in io.Reader, head []byte) (io.Reader, error) {
 	switch {
 	case bytes.HasPrefix(head, gzipMagic):
 		return gzip.NewReader(in)
-	case bytes.HasPrefix(head, zstdMagic):
+	case bytes.HasPrefix(head, zstdMagic), bytes.HasPrefix(head, pzstdMagic):
 		// At concurrency 1 the decoder starts no goroutine, so it needs no Close.
 		return zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 	}
