@@ -17,7 +17,11 @@ var (
 	fieldNames = []string{"kind", "agent", "session", "subject", "id", "valid_from", "valid_to", "record_time", "body"}
 	// exportNames are the fields that only an export has.
 	exportNames = []string{"v", "seq", "prev", "hash", "salt", "digest", "continues", "backfilled"}
-	timeNames   = []string{"time", "timestamp", "ts", "at", "date"}
+	// synonyms are what other logs call the fields.
+	synonyms = map[string]string{
+		"time": "valid_from", "timestamp": "valid_from", "ts": "valid_from", "at": "valid_from", "date": "valid_from",
+		"type": "kind", "event": "kind", "data": "body", "payload": "body",
+	}
 )
 
 // parseEntry reads one event. Times that name no zone are in zone.
@@ -51,8 +55,8 @@ func unknownField(name string) error {
 	switch {
 	case slices.Contains(exportNames, name):
 		hint = ": the ledger assigns that, and an export is loaded with ansdb restore"
-	case slices.Contains(timeNames, name):
-		hint = " (did you mean valid_from?)"
+	case synonyms[name] != "":
+		hint = " (did you mean " + synonyms[name] + "?)"
 	case hint == "":
 		hint = ": put your own data in body; the fields are " + strings.Join(fieldNames, ", ")
 	}

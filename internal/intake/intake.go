@@ -42,12 +42,12 @@ type Summary struct {
 	Head       ledger.Head `json:"head"`
 }
 
-// chunk is parsed events with their lines, and what stopped the parsing, if anything did.
+// chunk is parsed events with their positions, and what stopped the parsing, if anything did.
 type chunk struct {
 	entries []ledger.Entry
-	lines   []int
+	starts  []position
 	err     error
-	errLine int
+	errAt   position
 }
 
 type appender struct {
@@ -58,8 +58,8 @@ type appender struct {
 
 	pending chunk
 	size    int
-	// committed is the last line that is in the ledger.
-	committed int
+	// committed is the last event that is in the ledger.
+	committed position
 }
 
 // Append reads events and commits them in atomic batches of the largest size that
@@ -82,7 +82,7 @@ func Append(ctx context.Context, in io.Reader, open func() (*ansdb.DB, error), o
 			if len(a.pending.entries) == 0 {
 				since = time.Now()
 			}
-			if err = a.take(ctx, c.entries, c.lines); err == nil && c.err != nil {
+			if err = a.take(ctx, c.entries, c.starts); err == nil && c.err != nil {
 				return a.Summary, a.finish(ctx, c)
 			}
 			if a.Stream && err == nil {
@@ -110,11 +110,11 @@ func read(ctx context.Context, in io.Reader, options Options, chunks chan<- chun
 				event []byte
 				entry ledger.Entry
 			)
-			if event, c.errLine, c.err = s.next(); c.err == nil {
+			if event, c.errAt, c.err = s.next(); c.err == nil {
 				entry, c.err = parseEntry(event, options.Zone)
 			}
 			if c.err == nil {
-				c.entries, c.lines, size = append(c.entries, entry), append(c.lines, c.errLine), size+len(event)
+				c.entries, c.starts, size = append(c.entries, entry), append(c.starts, c.errAt), size+len(event)
 			}
 		}
 		select {
@@ -128,14 +128,14 @@ func read(ctx context.Context, in io.Reader, options Options, chunks chan<- chun
 	}
 }
 
-func (a *appender) take(ctx context.Context, entries []ledger.Entry, lines []int) error {
+func (a *appender) take(ctx context.Context, entries []ledger.Entry, starts []position) error {
 	for i, entry := range entries {
 		if len(a.pending.entries) == ledger.MaxBatchEntries || a.size+len(entry.Body) > ledger.MaxBatchBytes {
 			if err := a.commit(ctx); err != nil {
 				return err
 			}
 		}
-		a.pending.entries, a.pending.lines = append(a.pending.entries, entry), append(a.pending.lines, lines[i])
+		a.pending.entries, a.pending.starts = append(a.pending.entries, entry), append(a.pending.starts, starts[i])
 		a.size += len(entry.Body)
 	}
 	return nil
@@ -152,9 +152,9 @@ func (a *appender) finish(ctx context.Context, last chunk) error {
 			return err
 		}
 	} else if refused, ok := errors.AsType[*ledger.EntryError](a.check()); ok {
-		return a.fault(a.pending.lines[refused.Index], refused.Err)
+		return a.fault(a.pending.starts[refused.Index], refused.Err)
 	}
-	return a.fault(last.errLine, last.err)
+	return a.fault(last.errAt, last.err)
 }
 
 // check finds the first pending entry that any ledger would refuse.
@@ -181,16 +181,16 @@ func (a *appender) commit(ctx context.Context) error {
 	case err == nil:
 		return nil
 	case !ok:
-		return a.fault(0, err)
+		return a.fault(position{}, err)
 	}
-	line := a.pending.lines[refused.Index]
+	at := a.pending.starts[refused.Index]
 	if a.Stream && refused.Index > 0 {
-		a.pending.entries, a.pending.lines = a.pending.entries[:refused.Index], a.pending.lines[:refused.Index]
+		a.pending.entries, a.pending.starts = a.pending.entries[:refused.Index], a.pending.starts[:refused.Index]
 		if err := a.commit(ctx); err != nil {
 			return err
 		}
 	}
-	return a.fault(line, refused.Err)
+	return a.fault(at, refused.Err)
 }
 
 func (a *appender) send(ctx context.Context) (err error) {
@@ -216,22 +216,22 @@ func (a *appender) send(ctx context.Context) (err error) {
 	if a.ExpectSeq != nil {
 		a.ExpectSeq = &result.Head.Seq
 	}
-	if n := len(a.pending.lines); n > 0 {
-		a.committed = a.pending.lines[n-1]
+	if n := len(a.pending.starts); n > 0 {
+		a.committed = a.pending.starts[n-1]
 	}
 	a.pending, a.size = chunk{}, 0
 	return nil
 }
 
 // fault says where the input went wrong, and how much of it is in the ledger.
-func (a *appender) fault(line int, err error) error {
-	if line > 0 {
-		err = fmt.Errorf("%s, line %d: %w", a.Name, line, err)
+func (a *appender) fault(at position, err error) error {
+	if at.line > 0 {
+		err = fmt.Errorf("%s, %s: %w", a.Name, at, err)
 	}
 	switch {
-	case a.committed > 0:
-		return fmt.Errorf("%w; everything up to line %d was committed", err, a.committed)
-	case line > 0 || errors.Is(err, ledger.ErrUnexpectedSeq):
+	case a.committed.line > 0:
+		return fmt.Errorf("%w; everything up to %s was committed", err, a.committed)
+	case at.line > 0 || errors.Is(err, ledger.ErrUnexpectedSeq):
 		return fmt.Errorf("%w; nothing was appended", err)
 	}
 	return err

@@ -3,6 +3,7 @@ package intake
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ansdb/ansdb/ledger"
@@ -13,24 +14,49 @@ const maxEventText = ledger.MaxBodyBytes + 256<<10
 
 var errTooLong = errors.New("the event is too long: its body has a limit of 64 MiB")
 
+// position is where an event starts. The zero position is nowhere.
+type position struct {
+	// nth counts the events that start on the line, since an array may be all on one.
+	line, nth int
+}
+
+func (p position) String() string {
+	if p.nth > 1 {
+		return fmt.Sprintf("line %d, event %d", p.line, p.nth)
+	}
+	return fmt.Sprintf("line %d", p.line)
+}
+
 // scanner cuts its input into events. It takes JSON Lines, an array of events, and
 // objects that are indented over several lines, as jq prints them.
 type scanner struct {
 	in   *bufio.Reader
 	line int
+	last position
 	// inArray is set between an array's brackets, and wantsComma after each event there.
 	inArray, wantsComma, wantsEvent bool
 }
 
-// next returns an event's text, which may yet be invalid JSON, and its first line.
-func (s *scanner) next() (text []byte, line int, err error) {
+// next returns an event's text, which may yet be invalid JSON, and where it starts.
+func (s *scanner) next() (text []byte, at position, err error) {
+	if err = s.open(); s.last.line != s.line {
+		s.last = position{line: s.line}
+	}
+	if s.last.nth++; err == nil {
+		text, err = s.object()
+	}
+	return text, s.last, err
+}
+
+// open reads up to and including the next event's opening brace.
+func (s *scanner) open() error {
 	for {
 		c, err := s.in.ReadByte()
 		switch {
 		case errors.Is(err, io.EOF) && s.inArray:
-			return nil, s.line, errors.New("the array is never closed")
+			return errors.New("the array is never closed")
 		case err != nil:
-			return nil, s.line, err
+			return err
 		case c == '\n':
 			s.line++
 		case c == ' ' || c == '\t' || c == '\r':
@@ -42,13 +68,12 @@ func (s *scanner) next() (text []byte, line int, err error) {
 		case c == ',' && s.wantsComma:
 			s.wantsComma, s.wantsEvent = false, true
 		case s.wantsComma:
-			return nil, s.line, errors.New("invalid JSON: a comma or ] must follow each event of the array")
+			return errors.New("invalid JSON: a comma or ] must follow each event of the array")
 		case c != '{':
-			return nil, s.line, errors.New(`an event must be a JSON object, such as {"kind":"note"}`)
+			return errors.New(`an event must be a JSON object, such as {"kind":"note"}`)
 		default:
-			line, s.wantsComma, s.wantsEvent = s.line, s.inArray, false
-			text, err = s.object()
-			return text, line, err
+			s.wantsComma, s.wantsEvent = s.inArray, false
+			return nil
 		}
 	}
 }
@@ -61,12 +86,12 @@ func (s *scanner) skip(text string) bool {
 	return err == nil
 }
 
-// object reads on from an opening brace. In JSON Lines it stops at the line's
-// end, so that one broken line can't swallow the next.
+// object reads on from an opening brace. In JSON Lines it stops before a line that
+// starts with another, so that one broken line can't swallow the next.
 func (s *scanner) object() ([]byte, error) {
 	text := []byte{'{'}
 	depth, inString, escaped := 1, false, false
-	multiline, blank := s.inArray, true
+	indented, blank, lineStart := s.inArray, true, false
 	for depth > 0 {
 		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
 			break
@@ -76,11 +101,13 @@ func (s *scanner) object() ([]byte, error) {
 		chunk, _ := s.in.Peek(s.in.Buffered())
 		n := 0
 		for ; n < len(chunk) && depth > 0; n++ {
-			switch c := chunk[n]; {
-			case c == '\n':
-				if multiline = multiline || blank; inString || !multiline {
-					return append(text, chunk[:n]...), nil
-				}
+			c := chunk[n]
+			if c == '\n' && inString || c == '{' && lineStart && !indented {
+				return append(text, chunk[:n]...), nil
+			}
+			switch lineStart = c == '\n'; {
+			case lineStart:
+				indented = indented || blank
 				s.line++
 			case escaped:
 				escaped = false
