@@ -15,6 +15,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/importer/format"
+	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -25,7 +26,11 @@ var formats = []format.Format{claudecode.Format{}}
 // headBytes is how much of a file decides its format, unless its first line is longer.
 const headBytes = 256 << 10
 
-var errEmpty = errors.New("it is empty")
+// A file that has only just been created has no format yet, and is no mistake.
+var (
+	errEmpty = errors.New("it is empty")
+	errBegun = errors.New("its only line is half written, and waits for the next run")
+)
 
 func unknownFormat(head []byte) error {
 	var names []string
@@ -37,6 +42,8 @@ func unknownFormat(head []byte) error {
 		hint = ": an export is loaded with ansdb restore"
 	} else if bytes.Contains(first, []byte(`"kind"`)) {
 		hint = ": ansdb's own events are added with ansdb append"
+	} else if bytes.HasPrefix(first, []byte("[")) && bytes.Contains(head, []byte(`"sessionId"`)) {
+		hint = ": a transcript has one record on each line, as jq -c '.[]' writes them"
 	}
 	return fmt.Errorf("it is of no known format (%s)%s", strings.Join(names, ", "), hint)
 }
@@ -74,11 +81,12 @@ func find(paths []string, store string, report *Report) (files []*file, err erro
 		if err = f.open(); info.Mode().IsRegular() {
 			f.close()
 		}
-		if errors.Is(err, errEmpty) {
+		switch {
+		case errors.Is(err, errEmpty), errors.Is(err, errBegun):
 			report.skip(path, err)
-		} else if err != nil {
+		case err != nil:
 			return files, fmt.Errorf("%s: %w", path, err)
-		} else {
+		default:
 			files = append(files, f)
 		}
 	}
@@ -137,10 +145,16 @@ func (f *file) open() (err error) {
 			return nil
 		}
 	}
-	if readErr == nil && len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
+	switch first, _, whole := rawjson.Cut(head); {
+	case readErr != nil:
+		return readErr
+	case len(head) >= headBytes:
+	case first.Kind() == rawjson.Absent:
 		return errEmpty
+	case first.Kind() == rawjson.Object && !whole && bytes.IndexByte(head, '\n') < 0:
+		return errBegun
 	}
-	return cmp.Or(readErr, unknownFormat(head))
+	return unknownFormat(head)
 }
 
 func (f *file) detect(head []byte) bool {
@@ -165,6 +179,8 @@ func (f *file) position() int64 {
 }
 
 func (f *file) source() format.Source {
-	stem, _, _ := strings.Cut(filepath.Base(f.path), ".")
-	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, filepath.Base(f.path)), "\uFFFD"), ModTime: f.info.ModTime()}
+	name := filepath.Base(f.path)
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
+	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime()}
 }

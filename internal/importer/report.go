@@ -30,7 +30,8 @@ type Report struct {
 	Warnings []string       `json:"warnings"`
 
 	// mu guards the damage, which both the reader and the writer find.
-	mu sync.Mutex
+	mu         sync.Mutex
+	lastDamage Problem
 }
 
 // Skipped is a file that was not imported.
@@ -60,6 +61,11 @@ func (r *Report) skip(path string, why error) {
 func (r *Report) damage(path string, line int, reason string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	// A line may have several faults, or several events that the ledger refuses.
+	if r.lastDamage == (Problem{File: path, Line: line}) {
+		return
+	}
+	r.lastDamage = Problem{File: path, Line: line}
 	if r.DamagedLines++; len(r.Damaged) < maxListedDamage {
 		r.Damaged = append(r.Damaged, Problem{path, line, reason})
 	}

@@ -3,7 +3,9 @@ package claudecode
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/importer/format"
@@ -17,15 +19,26 @@ type Format struct{}
 // Name implements format.Format.
 func (Format) Name() string { return "claude-code" }
 
-// Detect implements format.Format.
+// Detect implements format.Format. Notes and saved tool output may quote a record,
+// so unless one comes first, a third of the lines must be JSON objects.
 func (Format) Detect(head []byte) bool {
+	found, lines, objects := false, 0, 0
 	for line := range bytes.Lines(head) {
 		first, _, _ := rawjson.Cut(bytes.TrimLeft(line, "\x00"))
-		if r := parseRecord(first, 0); r.isTranscript() {
-			return true
+		if first.Kind() == rawjson.Absent {
+			continue
+		}
+		if lines++; first.Kind() == rawjson.Object {
+			objects++
+		}
+		if !found {
+			r := parseRecord(first, 0)
+			if found = r.isTranscript(); found && lines == 1 {
+				return true
+			}
 		}
 	}
-	return false
+	return found && 3*objects >= lines
 }
 
 // Read implements format.Format.
@@ -114,18 +127,16 @@ func (r *record) isTranscript() bool {
 }
 
 // time returns the record's own time, or zero.
-func (r *record) time() time.Time {
-	var (
-		t   time.Time
-		err error
-	)
-	if r.timestamp.Kind() == rawjson.Number {
-		t, err = when.ParseEpoch(string(r.timestamp))
-	} else if text := r.timestamp.Text(); text != "" && '0' <= text[0] && text[0] <= '9' {
-		t, err = when.Parse(text, time.Time{}, time.UTC)
+func (r *record) time() (time.Time, error) {
+	text := strings.TrimSpace(r.timestamp.Display())
+	switch {
+	case text == "":
+		return time.Time{}, nil
+	case r.timestamp.Kind() == rawjson.Number:
+		return when.ParseEpoch(text)
+	case '0' <= text[0] && text[0] <= '9' && !strings.HasSuffix(text, "ago"):
+		return when.Parse(text, time.Time{}, time.UTC)
 	}
-	if err != nil {
-		return time.Time{}
-	}
-	return t
+	// Words such as "now" would make the result depend on when the import ran.
+	return time.Time{}, fmt.Errorf("the time %.60q can't be read", text)
 }

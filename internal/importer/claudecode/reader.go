@@ -51,7 +51,7 @@ func (r *reader) visit(raw rawjson.Value, line int) error {
 		r.session = r.sessionOf(&rec)
 	}
 	if r.time.IsZero() {
-		r.time = rec.time()
+		r.time, _ = rec.time() // convert reports the error.
 	}
 	if r.session != "" && !r.time.IsZero() || r.leadingSize > maxWaitingBytes {
 		return r.start()
@@ -104,7 +104,9 @@ func (r *reader) sessionOf(rec *record) string {
 
 func (r *reader) convert(rec record) error {
 	r.session = r.sessionOf(&rec)
-	if t := rec.time(); !t.IsZero() {
+	if t, err := rec.time(); err != nil {
+		r.sink.Damaged(rec.line, "it was imported at its neighbour's time, because "+err.Error())
+	} else if !t.IsZero() {
 		r.time = t
 	}
 	base := format.Event{Session: r.session, Time: r.time, Line: rec.line, ID: rec.uuid, Forkable: rec.uuid != ""}

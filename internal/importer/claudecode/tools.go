@@ -28,6 +28,8 @@ type earlyResult struct {
 	event   format.Event
 }
 
+func (e earlyResult) size() int { return len(e.block.raw) + len(e.details) }
+
 func (r *reader) call(m *message, b *block, e format.Event) error {
 	// One response's call can be written twice, under two uuids. The call's id
 	// alone won't do, since some providers number their calls afresh each time.
@@ -41,7 +43,12 @@ func (r *reader) call(m *message, b *block, e format.Event) error {
 	}
 	if i := slices.IndexFunc(r.early, func(early earlyResult) bool { return early.block.id == b.id }); i >= 0 {
 		early := r.early[i]
-		r.early = slices.Delete(r.early, i, i+1)
+		r.early, r.earlySize = slices.Delete(r.early, i, i+1), r.earlySize-early.size()
+		// A run that ended between the two lines has stored the result under its own id.
+		// Unless its time is after the call's, that event can never answer the call.
+		if !early.event.Time.After(e.Time) {
+			early.event.ID += ":paired"
+		}
 		return r.answer(&early.block, early.details, early.event)
 	}
 	return nil
@@ -51,8 +58,8 @@ func (r *reader) result(rec *record, b *block, e format.Event) error {
 	if _, called := r.calls[b.id]; called {
 		return r.answer(b, rec.toolUseResult, e)
 	}
-	r.early = append(r.early, earlyResult{parseBlock(bytes.Clone(b.raw)), bytes.Clone(rec.toolUseResult), e})
-	if r.earlySize += len(rec.raw); len(r.early) > maxEarly || r.earlySize > maxWaitingBytes {
+	early := earlyResult{parseBlock(bytes.Clone(b.raw)), bytes.Clone(rec.toolUseResult), e}
+	if r.early, r.earlySize = append(r.early, early), r.earlySize+early.size(); len(r.early) > maxEarly || r.earlySize > maxWaitingBytes {
 		return r.flushEarly()
 	}
 	return nil

@@ -1,6 +1,8 @@
 package claudecode
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,8 +60,10 @@ func parseBlock(raw rawjson.Value) block {
 		switch string(key) {
 		case "type":
 			b.kind = v.Text()
-		case "id", "tool_use_id":
-			b.id = v.Display()
+		case "id":
+			b.id = cmp.Or(b.id, v.Display())
+		case "tool_use_id":
+			b.id = cmp.Or(v.Display(), b.id)
 		case "name":
 			b.name = v.Text()
 		case "text", "thinking":
@@ -209,15 +213,27 @@ func (r *reader) usage(m *message, e format.Event) error {
 	if m.usage.Kind() != rawjson.Object || m.model == "<synthetic>" {
 		return nil
 	}
-	var tokens [len(tokenKeys)]int64
+	var (
+		tokens [len(tokenKeys)]int64
+		unread string
+	)
 	for key, v := range m.usage.Members() {
 		for i, names := range tokenKeys {
-			if string(key) == names.theirs {
-				tokens[i], _ = v.Int()
+			if string(key) != names.theirs || !v.Given() {
+				continue
+			}
+			// Display also reads a number that a proxy has put in quotes.
+			if n, ok := rawjson.Value(v.Display()).Int(); ok && n >= 0 {
+				tokens[i] = n
+			} else if unread == "" {
+				unread = fmt.Sprintf("its %s, %.40s, is no count, and was imported as 0", key, string(v))
 			}
 		}
 	}
-	current := response{m.id, max(tokens[len(tokens)-1], 0)}
+	if unread != "" {
+		r.sink.Damaged(e.Line, unread)
+	}
+	current := response{m.id, tokens[len(tokens)-1]}
 	if current.id == "" {
 		current.id = e.ID
 	}
@@ -228,7 +244,7 @@ func (r *reader) usage(m *message, e format.Event) error {
 	e.Kind, e.ID, e.Forkable = kind.Usage, "usage:"+current.id+":"+strconv.FormatInt(current.output, 10), false
 	e.Body = sized(nil).Text("response_id", current.id).Text("model", m.model)
 	for i, names := range tokenKeys {
-		e.Body = e.Body.Int(names.ours, max(tokens[i], 0))
+		e.Body = e.Body.Int(names.ours, tokens[i])
 	}
 	return r.sink.Add(e)
 }

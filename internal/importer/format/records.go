@@ -93,7 +93,7 @@ func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) 
 			text = rest
 			continue
 		}
-		next := r.rescue(text, &rescues)
+		next := r.rescue(text, atEnd, &rescues)
 		switch {
 		case next == nil && atEnd && !whole && candidate.Kind() == rawjson.Object && !errors.Is(err, rawjson.ErrTooDeep):
 			r.Sink.Unfinished(line)
@@ -108,7 +108,7 @@ func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) 
 }
 
 // rescue returns text from the next whole record on, or nil.
-func (r Records) rescue(text []byte, tries *int) []byte {
+func (r Records) rescue(text []byte, atEnd bool, tries *int) []byte {
 	for ; *tries > 0 && len(text) > 0; *tries-- {
 		start := len(text)
 		for _, opening := range r.Opening {
@@ -116,7 +116,12 @@ func (r Records) rescue(text []byte, tries *int) []byte {
 				start = min(start, i+1)
 			}
 		}
+		before := bytes.TrimRight(text[:start], " ")
 		text = text[start:]
+		// A record that is still being written may have just quoted another in full.
+		if atEnd && len(before) > 0 && bytes.ContainsAny(before[len(before)-1:], ":[,") {
+			continue
+		}
 		candidate, rest, _ := rawjson.Cut(text)
 		if record, err := rawjson.Clean(candidate, rawjson.MaxDepth); err == nil && (len(rest) == 0 || rest[0] == '{') && r.Whole(record) {
 			return text
