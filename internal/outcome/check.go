@@ -39,7 +39,7 @@ type runner struct {
 var runners = []runner{
 	{programs: "pytest py.test", sort: Tests, dialect: "pytest"},
 	{programs: "unittest nose2 nosetests", sort: Tests, dialect: "unittest"},
-	{programs: "manage.py django-admin", verbs: "test", sort: Tests, dialect: "unittest"},
+	{programs: "manage.py setup.py django-admin", verbs: "test", sort: Tests, dialect: "unittest"},
 	{programs: "mypy pyright basedpyright pytype", sort: Types, dialect: "pytypes"},
 	{programs: "ty pyrefly pyre", verbs: "check", sort: Types, dialect: "pytypes"},
 	{programs: "ruff", verbs: "check", sort: Lint, dialect: "pylint"},
@@ -50,6 +50,7 @@ var runners = []runner{
 	{programs: "hatch rye pdm", verbs: "test", sort: Tests},
 	{programs: "uv poetry hatch pdm", verbs: "build", sort: Build},
 
+	{programs: "go", verbs: "test", flags: "-c", sort: Build, dialect: "go"},
 	{programs: "go", verbs: "test", sort: Tests, dialect: "go"},
 	{programs: "gotestsum ginkgo", sort: Tests, dialect: "go"},
 	{programs: "go", verbs: "build", sort: Build, dialect: "go"},
@@ -57,6 +58,7 @@ var runners = []runner{
 	{programs: "golangci-lint", verbs: "run", sort: Lint, dialect: "go"},
 	{programs: "staticcheck", sort: Lint, dialect: "go"},
 
+	{programs: "cargo", verbs: "test t nextest", flags: "--no-run", sort: Build, dialect: "cargo"},
 	{programs: "cargo", verbs: "test t nextest", sort: Tests, dialect: "cargo"},
 	{programs: "cargo", verbs: "build b", sort: Build, dialect: "cargo"},
 	{programs: "cargo", verbs: "check c", sort: Types, dialect: "cargo"},
@@ -96,6 +98,12 @@ const (
 	taskFlags = nodeFlags + " -f --file --directory -W --workflows --container-architecture -x -pl"
 )
 
+// inertShortFlags are inert for one runner, and mean something else to others.
+var inertShortFlags = map[string]string{
+	"pytest": "-V", "mypy": "-V", "tsc": "-v", "eslint": "-v", "go": "-n", "make": "-n --just-print", "gmake": "-n --just-print",
+	"ninja": "-n", "act": "-n -l", "rake": "-n", "tox": "-l", "nox": "-l", "invoke": "-l", "task": "-n -l --summary",
+}
+
 // FindCheck returns the check that a call runs, if any. Of several it returns
 // the one whose failure the output reports, or else the one that says most.
 // summary is the runner's own summary line, or "".
@@ -124,10 +132,10 @@ func checksIn(commands []command, output string) (checks []Check) {
 }
 
 func (c command) check(output string) Check {
-	if c.has(inertFlags) {
+	program, verb := c.program(), ""
+	if c.has(inertFlags) || c.has(inertShortFlags[program]) {
 		return Check{}
 	}
-	program, verb := c.program(), ""
 	if rest := skipFlags(c.args[1:], verbFlags); len(rest) > 0 {
 		verb = rest[0]
 	}
@@ -149,7 +157,8 @@ func (c command) check(output string) Check {
 // taskCheck judges a task runner by its targets, and then by its output.
 func (c command) taskCheck(output string) Check {
 	program := c.program()
-	if c.has("-n -l --just-print --show --summary") {
+	// just hands what follows a recipe's name to the recipe.
+	if program == "just" && len(c.args) > 1 && oneOf(c.args[1], "-n -l -s --show --summary") {
 		return Check{}
 	}
 	var targets []string
@@ -182,7 +191,7 @@ func (c command) taskCheck(output string) Check {
 	switch {
 	case best.Sort != 0:
 		return best
-	case len(targets) == 0 && oneOf(program, "tox nox"):
+	case oneOf(program, "tox nox") && (len(targets) == 0 || isPython(strings.Split(targets[0], ",")[0])):
 		return Check{Runner: program, Sort: Tests}
 	}
 	return Check{Runner: strings.Join(append([]string{program}, targets[:min(len(targets), 1)]...), " "), Sort: summarize([]Check{{}}, output).sort}

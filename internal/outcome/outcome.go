@@ -51,8 +51,12 @@ type Evidence struct {
 	Output                  string
 }
 
-// exitInterrupted is a shell's exit code after Ctrl-C.
-const exitInterrupted = 130
+const (
+	// exitXargs is what xargs makes of its command's exit code 1.
+	exitXargs = 123
+	// exitInterrupted is a shell's exit code after Ctrl-C.
+	exitInterrupted = 130
+)
 
 // Classify returns the outcome, and the exit code if the evidence has one. It
 // trusts, in order: the flag, the exit code, structured fields, and the text.
@@ -156,12 +160,20 @@ func timedOut(output string) bool { return strings.Contains(output, "Command tim
 // difference, a false test.
 func (e *Evidence) afterFailure() Outcome {
 	commands := e.Call.commands()
-	if len(commands) == 0 || !commands[len(commands)-1].answersByExitCode() {
-		return Failed
+	// In "grep -q x f && echo yes" the exit code can't be echo's.
+	for n := len(commands); n > 1 && oneOf(commands[n-1].program(), "echo printf") && commands[n-2].exit == exitSeen; n-- {
+		commands = commands[:n-1]
 	}
 	output := strings.TrimSpace(e.Output)
 	silent := output == "" || output == "Error" || output == "No matches found"
-	if !e.exitIs(1) && (e.ExitCode != nil || !silent) {
+	if len(commands) == 0 || !e.exitIs(1) && (!silent || e.ExitCode != nil && !e.exitIs(exitXargs)) {
+		return Failed
+	}
+	if !commands[len(commands)-1].answersByExitCode() {
+		// In "test -f x && cat x", silence suggests that the guard said no.
+		if silent && slices.ContainsFunc(commands, func(c command) bool { return c.exit == exitSeen && c.answersByExitCode() }) {
+			return Unknown
+		}
 		return Failed
 	}
 	if checks := checksIn(commands, output); len(checks) > 0 {

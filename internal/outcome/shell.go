@@ -102,6 +102,8 @@ func (w *walker) statement(s *syntax.Stmt, exit exitFate) {
 			w.statement(c.X, hidden)
 		}
 		w.statement(c.Y, exit)
+	case *syntax.DeclClause:
+		w.substitutions(c, exit)
 	case *syntax.Subshell:
 		w.list(c.Stmts, exit)
 	case *syntax.Block:
@@ -121,14 +123,18 @@ func (w *walker) statement(s *syntax.Stmt, exit exitFate) {
 	}
 }
 
-func (w *walker) call(c *syntax.CallExpr, exit exitFate) {
-	syntax.Walk(c, func(node syntax.Node) bool {
+func (w *walker) substitutions(within syntax.Node, exit exitFate) {
+	syntax.Walk(within, func(node syntax.Node) bool {
 		substitution, ok := node.(*syntax.CmdSubst)
 		if ok {
 			w.list(substitution.Stmts, max(exit, exitHidden))
 		}
 		return !ok
 	})
+}
+
+func (w *walker) call(c *syntax.CallExpr, exit exitFate) {
+	w.substitutions(c, exit)
 	args := make([]string, len(c.Args))
 	for i, word := range c.Args {
 		args[i] = literal(word.Parts)
@@ -204,7 +210,7 @@ func (c command) answersByExitCode() bool {
 	if c.program() == "git" {
 		return c.has("grep check-ignore --is-ancestor") || c.has("diff") && c.has("--exit-code --quiet --no-index")
 	}
-	return oneOf(c.program(), "grep egrep fgrep zgrep rg ag ack findstr pgrep pidof lsof which type command test [ diff cmp")
+	return oneOf(c.program(), "grep egrep fgrep zgrep rg ag ack findstr pgrep pkill pidof lsof which type command test [ diff cmp")
 }
 
 // printsText reports whether the program's output is someone else's words.

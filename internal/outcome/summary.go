@@ -42,7 +42,7 @@ var summaryRules = []summaryRule{
 	{"go", Tests, `^(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\)|\[)`, `^FAIL`, true},
 	{"go", Tests, `^--- FAIL: |^(?:PASS|FAIL)$|^DONE \d+ tests`, `FAIL|failure|error`, true},
 	{"go", Lint, `^\d+ issues?[.:]$`, `^[1-9]`, false},
-	{"go", Build, `^(?:vet: )?\S+\.go:\d+:\d+: (?:undefined|syntax error|cannot use|missing|expected|too many|not enough|declared and not used|".*" imported and not used|.* undefined)`, always, true},
+	{"go", Build, `^(?:vet: )?\S+\.go:\d+:\d+: (?:undefined|syntax error|cannot use|invalid operation|assignment mismatch|unknown field|missing|expected|too many|not enough|declared and not used|".*" imported and not used|.* undefined)`, always, true},
 	{"cargo", Tests, `^test result: (?:ok|FAILED)\.|^Summary \[.*\] +\d+ tests? run`, `FAILED|` + someFailed, true},
 	{"cargo", Build, `^error: (?:could not compile|test failed|test run failed|aborting due to|failed to compile)|^error\[E\d+\]`, always, true},
 	{"cargo", Build, `^Finished .*target\(s\) in `, never, false},
