@@ -126,7 +126,7 @@ func TestStoredTextCannotDriveATerminal(t *testing.T) {
 
 func TestCSVNeutralisesFormulasUnlessRaw(t *testing.T) {
 	for text, safe := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", " \n=a": "' \n=a", "\ta": "'\ta", "\ra": `'\ra`, "a=1": "a=1", "": "",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\n =a": "'\n =a", "\ta": "'\ta", "\ra": `'\ra`, "a=1": "a=1", "": "",
 	} {
 		for raw, want := range map[bool]string{false: safe, true: text} {
 			out := written(t, render.CSV, render.Style{Raw: raw}, []string{text}, []any{text})

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"time"
+	"unicode"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
@@ -108,7 +109,7 @@ func (s *Shell) script(ctx context.Context, file string, in io.Reader) error {
 // take handles one line, and runs each statement that it completes.
 func (s *Shell) take(ctx context.Context, line string) {
 	if command := strings.TrimSpace(line); s.pending.Len() == 0 && strings.HasPrefix(command, ".") {
-		s.report(s.locate(s.dot(ctx, command), "\n"))
+		s.report(s.locate(s.dot(ctx, command), command+"\n"))
 		return
 	}
 	wasEmpty := s.pending.Len() == 0
@@ -144,10 +145,7 @@ func (s *Shell) locate(err error, unread string) error {
 	if err == nil || s.place.line == 0 || errors.Is(err, context.Canceled) {
 		return err
 	}
-	if statement := strings.TrimSpace(unread); statement != "" {
-		unread = unread[strings.Index(unread, statement):]
-	}
-	skipped := s.place.line - strings.Count(unread, "\n")
+	skipped := s.place.line - strings.Count(strings.TrimLeftFunc(unread, unicode.IsSpace), "\n")
 	if mistake, ok := errors.AsType[*query.Error](err); ok && mistake.Statement != "" {
 		err = &query.Error{Message: mistake.Message, Statement: strings.Repeat("\n", skipped) + mistake.Statement, Offset: skipped + mistake.Offset}
 	} else {

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/query/internal/syntax"
@@ -76,11 +77,14 @@ func (r *Run) toTime(v value.Value) (value.Value, error) {
 	if v.IsNull() || v.Kind() == value.Time {
 		return v, nil
 	}
-	t, err := r.Now, error(nil)
+	var (
+		t   time.Time
+		err error
+	)
 	if v.Kind().Numeric() {
 		t, err = when.ParseEpoch(strconv.FormatFloat(v.Float(), 'f', -1, 64))
 	} else {
-		t, err = when.Parse(v.Text(r.Zone), t, r.Zone)
+		t, err = when.Parse(v.Text(r.Zone), r.Now, r.Zone)
 	}
 	if err != nil {
 		return value.Value{}, err

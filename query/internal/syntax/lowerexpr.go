@@ -61,7 +61,7 @@ func (l *lowering) join(op Op, terms []*Expr) *Expr {
 func (l *lowering) predicate(p *predicate) *Expr {
 	e := l.operand(p.Left)
 	for _, t := range p.Tests {
-		negated := false
+		var negated bool
 		if e, negated = l.test(e, t); negated {
 			e = l.node(Not, t.Pos.Offset, "", e)
 		}
