@@ -94,7 +94,7 @@ func (l *Ledger) Serve(ctx context.Context, idle time.Duration) error {
 			return err
 		})
 		if ctx.Err() != nil || errors.Is(err, errRemoved) || errors.Is(err, ErrNoStore) {
-			return nil //nolint:nilerr // These are the ways in which serving ends.
+			return nil // These are the ways in which serving ends.
 		} else if err != nil || idle > 0 && quiet >= idle {
 			return err
 		}

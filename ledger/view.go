@@ -73,6 +73,12 @@ func (v *View) Head() Head { return v.tip.Head }
 // RecordTime returns the record time of the view's last event, or zero if it has none.
 func (v *View) RecordTime() time.Time { return v.tip.recorded }
 
+// Now returns the later of the clock and the view's record time, so that what was
+// just appended has happened even if the clock went back.
+func (v *View) Now() time.Time {
+	return time.UnixMicro(max(time.Now().UnixMicro(), v.tip.recorded.UnixMicro())).UTC()
+}
+
 // Event returns the event numbered seq. Reading in either order of seq is fastest.
 func (v *View) Event(seq uint64, detail Detail) (Event, error) {
 	e, err := v.event(seq, detail)

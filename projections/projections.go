@@ -13,6 +13,7 @@ package projections
 import (
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/projections/internal/stream"
 )
@@ -22,5 +23,6 @@ func Indexers() []index.Indexer[*ledger.Event] {
 	return []index.Indexer[*ledger.Event]{
 		headers.Indexer(),
 		stream.Indexer(),
+		facts.Indexer(),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
@@ -95,7 +96,7 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 	if k.LastCheck = c.check(recall.LastCheck); recall.LastFinishedCheck != recall.LastCheck {
 		k.LastFinishedCheck = c.check(recall.LastFinishedCheck)
 	}
-	k.Files = c.files(recall)
+	k.Files, k.Facts = c.files(recall), c.facts(k.Agent, at)
 	return k, c.err
 }
 
@@ -150,6 +151,20 @@ func (c *citer) files(recall trail.Recall) Files {
 		}
 	}
 	return files
+}
+
+func (c *citer) facts(agent string, at time.Time) []facts.Fact {
+	believed := []facts.Fact{}
+	reader, err := facts.Open(c.run.View)
+	if err == nil {
+		var state []facts.Fact
+		state, err = reader.State(facts.Filter{Agents: []string{agent}}, facts.At{Known: when.Given(at)})
+		for _, fact := range state {
+			believed = append(believed, fact.In(c.run.Zone))
+		}
+	}
+	c.keep(err)
+	return believed
 }
 
 func follows(t time.Time, seq uint64, call *trail.Call) bool {

@@ -1,6 +1,10 @@
 package query
 
-import "time"
+import (
+	"time"
+
+	"github.com/ansdb/ansdb/projections/facts"
+)
 
 // Question asks what an agent knew.
 type Question struct {
@@ -28,6 +32,8 @@ type Knowledge struct {
 	LastFinishedCheck *Check      `json:"last_finished_check"`
 	Files             Files       `json:"files"`
 	LastCompaction    *Compaction `json:"last_compaction"`
+	// Facts are the agent's, as the ledger believed them at At, on both axes.
+	Facts []facts.Fact `json:"facts"`
 	// Events is how many of the session's events had happened, and RecordedLater
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`

@@ -103,7 +103,7 @@ func newRun(ctx context.Context, view *ledger.View, options []Option) (*exec.Run
 		option(&s)
 	}
 	run := &exec.Run{
-		Context: ctx, View: view, Now: now(view), Zone: s.zone,
+		Context: ctx, View: view, Now: view.Now(), Zone: s.zone,
 		MaxMemory: s.maxMemory, DefaultTimes: s.times, Params: map[string]value.Value{},
 	}
 	for name, given := range s.params {
@@ -114,12 +114,6 @@ func newRun(ctx context.Context, view *ledger.View, options []Option) (*exec.Run
 		run.Params[strings.ToLower(strings.TrimLeft(name, ":@$"))] = v
 	}
 	return run, nil
-}
-
-// now is the later of the clock and the head's record time, so that what was
-// just appended shows even if the clock went back.
-func now(view *ledger.View) time.Time {
-	return time.UnixMicro(max(time.Now().UnixMicro(), view.RecordTime().UnixMicro())).UTC()
 }
 
 func (r *Result) showPlan(lines []string) {

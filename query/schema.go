@@ -8,7 +8,9 @@ import (
 // Table describes a table.
 type Table struct {
 	Name, Doc string
-	Columns   []Column
+	// State says that its rows give the state at a time, not what happened at one.
+	State   bool
+	Columns []Column
 }
 
 // Column describes a column. Its Type is boolean, integer, real, time, text or json.
@@ -19,7 +21,7 @@ type Column struct {
 // Tables lists the tables that a query can read.
 func Tables() (tables []Table) {
 	for _, t := range table.All() {
-		described := Table{Name: t.Name, Doc: t.Doc}
+		described := Table{Name: t.Name, Doc: t.Doc, State: t.State}
 		for _, c := range t.Columns {
 			described.Columns = append(described.Columns, Column{c.Name, c.Type.String(), c.Doc})
 		}

@@ -112,7 +112,7 @@ func Check(entry ledger.Entry) error {
 		if invalid := entry.Validate(); invalid != nil {
 			return invalid
 		}
-		return fmt.Errorf("the body of a %s event %w", entry.Kind, err)
+		return fmt.Errorf("the body of this %s event %w", entry.Kind, err)
 	}
 	if entry.Kind == Config && !entry.ValidFrom.IsZero() {
 		recorded := entry.RecordTime

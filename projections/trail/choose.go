@@ -90,9 +90,12 @@ func list(names []string) string {
 // lastActive finds the agent that last did something, and then its last session.
 // An agent's events without a session count in that session anyway.
 func (t *Trail) lastActive(agent string, streams []Stream) (Stream, error) {
+	// Events of no agent and no session, such as settings, are no one's activity.
+	streams = slices.DeleteFunc(streams, func(s Stream) bool { return s.Agent()+s.Session() == "" })
 	latest, found, err := t.newest(streams)
 	if err != nil || !found {
-		return Stream{stream.Info{Agent: agent}}, err
+		whole, findErr := t.streams.Find(agent, "")
+		return Stream{whole}, cmp.Or(err, findErr)
 	}
 	if latest.Session() != "" {
 		return latest, nil

@@ -10,7 +10,7 @@ const (
 	memTableSize = 8 << 20
 	// Pebble takes its memtables, and batches too large for one, out of the cache.
 	cacheSize = 64 << 20
-	blockSize    = 16 << 10
+	blockSize = 16 << 10
 	// flushAbove is how much may stay in the WAL at Close. Every Open replays it.
 	flushAbove = 256 << 10
 )

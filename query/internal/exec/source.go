@@ -67,7 +67,9 @@ func (p *Plan) addSource(from *syntax.Source) {
 	} else if slices.ContainsFunc(p.sources, func(other *source) bool { return strings.EqualFold(other.name, src.name) }) {
 		p.run.mistake(from.Offset, "two tables here are called %s: give one an alias", src.name)
 	}
-	src.times = p.compileTimes(from.Times, src.table)
+	if src.times = p.compileTimes(from.Times, src.table); from.Before != nil {
+		src.before, src.table = p.compileTimes(*from.Before, src.table), table.Diff(src.table)
+	}
 	src.used = make([]bool, len(src.table.Columns))
 	if p.sources = append(p.sources, src); from.Left {
 		p.addConditions(from.On, src)
@@ -163,6 +165,7 @@ func (src *source) scan(conditions []*expr, visit func() bool) bool {
 	}
 	request.Charge = func(bytes int64) error {
 		memory.charge(bytes)
+		src.run.alive()
 		return src.run.err
 	}
 	src.noteLateRecords(request)

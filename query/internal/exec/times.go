@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"cmp"
+
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/syntax"
@@ -151,15 +153,32 @@ func (t *times) span(c *clause) (span table.Span, ok bool) {
 
 // noteLateRecords tells the user when a record time hides what had already happened.
 func (src *source) noteLateRecords(r *table.Request) {
-	if !src.times.hidesLate || src.noted || r.Seq == r.View.Head().Seq {
+	if src.noted {
 		return
 	}
 	src.noted = true
-	span, _ := src.times.span(src.times.record)
-	late, err := table.RecordedLate(src.table, r, span.Last)
-	if src.run.fail(err); late {
-		at := value.OfMicros(span.Last).Text(src.run.Zone)
-		src.run.note("some of what had happened by %s was recorded later, as imported history is, so it is left out; to see it, read %s FOR VALID_TIME AS OF '%s'",
-			at, src.table.Name, at)
+	const hidden = "some of what had happened by %s was recorded later, as imported history is, so it is left out; to see it, "
+	at := src.hiddenAt(src.times, *r)
+	if src.before == nil && at != "" {
+		src.run.note(hidden+"read %s FOR VALID_TIME AS OF '%s'", at, src.table.Name, at)
+	} else if src.before != nil {
+		earlier := *r
+		earlier.Moment = r.Before
+		if at = cmp.Or(at, src.hiddenAt(src.before, earlier)); at != "" {
+			src.run.note(hidden+"write DIFF %s FOR VALID_TIME FROM … TO …", at, src.table.Name)
+		}
 	}
+}
+
+// hiddenAt returns the clauses' record time if it hides late records, and otherwise "".
+func (src *source) hiddenAt(t *times, r table.Request) string {
+	if !t.hidesLate || r.Seq == r.View.Head().Seq {
+		return ""
+	}
+	span, _ := t.span(t.record)
+	late, err := table.RecordedLate(src.table, &r, span.Last)
+	if src.run.fail(err); !late {
+		return ""
+	}
+	return value.OfMicros(span.Last).Text(src.run.Zone)
 }

@@ -24,6 +24,16 @@ func describeTexts(column string, texts []string) string {
 	return column + " IN (" + strings.Join(quoted, ", ") + ")"
 }
 
+// describeListed describes those of the columns whose values the request lists.
+func describeListed(r *Request, columns ...string) (conditions []string) {
+	for _, name := range columns {
+		if texts, listed := r.Texts[name]; listed {
+			conditions = append(conditions, describeTexts(name, texts))
+		}
+	}
+	return conditions
+}
+
 func describeTimes(span Span) string {
 	first, last := span.times()
 	switch {

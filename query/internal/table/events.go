@@ -53,7 +53,7 @@ var events = sync.OnceValue(func() *Table {
 			func(e ledger.Event) value.Value { return value.OfBool(e.Backfilled) }),
 	}
 	return &Table{
-		Name: "events", Doc: "Every event in the ledger.", Columns: f.columns(), RecordPeriods: true, BySeq: true, Key: []string{"seq"},
+		Name: "events", Doc: "Every event in the ledger.", Columns: f.columns(), RecordPeriods: true, BySeq: true, Settled: true, Key: []string{"seq"},
 		Scan: func(r *Request) Rows {
 			return func(yield func(Row, error) bool) {
 				scan, err := planEvents(r)

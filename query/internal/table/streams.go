@@ -94,12 +94,7 @@ func findStreams(t *Table, r *Request) (*trail.Trail, []trail.Stream, error) {
 }
 
 func describeStreams(t *Table, r *Request) string {
-	var conditions []string
-	for _, name := range []string{"session", "agent"} {
-		if texts, listed := r.Texts[name]; listed {
-			conditions = append(conditions, describeTexts(name, texts))
-		}
-	}
+	conditions := describeListed(r, "session", "agent")
 	if times := r.span("time", r.Valid); times != Always && !t.State {
 		conditions = append(conditions, describeTimes(times))
 	}

@@ -53,6 +53,10 @@ type Table struct {
 	BySeq bool
 	// Key lists the columns that identify a row from one time to another.
 	Key []string
+	// Compared lists the columns whose change is the row's. Nil is all the others,
+	// but a state's time. Settled says that a row never changes.
+	Compared []string
+	Settled  bool
 	// Kinds lists the events that rows come from. Nil is all.
 	Kinds []string
 
@@ -63,7 +67,9 @@ type Table struct {
 }
 
 // All returns the tables.
-func All() []*Table { return []*Table{events(), messages(), toolCalls(), usage(), sessions()} }
+func All() []*Table {
+	return []*Table{events(), messages(), toolCalls(), usage(), sessions(), factsTable()}
+}
 
 // Find returns the table of that name, or nil.
 func Find(name string) *Table {
@@ -136,7 +142,7 @@ func (f *Filter) Allow(column string, texts []string) {
 		f.Texts = map[string][]string{}
 	}
 	slices.Sort(texts)
-	f.Texts[column] = slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return !f.allows(column, text) })
+	f.Texts[column] = slices.DeleteFunc(append([]string{}, slices.Compact(texts)...), func(text string) bool { return !f.allows(column, text) })
 }
 
 func (f *Filter) span(column string, outer Span) Span {
@@ -162,7 +168,8 @@ type Request struct {
 	Before Moment
 	// Read counts the events or index entries that the scan goes through.
 	Read *int64
-	// Charge accounts for memory that the scan holds, and fails when there is too much.
+	// Charge accounts for memory that the scan holds, and fails when there is too
+	// much, or the query was cancelled.
 	Charge func(bytes int64) error
 }
 

@@ -28,7 +28,7 @@ func bodyText[T any](key, doc string, seq func(*T) uint64) field[folded[T]] {
 var messages = sync.OnceValue(func() *Table {
 	seq := func(m *trail.Message) uint64 { return m.Seq }
 	return logTable(
-		Table{Name: "messages", Doc: "What was said, by and to an agent.", Kinds: []string{kind.Observation, kind.Message, kind.System}},
+		Table{Name: "messages", Doc: "What was said, by and to an agent.", Settled: true, Kinds: []string{kind.Observation, kind.Message, kind.System}},
 		(*trail.Trail).Messages, func(m *trail.Message) (uint64, time.Time) { return m.Seq, m.Time },
 		plain("role", value.Text, "user, agent or system", func(r *folded[trail.Message]) value.Value { return value.OfText(r.item.Role) }),
 		bodyText("text", "what was said", seq),
@@ -42,7 +42,7 @@ var usage = sync.OnceValue(func() *Table {
 	}
 	seq := func(u *trail.Usage) uint64 { return u.Seq }
 	return logTable(
-		Table{Name: "usage", Doc: "The tokens of each response, counted once.", Kinds: []string{kind.Usage}},
+		Table{Name: "usage", Doc: "The tokens of each response, counted once.", Settled: true, Kinds: []string{kind.Usage}},
 		(*trail.Trail).Usage, func(u *trail.Usage) (uint64, time.Time) { return u.Seq, u.Time },
 		plain("model", value.Text, "the model", func(r *folded[trail.Usage]) value.Value { return textOrNull(r.item.Model) }),
 		tokens("input_tokens", "input that was not cached", func(u *trail.Usage) int64 { return u.InputTokens }),

@@ -1,0 +1,170 @@
+package ansdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/facts"
+)
+
+// ErrNoFact says that there is nothing to correct or invalidate.
+var ErrNoFact = errors.New("there is no such fact")
+
+// Facts records and reads bitemporal facts, which package facts describes. Each
+// read is of the ledger as it is then. To write several facts atomically, append
+// the events that [facts.Statement] makes.
+type Facts struct{ db *DB }
+
+// Facts returns the store's facts.
+func (db *DB) Facts() Facts { return Facts{db} }
+
+// Record sets a key's value over the statement's valid period.
+func (f Facts) Record(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
+	return f.append(ctx, s, facts.Statement.Assertion)
+}
+
+// Correct replaces a fact that was wrong, and keeps what the statement leaves
+// zero: the ends of its period, its source, its confidence and its tags. The fact
+// is the key's last one before ValidTo, or else the last to have begun by now or by
+// ValidFrom. If that doesn't reach ValidFrom, or there is none, the error is [ErrNoFact].
+func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
+	return f.amend(ctx, s, facts.Statement.Assertion, func(r *facts.Reader, s *facts.Statement, now time.Time) error {
+		if s.ValidFrom.After(now) {
+			now = s.ValidFrom
+		}
+		old, err := lastFact(r, s, s.ValidFrom, now)
+		if s.Supersedes = old.Seq; s.ValidFrom.IsZero() {
+			s.ValidFrom = when.Given(old.ValidFrom)
+		}
+		if s.ValidTo.IsZero() {
+			s.ValidTo = old.ValidTo
+		}
+		return err
+	})
+}
+
+// Invalidate clears a key over the statement's valid period, by default from now
+// on. If the key has no value in that period, the error is [ErrNoFact].
+func (f Facts) Invalidate(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
+	return f.amend(ctx, s, facts.Statement.Retraction, func(r *facts.Reader, s *facts.Statement, now time.Time) error {
+		if !s.ValidFrom.IsZero() {
+			now = s.ValidFrom
+		}
+		_, err := lastFact(r, s, now, when.FromMicros(when.Max))
+		return err
+	})
+}
+
+// lastFact returns the last fact of the statement's key from first on, and before
+// its ValidTo or else up to last.
+func lastFact(r *facts.Reader, s *facts.Statement, first, last time.Time) (facts.Fact, error) {
+	if !s.ValidTo.IsZero() {
+		if err := (Entry{Kind: "x", ValidFrom: first, ValidTo: s.ValidTo}).Validate(); err != nil {
+			return facts.Fact{}, err
+		}
+		last = s.ValidTo.Add(-time.Microsecond)
+	}
+	fact, found, err := r.Last(s.Key, first, last)
+	if !found && err == nil {
+		err = fmt.Errorf("%w: %.60q of %.60q has no value in that period", ErrNoFact, s.Predicate, s.Subject)
+	}
+	return fact, err
+}
+
+// eventOf makes a statement's event.
+type eventOf func(facts.Statement) (ledger.Entry, error)
+
+// amend appends a statement once complete has checked it against the facts so far.
+// One whose ID is taken goes to the ledger as it is, to be found a duplicate or a
+// conflict, since the facts may by now be those that it left.
+func (f Facts) amend(ctx context.Context, s facts.Statement, event eventOf, complete func(*facts.Reader, *facts.Statement, time.Time) error) (ledger.Receipt, error) {
+	s, err := readFacts(ctx, f, func(view *ledger.View, r *facts.Reader) (facts.Statement, error) {
+		seq, err := view.SeqOfID(s.ID)
+		if err != nil {
+			return s, err
+		} else if seq == 0 {
+			err = complete(r, &s, view.Now())
+			return s, err
+		}
+		e, err := view.Event(seq, ledger.Bodies)
+		superseded, _ := rawjson.Value(e.Body).Get("supersedes").Int()
+		s.Supersedes = uint64(superseded)
+		return s, err
+	})
+	if err != nil {
+		return ledger.Receipt{}, err
+	}
+	return f.append(ctx, s, event)
+}
+
+func (f Facts) append(ctx context.Context, s facts.Statement, event eventOf) (ledger.Receipt, error) {
+	entry, err := event(s)
+	if err != nil {
+		return ledger.Receipt{}, err
+	}
+	result, err := f.db.Append(ctx, []Entry{entry})
+	if refused, ok := errors.AsType[*ledger.EntryError](err); ok {
+		return ledger.Receipt{}, refused.Err
+	} else if err != nil {
+		return ledger.Receipt{}, err
+	}
+	return result.Receipts[0], nil
+}
+
+func readFacts[T any](ctx context.Context, f Facts, read func(*ledger.View, *facts.Reader) (T, error)) (result T, err error) {
+	view, err := f.db.View(ctx)
+	if err != nil {
+		return result, err
+	}
+	r, err := facts.Open(view)
+	if err != nil {
+		return result, err
+	}
+	return read(view, r)
+}
+
+// Get returns one key's fact at a point. It is an index seek, as [facts.Reader.Get] describes.
+func (f Facts) Get(ctx context.Context, key facts.Key, at facts.At) (fact facts.Fact, found bool, err error) {
+	fact, err = readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) (fact facts.Fact, err error) {
+		fact, found, err = r.Get(key, at)
+		return fact, err
+	})
+	return fact, found, err
+}
+
+// BeliefState returns what held at at.Valid, by what the ledger knew at at.Known or at.Seq.
+func (f Facts) BeliefState(ctx context.Context, filter facts.Filter, at facts.At) ([]facts.Fact, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) { return r.State(filter, at) })
+}
+
+// ValidAt returns what held at t, by all that the ledger knows now.
+func (f Facts) ValidAt(ctx context.Context, filter facts.Filter, t time.Time) ([]facts.Fact, error) {
+	return f.BeliefState(ctx, filter, facts.At{Valid: when.Given(t)})
+}
+
+// KnownAt returns all that the ledger had on record at t, whenever it held.
+func (f Facts) KnownAt(ctx context.Context, filter facts.Filter, t time.Time) ([]facts.Fact, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) {
+		return r.Timeline(filter, facts.At{Known: when.Given(t)})
+	})
+}
+
+// Timeline returns each key's values in order of valid time, by all that the ledger knows now.
+func (f Facts) Timeline(ctx context.Context, filter facts.Filter) ([]facts.Fact, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) { return r.Timeline(filter, facts.At{}) })
+}
+
+// History returns every event of the keys, in the order in which they were recorded.
+func (f Facts) History(ctx context.Context, filter facts.Filter) ([]facts.Revision, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Revision, error) { return r.History(filter) })
+}
+
+// Diff returns the keys whose value is not the same at two points.
+func (f Facts) Diff(ctx context.Context, filter facts.Filter, from, to facts.At) ([]facts.Change, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Change, error) { return r.Diff(filter, from, to) })
+}
