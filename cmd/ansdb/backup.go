@@ -54,7 +54,8 @@ func (c *exportCommand) Run(a *app) error {
 		return err
 	}
 	path := cmp.Or(c.File, c.Output, "-")
-	saved, err := "standard output", error(nil)
+	saved := "standard output"
+	var err error
 	if path == "-" {
 		err = write(os.Stdout)
 	} else {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	_ "time/tzdata" // Windows and small containers have no zone database.
@@ -42,8 +44,10 @@ type commands struct {
 	Knew    knewCommand    `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
 	Query   queryCommand   `cmd:"" group:"Ask" help:"Run one statement."`
 	Repl    replCommand    `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
+	Tail    tailCommand    `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	Import  importCommand  `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
 	Append  appendCommand  `cmd:"" group:"Record" help:"Append events written as JSON."`
+	Fact    factCommands   `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Verify  verifyCommand  `cmd:"" group:"Keep" help:"Check that the record is whole."`
 	Export  exportCommand  `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
 	Restore restoreCommand `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
@@ -79,17 +83,22 @@ func run(args []string) (code int) {
 }
 
 // respell turns "ansdb" and "ansdb help X" into --help, and keeps a query that
-// starts with a comment from being taken for a flag.
+// starts with a comment, or a fact's negative value, from being taken for a flag.
 func respell(args []string) []string {
 	if len(args) == 0 || args[0] == "help" {
 		return append(args[min(len(args), 1):], "--help")
 	}
 	for i, arg := range args {
-		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && strings.ContainsAny(name, " \n") {
+		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && strings.ContainsAny(name, " \n") || isNegative(arg) && slices.Contains(args[:i], "fact") {
 			args[i] = " " + arg
 		}
 	}
 	return args
+}
+
+func isNegative(arg string) bool {
+	_, err := strconv.ParseFloat(arg, 64)
+	return err == nil && arg[0] == '-'
 }
 
 func commandIn(err error) string {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,10 +85,8 @@ func parseSize(text string) (int64, error) {
 	digits := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
 	unit := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(strings.ToUpper(text)[len(digits):]), "B"), "I")
 	n, err := strconv.ParseFloat(digits, 64)
-	if unit != "" {
-		n = math.Ldexp(n, 10*(strings.Index("KMGT", unit)+1))
-	}
-	if err != nil || len(unit) > 1 || !strings.Contains("KMGT", unit) || !(n >= 1 && n < 1<<62) {
+	power := slices.Index([]string{"", "K", "M", "G", "T"}, unit)
+	if n = math.Ldexp(n, 10*power); err != nil || power < 0 || !(n >= 1 && n < 1<<62) {
 		return 0, fmt.Errorf("--max-memory %.40q is not a size, such as 512MiB or 4GiB", text)
 	}
 	return int64(n), nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -18,6 +19,7 @@ const (
 	pipedWidth = 160
 	// These keep the answer to one screen. --json has everything.
 	maxFiles     = 4
+	maxFacts     = 6
 	maxTextLines = 3
 )
 
@@ -36,11 +38,12 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 	if k.Session != "" {
 		s.line("session", k.Session, "", nil)
 	}
-	if k.Events == 0 {
+	if k.Events == 0 && len(k.Facts) == 0 {
 		s.line("", "nothing had happened yet, or been recorded", "", nil)
 	} else {
 		s.trail(k)
 	}
+	s.facts(k.Facts)
 	if k.RecordedLater > 0 {
 		s.line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, Count(k.Events, "event")), dim, nil)
 	}
@@ -94,6 +97,19 @@ func (s *screen) files(label string, paths []string, citations map[string]query.
 	}
 	if len(paths) > maxFiles {
 		s.line("", "and "+Count(len(paths)-maxFiles, "more file"), dim, nil)
+	}
+}
+
+// facts shows those that were set last.
+func (s *screen) facts(believed []facts.Fact) {
+	believed = slices.SortedFunc(slices.Values(believed), func(a, b facts.Fact) int { return cmp.Compare(b.Seq, a.Seq) })
+	label := "believed"
+	for _, f := range believed[:min(len(believed), maxFacts)] {
+		s.line(label, strings.TrimSpace(f.Subject+" "+f.Predicate)+" = "+string(f.Value), "", &query.Citation{Seq: f.Seq})
+		label = ""
+	}
+	if len(believed) > maxFacts {
+		s.line("", "and "+Count(len(believed)-maxFacts, "more fact"), dim, nil)
 	}
 }
 
