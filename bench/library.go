@@ -49,7 +49,7 @@ func (b *bench) library() (err error) {
 	for _, group := range []struct {
 		name    string
 		measure func(*contenders) error
-	}{{"verify", b.verify}, {"queries", b.queries}, {"commits", b.commits}, {"commits", b.concurrent}} {
+	}{{"verify", b.verify}, {"queries", b.queries}, {"facts", b.facts}, {"commits", b.commits}, {"commits", b.concurrent}} {
 		if b.wants(group.name) {
 			if err := group.measure(c); err != nil {
 				return err

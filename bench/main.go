@@ -39,7 +39,7 @@ func run() (err error) {
 	flag.IntVar(&b.events, "events", 1_000_000, "how many events to load")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each measure, for its median")
 	flag.StringVar(&b.samples, "samples", "", "a `folder` of real transcripts, to measure sizes on as well")
-	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: verify, queries, commits, import")
+	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: verify, queries, facts, commits, import")
 	if flag.Parse(); *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}

@@ -25,7 +25,8 @@ CREATE TABLE IF NOT EXISTS events (
 CREATE INDEX IF NOT EXISTS by_kind ON events (kind);
 CREATE INDEX IF NOT EXISTS by_time ON events (time);
 CREATE INDEX IF NOT EXISTS by_stream ON events (session, agent, time);
-CREATE INDEX IF NOT EXISTS by_subject ON events (subject) WHERE subject <> '';`
+CREATE INDEX IF NOT EXISTS by_subject ON events (subject) WHERE subject <> '';
+CREATE INDEX IF NOT EXISTS by_fact ON events (agent, subject, body ->> 'predicate', record_time, seq, time) WHERE kind = 'fact';`
 
 // peer is SQLite in WAL mode, fully synced, with a 256 MiB cache.
 type peer struct {

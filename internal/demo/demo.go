@@ -20,6 +20,8 @@ type scene struct{ remark, statement string }
 
 var scenes = []scene{
 	{`At 09:02:30 finch said "all tests pass". What did it know?`, "KNEW 'finch' AT '2025-03-04 09:02:30';"},
+	{"It believed that CI was green. The ledger learned better at 09:06, and keeps both:",
+		"SELECT value, valid_from, record_from, record_to FROM facts\n       FOR VALID_TIME AS OF '2025-03-04 09:02:30' FOR RECORD_TIME ALL;"},
 	{"The user pushed back. Five minutes later it says so again:", "KNEW 'finch' AT '2025-03-04 09:07:10';"},
 }
 
@@ -27,6 +29,7 @@ var scenes = []scene{
 var Suggestions = []string{
 	"SELECT time, target, outcome, summary FROM tool_calls;",
 	"SELECT role, text FROM messages AS OF '2025-03-04 09:03';",
+	"DIFF facts FROM '2025-03-04 09:03' TO '2025-03-04 09:07';",
 }
 
 // Load puts the story in an empty store.
