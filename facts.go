@@ -1,6 +1,7 @@
 package ansdb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,20 +31,19 @@ func (f Facts) Record(ctx context.Context, s facts.Statement) (ledger.Receipt, e
 
 // Correct replaces a fact that was wrong, and keeps what the statement leaves
 // zero: the ends of its period, its source, its confidence and its tags. The fact
-// is the key's last one before ValidTo, or else the last to have begun by now or by
-// ValidFrom. If that doesn't reach ValidFrom, or there is none, the error is [ErrNoFact].
+// is the key's first one from ValidFrom on, if that is given, and otherwise its
+// last one before ValidTo, or up to now. If there is none, the error is [ErrNoFact].
 func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Assertion, func(r *facts.Reader, s *facts.Statement, now time.Time) error {
-		if s.ValidFrom.After(now) {
-			now = s.ValidFrom
+	return f.amend(ctx, s, facts.Statement.Assertion, func(view *ledger.View, r *facts.Reader, s *facts.Statement) error {
+		find, last := r.First, when.FromMicros(when.Max)
+		if s.ValidFrom.IsZero() {
+			find, last = r.Last, view.Now()
 		}
-		old, err := lastFact(r, s, s.ValidFrom, now)
+		old, err := findFact(find, s, s.ValidFrom, last)
 		if s.Supersedes = old.Seq; s.ValidFrom.IsZero() {
 			s.ValidFrom = when.Given(old.ValidFrom)
 		}
-		if s.ValidTo.IsZero() {
-			s.ValidTo = old.ValidTo
-		}
+		s.ValidTo = cmp.Or(s.ValidTo, old.ValidTo)
 		return err
 	})
 }
@@ -51,25 +51,21 @@ func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, 
 // Invalidate clears a key over the statement's valid period, by default from now
 // on. If the key has no value in that period, the error is [ErrNoFact].
 func (f Facts) Invalidate(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Retraction, func(r *facts.Reader, s *facts.Statement, now time.Time) error {
-		if !s.ValidFrom.IsZero() {
-			now = s.ValidFrom
-		}
-		_, err := lastFact(r, s, now, when.FromMicros(when.Max))
+	return f.amend(ctx, s, facts.Statement.Retraction, func(view *ledger.View, r *facts.Reader, s *facts.Statement) error {
+		_, err := findFact(r.First, s, cmp.Or(s.ValidFrom, view.Now()), when.FromMicros(when.Max))
 		return err
 	})
 }
 
-// lastFact returns the last fact of the statement's key from first on, and before
-// its ValidTo or else up to last.
-func lastFact(r *facts.Reader, s *facts.Statement, first, last time.Time) (facts.Fact, error) {
+// findFact looks for the statement's key from first on, and before its ValidTo or else up to last.
+func findFact(find func(facts.Key, time.Time, time.Time) (facts.Fact, bool, error), s *facts.Statement, first, last time.Time) (facts.Fact, error) {
 	if !s.ValidTo.IsZero() {
 		if err := (Entry{Kind: "x", ValidFrom: first, ValidTo: s.ValidTo}).Validate(); err != nil {
 			return facts.Fact{}, err
 		}
 		last = s.ValidTo.Add(-time.Microsecond)
 	}
-	fact, found, err := r.Last(s.Key, first, last)
+	fact, found, err := find(s.Key, first, last)
 	if !found && err == nil {
 		err = fmt.Errorf("%w: %.60q of %.60q has no value in that period", ErrNoFact, s.Predicate, s.Subject)
 	}
@@ -79,35 +75,39 @@ func lastFact(r *facts.Reader, s *facts.Statement, first, last time.Time) (facts
 // eventOf makes a statement's event.
 type eventOf func(facts.Statement) (ledger.Entry, error)
 
-// amend appends a statement once complete has checked it against the facts so far.
-// One whose ID is taken goes to the ledger as it is, to be found a duplicate or a
-// conflict, since the facts may by now be those that it left.
-func (f Facts) amend(ctx context.Context, s facts.Statement, event eventOf, complete func(*facts.Reader, *facts.Statement, time.Time) error) (ledger.Receipt, error) {
-	s, err := readFacts(ctx, f, func(view *ledger.View, r *facts.Reader) (facts.Statement, error) {
-		seq, err := view.SeqOfID(s.ID)
-		if err != nil {
-			return s, err
-		} else if seq == 0 {
-			err = complete(r, &s, view.Now())
-			return s, err
+// amend appends a statement once complete has checked it against the facts so far,
+// and starts again if another writer got in between. One whose ID is taken goes to
+// the ledger as it is, to be found a duplicate or a conflict.
+func (f Facts) amend(ctx context.Context, given facts.Statement, event eventOf, complete func(*ledger.View, *facts.Reader, *facts.Statement) error) (ledger.Receipt, error) {
+	for {
+		receipt, err := readFacts(ctx, f, func(view *ledger.View, r *facts.Reader) (ledger.Receipt, error) {
+			s := given
+			seq, err := view.SeqOfID(s.ID)
+			if err == nil && seq == 0 {
+				err = complete(view, r, &s)
+			} else if err == nil {
+				var e Event
+				e, err = view.Event(seq, ledger.Bodies)
+				superseded, _ := rawjson.Value(e.Body).Get("supersedes").Int()
+				s.Supersedes = uint64(superseded)
+			}
+			if err != nil {
+				return ledger.Receipt{}, err
+			}
+			return f.append(ctx, s, event, ledger.ExpectSubject(s.Agent, s.Subject, view.Head().Seq))
+		})
+		if !errors.Is(err, ledger.ErrUnexpectedSeq) {
+			return receipt, err
 		}
-		e, err := view.Event(seq, ledger.Bodies)
-		superseded, _ := rawjson.Value(e.Body).Get("supersedes").Int()
-		s.Supersedes = uint64(superseded)
-		return s, err
-	})
-	if err != nil {
-		return ledger.Receipt{}, err
 	}
-	return f.append(ctx, s, event)
 }
 
-func (f Facts) append(ctx context.Context, s facts.Statement, event eventOf) (ledger.Receipt, error) {
+func (f Facts) append(ctx context.Context, s facts.Statement, event eventOf, options ...ledger.AppendOption) (ledger.Receipt, error) {
 	entry, err := event(s)
 	if err != nil {
 		return ledger.Receipt{}, err
 	}
-	result, err := f.db.Append(ctx, []Entry{entry})
+	result, err := f.db.Append(ctx, []Entry{entry}, options...)
 	if refused, ok := errors.AsType[*ledger.EntryError](err); ok {
 		return ledger.Receipt{}, refused.Err
 	} else if err != nil {

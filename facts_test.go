@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
@@ -120,6 +122,35 @@ func TestACorrectionKeepsWhatItDoesNotRestate(t *testing.T) {
 			t.Errorf("a plain fact inherited: %+v", fresh)
 		}
 	}
+}
+
+func TestCorrectingAnOlderValueLeavesLaterOnes(t *testing.T) {
+	db := storetest.With(t, `{"kind":"fact","subject":"k","valid_from":10,"body":{"predicate":"p","value":1,"source":"first"}}
+		{"kind":"fact","subject":"k","valid_from":20,"body":{"predicate":"p","value":2,"source":"second"}}`)
+	_, err := db.Facts().Correct(t.Context(), facts.Statement{Key: key, Value: 3, ValidFrom: at(5)})
+	storetest.Check(t, err)
+	storetest.Want(t, db, "SELECT value, unixepoch(valid_from), source FROM facts FOR VALID_TIME ALL", "3|5|first", "2|20|second")
+	if _, err := db.Facts().Record(t.Context(), facts.Statement{Key: facts.Key{Predicate: "\xff"}}); err == nil {
+		t.Error("a predicate that is not UTF-8 was accepted")
+	}
+}
+
+func TestACorrectionThatRacesARetractionRevivesNothing(t *testing.T) {
+	ctx, db := t.Context(), storetest.Open(t)
+	for i := range 60 {
+		s := facts.Statement{Key: facts.Key{Subject: fmt.Sprint(i), Predicate: "p"}}
+		_, err := db.Facts().Record(ctx, s)
+		storetest.Check(t, err)
+		var group errgroup.Group
+		for _, amend := range []func(context.Context, facts.Statement) (ledger.Receipt, error){db.Facts().Correct, db.Facts().Invalidate} {
+			group.Go(func() error {
+				_, err := amend(ctx, s)
+				return err
+			})
+		}
+		storetest.Check(t, group.Wait())
+	}
+	storetest.Want(t, db, "SELECT count(*) FROM facts", "0")
 }
 
 func TestAnAppendedCorrectionInherits(t *testing.T) {

@@ -38,7 +38,14 @@ func ExpectSeq(seq uint64) AppendOption { return func(r *request) { r.expectHead
 // ExpectStream appends only if the last event of that agent and session is seq,
 // or 0 if they have none, and otherwise fails with [ErrUnexpectedSeq].
 func ExpectStream(agent, session string, seq uint64) AppendOption {
-	return func(r *request) { r.expectStreams = append(r.expectStreams, streamEnd{agent, session, seq}) }
+	return func(r *request) { r.expectStreams = append(r.expectStreams, lastEvent{agent, session, seq}) }
+}
+
+// ExpectSubject appends only if no event of that agent and subject follows seq,
+// and otherwise fails with [ErrUnexpectedSeq]. It reads the headers after seq, so
+// seq should be a recent head.
+func ExpectSubject(agent, subject string, seq uint64) AppendOption {
+	return func(r *request) { r.expectSubjects = append(r.expectSubjects, lastEvent{agent, subject, seq}) }
 }
 
 // Backfill lets entries give their own RecordTime, to migrate history. It must
@@ -50,19 +57,21 @@ func KeepFirst() AppendOption { return func(r *request) { r.keepFirst = true } }
 
 // request is one atomic batch on its way to the store.
 type request struct {
-	drafts        []draft
-	expectHead    *uint64
-	expectStreams []streamEnd
-	backfill      bool
-	keepFirst     bool
+	drafts         []draft
+	expectHead     *uint64
+	expectStreams  []lastEvent
+	expectSubjects []lastEvent
+	backfill       bool
+	keepFirst      bool
 	// resentAfter is set when an earlier attempt's reply was lost. If that attempt
 	// was committed, its events follow this seq, and have these drafts' salts.
 	resentAfter *uint64
 }
 
-type streamEnd struct {
-	agent, session string
-	seq            uint64
+// lastEvent is what an appender last saw of an agent's session, or of its subject.
+type lastEvent struct {
+	agent, name string
+	seq         uint64
 }
 
 // draft is an entry with its salt. The appender picks the salt, which is random

@@ -52,12 +52,32 @@ func (s *store) cursor(name string, version uint64) cursor {
 type run struct {
 	indexer
 	*index.Writer
+	base  *runBase
 	pairs []kv.Pair
 	err   error
 }
 
-func newRun(ix indexer, stored func(kv.Key) ([]byte, error)) *run {
-	return &run{indexer: ix, Writer: index.NewWriter(stored)}
+// runBase is the index.Store of a run.
+type runBase struct {
+	kv.Reader
+	get func(kv.Key) ([]byte, error)
+	// log has the events before those that are being added.
+	log    *View
+	adding []Event
+}
+
+func (b *runBase) Get(key kv.Key) ([]byte, error) { return b.get(key) }
+
+func (b *runBase) Body(seq uint64) ([]byte, error) {
+	if len(b.adding) > 0 && seq-b.adding[0].Seq < uint64(len(b.adding)) {
+		return b.adding[seq-b.adding[0].Seq].Body, nil
+	}
+	e, err := b.log.Event(seq, Bodies)
+	return e.Body, err
+}
+
+func newRun(ix indexer, base *runBase) *run {
+	return &run{indexer: ix, Writer: index.NewWriter(base), base: base}
 }
 
 // runsAt starts a run for each indexer whose cursor is at seq.
@@ -67,10 +87,10 @@ func (s *store) runsAt(seq uint64, indexers []indexer) (runs []*run) {
 			continue
 		}
 		prefix := space{index: ix.Name}.prefix()
-		runs = append(runs, newRun(ix, func(key kv.Key) ([]byte, error) {
+		runs = append(runs, newRun(ix, &runBase{Reader: s.within(prefix), log: s.view(), get: func(key kv.Key) ([]byte, error) {
 			value, err := s.engine.Get(prefix.Bytes(key))
 			return value, fromEngine(err)
-		}))
+		}}))
 	}
 	return runs
 }
@@ -84,12 +104,17 @@ func (r *run) add(events []Event) {
 			r.err = fmt.Errorf("the %s index failed at seq %d: %v", r.Name, e.Seq, cause)
 		}
 	}()
+	r.base.adding = events
 	for i := 0; i < len(events) && r.err == nil; i++ {
 		e = &events[i]
-		if err := r.Index(e, r.Writer); err != nil {
+		err := r.Index(e, r.Writer)
+		if err == nil && closesLists(e) {
+			if r.CloseLists(); r.EndBatch != nil {
+				err = r.EndBatch(r.Writer)
+			}
+		}
+		if err != nil {
 			r.err = fmt.Errorf("the %s index failed at seq %d: %w", r.Name, e.Seq, err)
-		} else if closesLists(e) {
-			r.CloseLists()
 		}
 	}
 }

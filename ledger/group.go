@@ -130,7 +130,7 @@ func (g *group) result(receipts []Receipt) (Result, error) {
 	result := Result{Head: g.tip.Head, Receipts: receipts}
 	for i := range receipts {
 		receipt := &receipts[i]
-		e, err := g.event(receipt.Seq)
+		e, err := g.event(receipt.Seq, Whole)
 		if err != nil {
 			return Result{}, err
 		}
@@ -146,16 +146,16 @@ func (g *group) result(receipts []Receipt) (Result, error) {
 }
 
 // event returns a stored event, or one of this group.
-func (g *group) event(seq uint64) (*Event, error) {
+func (g *group) event(seq uint64, detail Detail) (*Event, error) {
 	if stored := g.view.tip.Seq; seq > stored {
 		return &g.events[seq-stored-1], nil
 	}
-	return g.view.event(seq, Whole)
+	return g.view.event(seq, detail)
 }
 
 // checkDuplicate compares the fields that a draft gives with the event that has its ID.
 func (g *group) checkDuplicate(r *request, i int, seq uint64) error {
-	e, err := g.event(seq)
+	e, err := g.event(seq, Whole)
 	if err != nil || r.keepFirst || e.Erased {
 		return err
 	}
@@ -196,17 +196,26 @@ func (g *group) checkExpectations(r *request) error {
 		return fmt.Errorf("%w: the head is %d, not %d", ErrUnexpectedSeq, g.tip.Seq, *r.expectHead)
 	}
 	for _, want := range r.expectStreams {
-		seq, err := g.store.lastOfStream(want.agent, want.session)
+		seq, err := g.store.lastOfStream(want.agent, want.name)
 		if err != nil {
 			return err
 		}
 		for i := range g.events {
-			if e := &g.events[i]; e.Agent == want.agent && e.Session == want.session {
+			if e := &g.events[i]; e.Agent == want.agent && e.Session == want.name {
 				seq = e.Seq
 			}
 		}
 		if seq != want.seq {
-			return fmt.Errorf("%w: the last event of agent %.80q, session %.80q is %d, not %d", ErrUnexpectedSeq, want.agent, want.session, seq, want.seq)
+			return fmt.Errorf("%w: the last event of agent %.80q, session %.80q is %d, not %d", ErrUnexpectedSeq, want.agent, want.name, seq, want.seq)
+		}
+	}
+	for _, want := range r.expectSubjects {
+		for seq := g.tip.Seq; seq > want.seq; seq-- {
+			if e, err := g.event(seq, Headers); err != nil {
+				return err
+			} else if e.Agent == want.agent && e.Subject == want.name {
+				return fmt.Errorf("%w: seq %d, after %d, is also about %.80q", ErrUnexpectedSeq, seq, want.seq, want.name)
+			}
 		}
 	}
 	return nil

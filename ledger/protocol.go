@@ -137,9 +137,11 @@ func (d *draft) times() [3]*time.Time {
 
 func putRequest(w binenc.Writer, r *request) binenc.Writer {
 	w = putOptional(putOptional(w.Bool(r.backfill).Bool(r.keepFirst), r.expectHead), r.resentAfter)
-	w = w.Len(len(r.expectStreams))
-	for _, s := range r.expectStreams {
-		w = w.Text(s.agent).Text(s.session).Uint(s.seq)
+	for _, list := range [][]lastEvent{r.expectStreams, r.expectSubjects} {
+		w = w.Len(len(list))
+		for _, e := range list {
+			w = w.Text(e.agent).Text(e.name).Uint(e.seq)
+		}
 	}
 	w = w.Len(len(r.drafts))
 	for i := range r.drafts {
@@ -159,8 +161,10 @@ func putRequest(w binenc.Writer, r *request) binenc.Writer {
 
 func getRequest(r *binenc.Reader) *request {
 	request := &request{backfill: r.Bool(), keepFirst: r.Bool(), expectHead: getOptional(r), resentAfter: getOptional(r)}
-	for n := r.Len(); n > 0 && r.Err() == nil; n-- {
-		request.expectStreams = append(request.expectStreams, streamEnd{r.Text(), r.Text(), r.Uint()})
+	for _, list := range []*[]lastEvent{&request.expectStreams, &request.expectSubjects} {
+		for n := r.Len(); n > 0 && r.Err() == nil; n-- {
+			*list = append(*list, lastEvent{r.Text(), r.Text(), r.Uint()})
+		}
 	}
 	request.drafts = make([]draft, min(r.Len(), MaxBatchEntries+1))
 	for i := range request.drafts {

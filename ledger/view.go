@@ -48,13 +48,14 @@ type View struct {
 	fetchedFirst, fetchedLast uint64
 	readAhead                 int
 
-	indexes map[string]kv.Reader
+	indexers []indexer
+	indexes  map[string]kv.Reader
 }
 
 // View returns a view of every event that has been acknowledged. ctx governs
 // all reads through it.
 func (l *Ledger) View(ctx context.Context) (*View, error) {
-	v := &View{log: l.reader(ctx, space{})}
+	v := &View{log: l.reader(ctx, space{}), indexers: l.site.indexers}
 	v.open = func(s space) (kv.Reader, error) { return l.reader(ctx, s), l.catchUp(ctx, s) }
 	err := l.with(ctx, func(b backend) (err error) {
 		v.tip, err = b.head(ctx)
@@ -125,10 +126,14 @@ func (v *View) SeqAt(t time.Time) (uint64, error) {
 
 // Index is for ansdb's own projections. It returns an index that covers at least
 // this view's events. If the store can't supply that, as when its owner is
-// another release, the index is built in memory from the log.
+// another release, the index is built in memory from the log. An indexer with no
+// version gives way to the one of that name that the ledger was opened with.
 func (v *View) Index(ix index.Indexer[*Event]) (kv.Reader, error) {
 	if reader, ok := v.indexes[ix.Name]; ok {
 		return reader, nil
+	}
+	if i := slices.IndexFunc(v.indexers, func(own indexer) bool { return own.Name == ix.Name }); i >= 0 && ix.Version == 0 {
+		ix = v.indexers[i]
 	}
 	reader, err := v.open(space{ix.Name, ix.Version, v.tip.Seq})
 	if errors.Is(err, index.ErrUnavailable) {
@@ -145,7 +150,7 @@ func (v *View) Index(ix index.Indexer[*Event]) (kv.Reader, error) {
 }
 
 func (v *View) buildIndex(ix indexer) (kv.Reader, error) {
-	run := newRun(ix, func(kv.Key) ([]byte, error) { return nil, nil })
+	run := newRun(ix, &runBase{Reader: kv.Sorted{}, log: v, get: func(kv.Key) ([]byte, error) { return nil, nil }})
 	for e, err := range v.Events(1) {
 		if err != nil {
 			return nil, err
@@ -154,7 +159,6 @@ func (v *View) buildIndex(ix indexer) (kv.Reader, error) {
 			return nil, run.err
 		}
 	}
-	run.CloseLists()
 	return kv.Sorted(run.Pairs()), nil
 }
 

@@ -87,7 +87,7 @@ func (c *factChange) write(a *app, value *factValue, open func() (*ansdb.DB, err
 	}
 	receipt, err := write(db.Facts(), a.ctx, s)
 	if errors.Is(err, ansdb.ErrNoFact) {
-		return fmt.Errorf("%w%s", err, a.nearFacts(s.Key))
+		return fmt.Errorf("%w%s", err, a.nearFacts(s.Key, false))
 	} else if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ type factCorrectCommand struct {
 }
 
 func (*factCorrectCommand) Help() string {
-	return `It corrects the latest value, or with --valid-to the last one before that time. It keeps what you don't restate: the ends of the period, the source, the confidence and the tags.
+	return `It corrects the latest value, or the one that holds at --valid-from, or else the last before --valid-to. It keeps what you don't restate: the ends of the period, the source, the confidence and the tags.
 
 Example:
 

@@ -74,7 +74,7 @@ func (c *factGetCommand) Run(a *app) error {
 		return err
 	case c.Predicate != nil && len(found) == 0:
 		key := facts.Key{Subject: *c.Subject, Predicate: *c.Predicate, Agent: *cmp.Or(c.Agent, new(""))}
-		return fmt.Errorf("%w: %.60q of %.60q has no value at that time%s", ansdb.ErrNoFact, key.Predicate, key.Subject, a.nearFacts(key))
+		return fmt.Errorf("%w: %.60q of %.60q has no value at that time%s", ansdb.ErrNoFact, key.Predicate, key.Subject, a.nearFacts(key, c.Agent == nil))
 	case c.Predicate == nil || c.Timeline || a.json || c.Format != "":
 		return render.Facts(os.Stdout, found, format, c.style(os.Stdout), a.zone)
 	case len(found) > 1:
@@ -84,11 +84,11 @@ func (c *factGetCommand) Run(a *app) error {
 }
 
 // nearFacts says what a key that has no value may have been meant to be.
-func (a *app) nearFacts(key facts.Key) string {
+func (a *app) nearFacts(key facts.Key, anyAgent bool) string {
 	known, err := a.db.Facts().Timeline(a.ctx, facts.Filter{Subjects: []string{key.Subject}})
 	if err != nil {
 		return ""
-	} else if slices.ContainsFunc(known, func(f facts.Fact) bool { return f.Key == key }) {
+	} else if slices.ContainsFunc(known, func(f facts.Fact) bool { return f.Key == key || anyAgent && f.Predicate == key.Predicate }) {
 		return "; ansdb fact history shows when it had one"
 	}
 	var predicates []string

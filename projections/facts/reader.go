@@ -36,7 +36,7 @@ func (r *Reader) Get(key Key, at At) (fact Fact, found bool, err error) {
 	if err != nil {
 		return Fact{}, false, err
 	}
-	return r.last(key, w)
+	return r.one(key, w, false)
 }
 
 // State returns the facts at one point.
@@ -107,22 +107,27 @@ func (r *Reader) History(filter Filter) (revisions []Revision, err error) {
 	return revisions, nil
 }
 
-// Last returns a key's latest fact in valid time, of those that hold at some time
-// from first to last, both included.
-func (r *Reader) Last(key Key, first, last time.Time) (fact Fact, found bool, err error) {
-	return r.last(key, window{known: r.head(), valid: period{first.UnixMicro(), last.UnixMicro() + 1}})
+// First returns the earliest of a key's facts that hold at some time from first
+// to last, both included.
+func (r *Reader) First(key Key, first, last time.Time) (fact Fact, found bool, err error) {
+	return r.one(key, window{known: r.head(), valid: period{first.UnixMicro(), last.UnixMicro() + 1}}, false)
 }
 
-func (r *Reader) last(key Key, w window) (fact Fact, found bool, err error) {
-	var last *Portion
-	_, err = r.portions(key, w, true, func(p *Portion) bool {
-		last = p
+// Last is First for the latest of them.
+func (r *Reader) Last(key Key, first, last time.Time) (fact Fact, found bool, err error) {
+	return r.one(key, window{known: r.head(), valid: period{first.UnixMicro(), last.UnixMicro() + 1}}, true)
+}
+
+func (r *Reader) one(key Key, w window, latest bool) (fact Fact, found bool, err error) {
+	var portion *Portion
+	_, err = r.portions(key, w, latest, func(p *Portion) bool {
+		portion = p
 		return false
 	})
-	if last != nil {
-		fact, err = last.Fact()
+	if portion != nil {
+		fact, err = portion.Fact()
 	}
-	return fact, last != nil && err == nil, err
+	return fact, portion != nil && err == nil, err
 }
 
 func compareKeys(a, b Key) int {

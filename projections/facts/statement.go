@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -52,6 +54,10 @@ func (s Statement) Assertion() (ledger.Entry, error) {
 func (s Statement) Retraction() (ledger.Entry, error) { return s.entry(kind.FactRetract, nil) }
 
 func (s Statement) entry(eventKind string, value json.RawMessage) (ledger.Entry, error) {
+	// encoding/json would write U+FFFD instead, which makes another key.
+	if !utf8.ValidString(s.Predicate) {
+		return ledger.Entry{}, errors.New("the predicate is not valid UTF-8")
+	}
 	body, err := marshal(struct {
 		Predicate  string          `json:"predicate"`
 		Value      json.RawMessage `json:"value,omitzero"`
