@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 
 // Receipt identifies the event that stands for an entry.
@@ -97,22 +98,30 @@ func (d *draft) body() []byte {
 //
 // An entry whose ID is already in the ledger adds no event. It is a duplicate if
 // the fields that it gives equal that event's, and otherwise an [ErrConflict].
-// A refused entry is reported as an [*EntryError]. After an I/O error or a
-// cancelled ctx the batch may have been committed; IDs make it safe to send again.
+// A refused entry is reported as an [*EntryError]. If the batch was sent and no
+// answer came, as when ctx ends first, or if writing it failed, the error is
+// [ErrOutcomeUnknown].
 func (l *Ledger) Append(ctx context.Context, entries []Entry, options ...AppendOption) (Result, error) {
 	r, err := newRequest(entries, options)
 	if err != nil {
 		return Result{}, err
 	}
-	var result Result
+	var (
+		result     Result
+		unanswered bool
+	)
 	err = l.with(ctx, func(b backend) (err error) {
 		before := l.seen.Load()
 		result, err = b.commit(ctx, r)
+		unanswered = isGone(err) || errors.Is(err, socket.ErrSilent) || ctx.Err() != nil && errors.Is(err, ctx.Err())
 		if isGone(err) && r.resentAfter == nil {
 			r.resentAfter = &before
 		}
 		return err
 	})
+	if unanswered {
+		return Result{}, fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
+	}
 	l.see(result.Head.Seq)
 	return result, err
 }

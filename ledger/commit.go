@@ -124,5 +124,5 @@ func failedWrite(err error) error {
 	if _, damaged := errors.AsType[*engine.DamageError](err); damaged || isGone(err) {
 		return fromEngine(err)
 	}
-	return fmt.Errorf("writing to the store failed, so this batch may not be in it (earlier ones are safe): %w", err)
+	return fmt.Errorf("writing to the store failed, so %w (earlier ones are safe): %w", ErrOutcomeUnknown, err)
 }

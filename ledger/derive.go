@@ -1,39 +1,38 @@
 package ledger
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 
 type indexer = index.Indexer[*Event]
 
-const (
-	// listSpan bounds a posting list in a log whose batches have no bound.
-	listSpan = 1 << 14
-	// An index catches up in steps of about this many events or bytes, between
-	// which appends get their turn.
-	catchUpEvents = 8192
-	catchUpBytes  = 16 << 20
-)
+// listSpan bounds a posting list in a log whose batches have no bound.
+const listSpan = 1 << 14
 
 // cursor is how far an index has got.
 type cursor struct{ version, seq uint64 }
 
 func (c cursor) covers(s space) bool { return c.version == s.version && c.seq >= s.seq }
 
+func (c cursor) write(b engine.Batch, name string) {
+	b.Set(cursorKey(name), nil, binenc.Writer{}.Uint(c.version).Uint(c.seq))
+}
+
+func parseCursor(value []byte) (c cursor, ok bool) {
+	r := binenc.NewReader(value)
+	c = cursor{r.Uint(), r.Uint()}
+	return c, r.Err() == nil
+}
+
 // loadCursors leaves out what it can't read, so that those indexes are rebuilt.
 func (s *store) loadCursors() {
 	for pair, err := range kv.Scan(s.within(kv.Tag(familyCursor)), kv.Range{}) {
-		r := binenc.NewReader(pair.Value)
-		if c := (cursor{r.Uint(), r.Uint()}); err == nil && r.Err() == nil {
+		if c, ok := parseCursor(pair.Value); err == nil && ok {
 			s.cursors[string(pair.Key)] = c
 		}
 	}
@@ -52,7 +51,9 @@ func (s *store) cursor(name string, version uint64) cursor {
 type run struct {
 	indexer
 	*index.Writer
-	base  *runBase
+	base *runBase
+	// after is the index's cursor when the run began.
+	after uint64
 	pairs []kv.Pair
 	err   error
 }
@@ -83,16 +84,21 @@ func newRun(ix indexer, base *runBase) *run {
 // runsAt starts a run for each indexer whose cursor is at seq.
 func (s *store) runsAt(seq uint64, indexers []indexer) (runs []*run) {
 	for _, ix := range indexers {
-		if s.cursor(ix.Name, ix.Version) != (cursor{ix.Version, seq}) {
-			continue
+		if s.cursor(ix.Name, ix.Version) == (cursor{ix.Version, seq}) {
+			runs = append(runs, s.startRun(ix))
 		}
-		prefix := space{index: ix.Name}.prefix()
-		runs = append(runs, newRun(ix, &runBase{Reader: s.within(prefix), log: s.view(), get: func(key kv.Key) ([]byte, error) {
-			value, err := s.engine.Get(prefix.Bytes(key))
-			return value, fromEngine(err)
-		}}))
 	}
 	return runs
+}
+
+func (s *store) startRun(ix indexer) *run {
+	prefix := space{index: ix.Name}.prefix()
+	r := newRun(ix, &runBase{Reader: s.within(prefix), log: s.view(), get: func(key kv.Key) ([]byte, error) {
+		value, err := s.engine.Get(prefix.Bytes(key))
+		return value, fromEngine(err)
+	}})
+	r.after = s.cursors[ix.Name].seq
+	return r
 }
 
 func closesLists(e *Event) bool { return !e.Continues || e.Seq%listSpan == 0 }
@@ -128,7 +134,7 @@ func writeRuns(b engine.Batch, runs []*run, seq uint64) {
 		if r.err != nil {
 			continue
 		}
-		b.Set(cursorKey(r.Name), nil, binenc.Writer{}.Uint(r.Version).Uint(seq))
+		cursor{r.Version, seq}.write(b, r.Name)
 		prefix := space{index: r.Name}.prefix()
 		for _, pair := range r.pairs {
 			b.Set(prefix, pair.Key, pair.Value)
@@ -143,113 +149,4 @@ func (s *store) advance(runs []*run, seq uint64) {
 			s.cursors[r.Name] = cursor{r.Version, seq}
 		}
 	}
-}
-
-// catchUp takes one step towards an index that covers want.
-func (s *store) catchUp(_ context.Context, want space) (done bool, err error) {
-	covered := func() bool {
-		s.stateMu.RLock()
-		defer s.stateMu.RUnlock()
-		return s.cursor(want.index, want.version).covers(want)
-	}
-	if covered() {
-		return true, nil
-	}
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
-	i := slices.IndexFunc(s.indexers, func(ix indexer) bool { return ix.Name == want.index && ix.Version == want.version })
-	switch {
-	case s.stopped:
-		return false, engine.ErrStopped
-	case covered():
-		return true, nil
-	case i < 0 || want.seq > s.tip.Seq:
-		return false, index.ErrUnavailable
-	}
-	if err := s.indexMore(s.indexers[i : i+1]); isGone(err) {
-		return false, err
-	} else if err != nil {
-		return false, fmt.Errorf("%w: %v", index.ErrUnavailable, err) //nolint:errorlint // The cause must not be taken for the log's.
-	}
-	return covered(), nil
-}
-
-// indexMore gives the next stretch of the log to indexers that are equally far
-// behind. The caller has the turn.
-func (s *store) indexMore(indexers []indexer) error {
-	for _, ix := range indexers {
-		if c, ok := s.cursors[ix.Name]; !ok || c.version != ix.Version {
-			if err := s.dropIndex(ix); err != nil {
-				return err
-			}
-		}
-	}
-	start := s.cursors[indexers[0].Name].seq
-	runs, view, seq := s.runsAt(start, indexers), s.view(), start
-	var chunk []Event
-	feed := func(last bool) error {
-		defer func() { chunk = chunk[:0] }()
-		return parallel.Each(len(runs), 1, func(i int) error {
-			if runs[i].add(chunk); last {
-				runs[i].finish()
-			}
-			return runs[i].err
-		})
-	}
-	for size, fed := 0, 0; seq < s.tip.Seq; {
-		seq++
-		e, err := view.event(seq, Whole)
-		if err != nil {
-			return err
-		}
-		chunk, size = append(chunk, *e), size+len(e.Body)
-		if closesLists(e) && (seq-start >= catchUpEvents || size >= catchUpBytes) {
-			break
-		}
-		if size-fed >= catchUpBytes {
-			if err := feed(false); err != nil {
-				return err
-			}
-			fed = size
-		}
-	}
-	if err := feed(true); err != nil {
-		return err
-	}
-	// No sync: what a crash loses here is derived again.
-	if err := s.engine.Commit(false, func(b engine.Batch) { writeRuns(b, runs, seq) }); err != nil {
-		return fromEngine(err)
-	}
-	s.stateMu.Lock()
-	defer s.stateMu.Unlock()
-	s.advance(runs, seq)
-	return nil
-}
-
-func (s *store) dropIndex(ix indexer) error {
-	s.stateMu.Lock()
-	defer s.stateMu.Unlock()
-	prefix := space{index: ix.Name}.prefix()
-	err := s.engine.Commit(false, func(b engine.Batch) {
-		b.DeleteRange(prefix, prefix.End())
-		b.Set(cursorKey(ix.Name), nil, binenc.Writer{}.Uint(ix.Version).Uint(0))
-	})
-	if err == nil {
-		s.cursors[ix.Name] = cursor{version: ix.Version}
-	}
-	return fromEngine(err)
-}
-
-// indexAll brings every index of a store that has none up to its head. One that
-// fails is left for a reader to catch up.
-func (s *store) indexAll(ctx context.Context) error {
-	for s.cursors[s.indexers[0].Name].seq < s.tip.Seq && ctx.Err() == nil {
-		err := s.indexMore(s.indexers)
-		if _, failed := errors.AsType[*engine.WriteError](err); failed || isGone(err) {
-			return err
-		} else if err != nil {
-			break
-		}
-	}
-	return ctx.Err()
 }

@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
@@ -15,6 +16,11 @@ var (
 	ErrConflict = errors.New("id conflict")
 	// ErrUnexpectedSeq says that [ExpectSeq] or [ExpectStream] didn't hold.
 	ErrUnexpectedSeq = errors.New("unexpected seq")
+	// ErrOutcomeUnknown says that an append failed after it was sent, so its batch
+	// may have been committed, or may yet be. IDs make it safe to send again.
+	ErrOutcomeUnknown = errors.New("the batch may or may not be in the store")
+	// ErrNoIndex says that a name given to [Ledger.Replay] is not an index's.
+	ErrNoIndex = errors.New("there is no index")
 	// ErrClosed says that the Ledger was closed.
 	ErrClosed = errors.New("the ledger is closed")
 )
@@ -36,6 +42,8 @@ type IntegrityError struct {
 	// and can't be tied to one.
 	Seq    uint64
 	Reason string
+	// Index names the index that [Deep] found to differ from the log, if one does.
+	Index string
 }
 
 func (e *IntegrityError) Error() string {
@@ -45,6 +53,12 @@ func (e *IntegrityError) Error() string {
 	return fmt.Sprintf("seq %d: %s", e.Seq, e.Reason)
 }
 
+// damagedFile starts the Reason of damage that the engine met. The words are what
+// carries that through the socket, from an owner of any release.
+const damagedFile = "a file of the store is damaged"
+
+func (e *IntegrityError) inFile() bool { return strings.HasPrefix(e.Reason, damagedFile) }
+
 func broken(seq uint64, format string, args ...any) error {
 	return &IntegrityError{Seq: seq, Reason: fmt.Sprintf(format, args...)}
 }
@@ -52,7 +66,7 @@ func broken(seq uint64, format string, args ...any) error {
 // fromEngine turns the engine's damage into an IntegrityError.
 func fromEngine(err error) error {
 	if damage, ok := errors.AsType[*engine.DamageError](err); ok {
-		return broken(0, "a file of the store is damaged (%v)", damage)
+		return broken(0, "%s (%v)", damagedFile, damage)
 	}
 	return err
 }

@@ -21,11 +21,11 @@ func (l *Ledger) Export(ctx context.Context, w io.Writer) (Head, error) {
 	if err != nil {
 		return Head{}, err
 	}
-	whole, damage := checkLog(view.log, &view.tip.Head)
+	log, whole, damage := l.site.checkStored(view.log, &view.tip.Head)
 	if _, damaged := errors.AsType[*IntegrityError](damage); damage != nil && !damaged {
 		return Head{}, damage
 	}
-	view.tip = whole
+	view.log, view.tip = log, whole
 	out := bufio.NewWriterSize(w, 256<<10)
 	for e, err := range view.Events(1) {
 		if err == nil {

@@ -41,7 +41,7 @@ func (s site) makeFolder() error {
 	if err != nil {
 		return err
 	}
-	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, "lost+found", ".DS_Store"}
+	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, "spool", "SERVE", "lost+found", ".DS_Store"}
 	for _, entry := range entries {
 		// Another process may have created the store since the first look.
 		if !slices.Contains(harmless, entry.Name()) && !s.exists() {

@@ -34,7 +34,8 @@ const (
 // Options configures [Open]. The zero value creates the store if need be.
 type Options struct {
 	Access Access
-	// Warn, if set, is told of trouble that doesn't stop the work.
+	// Warn, if set, is told of trouble that doesn't stop the work, such as a long
+	// wait for the store's owner. It may be called from any goroutine.
 	Warn func(message string)
 	// Indexers is filled in by ansdb.Open. Indexes that are left out catch up
 	// when they are next read.
@@ -44,6 +45,9 @@ type Options struct {
 // patience is how long a call goes on looking for an owner, or trying to be one.
 const patience = time.Minute
 
+// maxRebuilds is how often an index may be dropped under one read before that gives up.
+const maxRebuilds = 100
+
 // backend is the store itself, or a client of the process that holds it. Every
 // call can be repeated on another backend after an error for which isGone holds.
 type backend interface {
@@ -52,6 +56,9 @@ type backend interface {
 	read(ctx context.Context, in space, r kv.Range, limit int) (pairs []kv.Pair, more bool, err error)
 	catchUp(ctx context.Context, want space) (done bool, err error)
 	scrub(ctx context.Context, from uint64) (next uint64, err error)
+	drop(ctx context.Context, names []string) (dropped []string, err error)
+	rebuild(ctx context.Context, names []string) (reached uint64, err error)
+	audit(ctx context.Context, name string, from kv.Key) (sample, error)
 	close() error
 }
 
@@ -199,10 +206,17 @@ func (l *Ledger) connect(ctx context.Context) (backend, error) {
 }
 
 func (l *Ledger) attempt(ctx context.Context) (backend, tip, error) {
-	var b backend
-	b, err := own(l.site, l.access)
+	var (
+		b   backend
+		err error
+	)
+	if l.access == Salvage {
+		b, err = salvage(l.site)
+	} else {
+		b, err = own(l.site, l.access)
+	}
 	if errors.Is(err, errHeld) {
-		b, err = dial(ctx, l.site.dir)
+		b, err = dial(ctx, l.site)
 	}
 	if err != nil {
 		return nil, tip{}, err
@@ -220,12 +234,21 @@ func (l *Ledger) see(seq uint64) {
 	}
 }
 
+// reader reads a space. An index that is dropped under it is caught up again,
+// and then reads as it did: it is a function of the log alone.
 func (l *Ledger) reader(ctx context.Context, in space) kv.Reader {
 	return readerFunc(func(r kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
-		err = l.with(ctx, func(b backend) (err error) {
-			pairs, more, err = b.read(ctx, in, r, limit)
-			return err
-		})
+		for range maxRebuilds {
+			err = l.with(ctx, func(b backend) (err error) {
+				pairs, more, err = b.read(ctx, in, r, limit)
+				return err
+			})
+			if !errors.Is(err, index.ErrUnavailable) {
+				break
+			} else if err := l.catchUp(ctx, in); err != nil {
+				return nil, false, err
+			}
+		}
 		return pairs, more, err
 	})
 }

@@ -38,9 +38,6 @@ func own(at site, access Access) (*owner, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	o := &owner{store: s, lock: lock, leaving: make(chan struct{})}
-	if access == Salvage {
-		return o, nil
-	}
 	if o.server, err = socket.Listen(at.dir, func(request []byte) []byte { return answer(s, request) }); err != nil {
 		at.warn("other processes must wait until this one closes the store, since it can't serve them: " + err.Error())
 	}

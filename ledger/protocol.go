@@ -21,6 +21,9 @@ const (
 	opRead
 	opCatchUp
 	opScrub
+	opDrop
+	opRebuild
+	opAudit
 )
 
 const (
@@ -31,6 +34,9 @@ const (
 	statusUnexpectedSeq
 	statusUnavailable
 	statusStopped
+	statusOutcomeUnknown
+	statusNoIndex
+	lastStatus = iota - 1
 )
 
 // sentinel returns the error that a status stands for, if it stands for one.
@@ -44,6 +50,10 @@ func sentinel(status byte) error {
 		return index.ErrUnavailable
 	case statusStopped:
 		return engine.ErrStopped
+	case statusOutcomeUnknown:
+		return ErrOutcomeUnknown
+	case statusNoIndex:
+		return ErrNoIndex
 	}
 	return nil
 }
@@ -67,7 +77,7 @@ func encodeError(err error) binenc.Writer {
 	if refused, ok := errors.AsType[*EntryError](err); ok {
 		position, err = refused.Index+1, refused.Err
 	}
-	status := byte(statusStopped)
+	status := byte(lastStatus)
 	for status > statusFailed && (sentinel(status) == nil || !errors.Is(err, sentinel(status))) {
 		status--
 	}
@@ -129,6 +139,38 @@ func getRange(r *binenc.Reader) kv.Range {
 	}
 	keys.Reverse = r.Bool()
 	return keys
+}
+
+func putPairs(w binenc.Writer, pairs []kv.Pair, more bool) binenc.Writer {
+	w = w.Bool(more).Len(len(pairs))
+	for _, pair := range pairs {
+		w = w.Bytes(pair.Key).Bytes(pair.Value)
+	}
+	return w
+}
+
+func getPairs(r *binenc.Reader) (pairs []kv.Pair, more bool) {
+	more, pairs = r.Bool(), make([]kv.Pair, r.Len())
+	for i := range pairs {
+		pairs[i] = kv.Pair{Key: r.Bytes(), Value: r.Bytes()}
+	}
+	return pairs, more
+}
+
+func putNames(w binenc.Writer, names []string) binenc.Writer {
+	w = w.Len(len(names))
+	for _, name := range names {
+		w = w.Text(name)
+	}
+	return w
+}
+
+func getNames(r *binenc.Reader) []string {
+	names := make([]string, r.Len())
+	for i := range names {
+		names[i] = r.Text()
+	}
+	return names
 }
 
 func (d *draft) times() [3]*time.Time {

@@ -16,8 +16,8 @@ const maxReadLimit = 1 << 16
 // remote is the backend that asks the store's owner. answer is its other end.
 type remote struct{ client *socket.Client }
 
-func dial(ctx context.Context, dir string) (*remote, error) {
-	client, err := socket.Dial(ctx, dir)
+func dial(ctx context.Context, at site) (*remote, error) {
+	client, err := socket.Dial(ctx, at.dir, at.warn)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +51,7 @@ func (c *remote) commit(ctx context.Context, request *request) (result Result, e
 }
 
 func (c *remote) read(ctx context.Context, in space, keys kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
-	err = c.call(ctx, putRange(putSpace(binenc.Writer{opRead}, in), keys).Len(limit), func(r *binenc.Reader) {
-		more, pairs = r.Bool(), make([]kv.Pair, r.Len())
-		for i := range pairs {
-			pairs[i] = kv.Pair{Key: r.Bytes(), Value: r.Bytes()}
-		}
-	})
+	err = c.call(ctx, putRange(putSpace(binenc.Writer{opRead}, in), keys).Len(limit), func(r *binenc.Reader) { pairs, more = getPairs(r) })
 	return pairs, more, err
 }
 
@@ -68,6 +63,24 @@ func (c *remote) catchUp(ctx context.Context, want space) (done bool, err error)
 func (c *remote) scrub(ctx context.Context, from uint64) (next uint64, err error) {
 	err = c.call(ctx, binenc.Writer{opScrub}.Uint(from), func(r *binenc.Reader) { next = r.Uint() })
 	return next, err
+}
+
+func (c *remote) drop(ctx context.Context, names []string) (dropped []string, err error) {
+	err = c.call(ctx, putNames(binenc.Writer{opDrop}, names), func(r *binenc.Reader) { dropped = getNames(r) })
+	return dropped, err
+}
+
+func (c *remote) rebuild(ctx context.Context, names []string) (reached uint64, err error) {
+	err = c.call(ctx, putNames(binenc.Writer{opRebuild}, names), func(r *binenc.Reader) { reached = r.Uint() })
+	return reached, err
+}
+
+func (c *remote) audit(ctx context.Context, name string, from kv.Key) (got sample, err error) {
+	err = c.call(ctx, binenc.Writer{opAudit}.Text(name).Bytes(from), func(r *binenc.Reader) {
+		got.cursor, got.head = r.Bytes(), r.Uint()
+		got.pairs, got.more = getPairs(r)
+	})
+	return got, err
 }
 
 func (c *remote) close() error {
@@ -103,17 +116,26 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 	case opRead:
 		in, keys, limit := getSpace(r), getRange(r), int(min(r.Uint(), maxReadLimit))
 		pairs, more, err := b.read(ctx, in, keys, limit)
-		w = w.Bool(more).Len(len(pairs))
-		for _, pair := range pairs {
-			w = w.Bytes(pair.Key).Bytes(pair.Value)
-		}
-		return w, errors.Join(r.Err(), err)
+		return putPairs(w, pairs, more), errors.Join(r.Err(), err)
 	case opCatchUp:
 		done, err := b.catchUp(ctx, getSpace(r))
 		return w.Bool(done), err
 	case opScrub:
 		next, err := b.scrub(ctx, r.Uint())
 		return w.Uint(next), err
+	case opDrop:
+		names := getNames(r)
+		if err := r.Err(); err != nil {
+			return nil, err // A request that was cut must not read as "all".
+		}
+		dropped, err := b.drop(ctx, names)
+		return putNames(w, dropped), err
+	case opRebuild:
+		reached, err := b.rebuild(ctx, getNames(r))
+		return w.Uint(reached), err
+	case opAudit:
+		got, err := b.audit(ctx, r.Text(), r.Bytes())
+		return putPairs(w.Bytes(got.cursor).Uint(got.head), got.pairs, got.more), err
 	}
 	return nil, errors.New("the process that has the store open is an older release, which can't do this: end it and try again")
 }

@@ -176,3 +176,25 @@ func TestAnOwnerRefusesMalformedRequests(t *testing.T) {
 		t.Errorf("got the reply %q", reply)
 	}
 }
+
+func TestAnAppendToAStalledOwnerIsAnnouncedAndItsOutcomeUnknown(t *testing.T) {
+	t.Parallel()
+	dir := newDir(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	stalled := openAt(t, dir, Options{}).backend.(*owner)
+	client := openAt(t, dir, Options{Warn: func(message string) {
+		if strings.Contains(message, "waiting for the process") {
+			interrupt()
+		}
+	}})
+	stalled.turn <- struct{}{}
+	_, err := client.Append(ctx, notes(1))
+	<-stalled.turn
+	if !errors.Is(err, ErrOutcomeUnknown) || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := client.Append(ctx, notes(1)); errors.Is(err, ErrOutcomeUnknown) {
+		t.Errorf("a batch that was never sent gave %v", err)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -40,11 +41,17 @@ type store struct {
 	site
 	engine   *engine.Engine
 	headFile *headfile.File
+	// borrowedLog is set in a store that holds only indexes of another's log.
+	borrowedLog kv.Reader
+	// folderSeen is when head last looked for the folder, in Unix nanoseconds.
+	folderSeen atomic.Int64
 
 	queueMu sync.Mutex
 	queue   []*job
 	// turn holds a token while someone writes, or closes.
 	turn chan struct{}
+	// feed has what the last step of catching up decoded ahead. It goes with the turn.
+	feed *feed
 	// halted is closed when stopped is set.
 	halted chan struct{}
 
@@ -83,14 +90,10 @@ func openStore(at site, access Access) (*store, error) {
 			return nil, err
 		}
 	}
-	mode := engine.Existing
-	if access == Salvage {
-		mode = engine.Salvage
-	}
-	if s.engine, err = engine.Open(s.fs, s.path(dbName), mode, s.present); err != nil {
+	if s.engine, err = engine.Open(s.fs, s.path(dbName), engine.Existing, s.present); err != nil {
 		return nil, fromEngine(err)
 	}
-	if err := s.load(noted, access); err != nil {
+	if err := s.load(noted); err != nil {
 		return nil, errors.Join(err, s.engine.Close())
 	}
 	return s, nil
@@ -139,7 +142,7 @@ func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
 	}
 	head, err := fill(db)
 	if err == nil {
-		err = db.Commit(true, func(b engine.Batch) { b.Set(kv.Tag(familyFormat), nil, binenc.Writer{}.Uint(formatVersion)) })
+		err = db.Commit(true, writeFormat)
 	}
 	if err = errors.Join(err, db.Close()); err != nil {
 		return err
@@ -155,12 +158,16 @@ func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
 	return errors.Join(file.Note(markOf(head)), file.Close())
 }
 
+func writeFormat(b engine.Batch) {
+	b.Set(kv.Tag(familyFormat), nil, binenc.Writer{}.Uint(formatVersion))
+}
+
 func markOf(head Head) headfile.Mark {
 	return headfile.Mark{Format: formatVersion, Seq: head.Seq, Hash: head.Hash}
 }
 
 // load finds the head, and checks it against the one that was noted.
-func (s *store) load(noted Head, access Access) error {
+func (s *store) load(noted Head) error {
 	// The head file has the format too. Damage here alone needn't hide the log.
 	if value, err := kv.Get(s.engine, kv.Tag(familyFormat)); err == nil && value != nil {
 		r := binenc.NewReader(value)
@@ -169,15 +176,10 @@ func (s *store) load(noted Head, access Access) error {
 		}
 	}
 	s.loadCursors()
-	if access == Salvage {
-		// Whatever stops the check is the damage that salvage is for.
-		s.tip, _ = checkLog(s.log(), nil)
-		return nil
-	}
 	err := s.loadTip(noted)
 	if _, damaged := errors.AsType[*IntegrityError](err); damaged {
 		// Name the first wrong position, which may be before the last page.
-		if _, first := checkLog(s.log(), nil); first != nil {
+		if _, _, first := s.checkStored(s.log(), nil); first != nil {
 			return first
 		}
 	}
@@ -228,12 +230,25 @@ func (s *store) within(prefix kv.Key) kv.Reader {
 	})
 }
 
-func (s *store) log() kv.Reader { return s.within(space{}.prefix()) }
+func (s *store) log() kv.Reader {
+	if s.borrowedLog != nil {
+		return s.borrowedLog
+	}
+	return s.within(space{}.prefix())
+}
 
 // view is for whoever has the turn.
 func (s *store) view() *View { return &View{tip: s.tip, log: s.log()} }
 
 func (s *store) head(context.Context) (tip, error) {
+	// Open files outlive their folder, so a process that only reads would never
+	// notice that it is gone. Looking each time would slow the shortest reads.
+	if now := time.Now().UnixNano(); time.Duration(now-s.folderSeen.Load()).Abs() > servePoll {
+		if err := s.engine.CheckFolder(); err != nil {
+			return tip{}, err
+		}
+		s.folderSeen.Store(now)
+	}
 	s.stateMu.RLock()
 	defer s.stateMu.RUnlock()
 	if s.stopped {
@@ -248,10 +263,14 @@ func (s *store) read(_ context.Context, in space, r kv.Range, limit int) ([]kv.P
 		s.stateMu.RLock()
 		defer s.stateMu.RUnlock()
 		if !s.cursor(in.index, in.version).covers(in) {
-			return nil, false, fmt.Errorf("%w: %s was rebuilt during the query, so run it again", index.ErrUnavailable, in.index)
+			return nil, false, fmt.Errorf("%w: %s is being rebuilt", index.ErrUnavailable, in.index)
 		}
 	}
-	return s.within(in.prefix()).Read(r, limit)
+	pairs, more, err := s.within(in.prefix()).Read(r, limit)
+	if damage, ok := errors.AsType[*IntegrityError](err); ok && in.index != "" {
+		err = broken(0, `%s, in the %s index: run "ansdb replay"`, damage.Reason, in.index)
+	}
+	return pairs, more, err
 }
 
 func (s *store) scrub(_ context.Context, from uint64) (uint64, error) {

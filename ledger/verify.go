@@ -20,17 +20,33 @@ const (
 type Report struct {
 	// Head is the last event. Its Seq is also the number of events.
 	Head Head
+	// Deep says that the indexes were compared too.
+	Deep bool
 }
+
+// VerifyOption makes [Ledger.Verify] check more.
+type VerifyOption func(*verification)
+
+type verification struct{ deep bool }
+
+// Deep also rebuilds the indexes in a temporary folder, and compares every key,
+// value and cursor with the store's, since queries read those. An index that is
+// behind is compared as far as it goes. Others may append meanwhile.
+func Deep() VerifyOption { return func(v *verification) { v.deep = true } }
 
 // Verify recomputes every digest and link, checks the order of seq and record
 // time, and checks the checksums of the store's other data. It streams, on all
 // cores. What is wrong is reported as an [*IntegrityError].
-func (l *Ledger) Verify(ctx context.Context) (Report, error) {
+func (l *Ledger) Verify(ctx context.Context, options ...VerifyOption) (Report, error) {
+	var v verification
+	for _, option := range options {
+		option(&v)
+	}
 	view, err := l.View(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	if _, err := checkLog(view.log, &view.tip.Head); err != nil {
+	if _, _, err := l.site.checkStored(view.log, &view.tip.Head); err != nil {
 		return Report{}, err
 	}
 	for from, first := uint64(0), true; (first || from != 0) && err == nil; first = false {
@@ -42,10 +58,15 @@ func (l *Ledger) Verify(ctx context.Context) (Report, error) {
 			return err
 		})
 	}
+	if damage, ok := errors.AsType[*IntegrityError](err); ok {
+		return Report{}, broken(0, `%s; the log is whole, so "ansdb replay" may mend it`, damage.Reason)
+	} else if err == nil && v.deep {
+		err = l.auditIndexes(ctx)
+	}
 	if err != nil {
 		return Report{}, err
 	}
-	return Report{Head: view.Head()}, nil
+	return Report{Head: view.Head(), Deep: v.deep}, nil
 }
 
 // checkLog verifies the stored log up to head, or to its end if head is nil. It

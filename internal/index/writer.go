@@ -40,6 +40,11 @@ func NewWriter(store Store) *Writer {
 	return &Writer{Store: store, pending: map[string][]byte{}, lists: map[string]*list{}}
 }
 
+// Expect makes room for about n keys, in a Writer that has none yet.
+func (w *Writer) Expect(n int) {
+	w.pending, w.keys = make(map[string][]byte, n), make([]string, 0, n+n/8)
+}
+
 // Get returns the value of key, or nil.
 func (w *Writer) Get(key kv.Key) ([]byte, error) {
 	if value, ok := w.pending[string(key)]; ok {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -38,8 +39,8 @@ const (
 	Existing Mode = iota
 	// Create makes a new database.
 	Create
-	// Salvage opens what it can of a damaged database, and never writes.
-	Salvage
+	// Scratch makes a new database that needn't survive its closing.
+	Scratch
 )
 
 // Engine is one open Pebble database. Reads may run at any time; the caller
@@ -48,7 +49,7 @@ type Engine struct {
 	fs      *freezer
 	dir     string
 	lock    io.Closer
-	salvage bool
+	scratch bool
 
 	stuck     chan struct{} // closed when Pebble gave up with Fatalf
 	stuckOnce sync.Once
@@ -56,13 +57,13 @@ type Engine struct {
 	mu        sync.RWMutex // held to use db, and exclusively to replace it
 	db        *pebble.DB
 	writable  bool
-	unflushed int
+	unflushed atomic.Int64
 }
 
 // Open opens the database in dir. present is asked before each change whether
 // dir is still the folder that the caller opened.
 func Open(fs vfs.FS, dir string, mode Mode, present func() error) (*Engine, error) {
-	if mode == Create {
+	if mode != Existing {
 		if err := fs.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
 		}
@@ -76,15 +77,9 @@ func Open(fs vfs.FS, dir string, mode Mode, present func() error) (*Engine, erro
 	}
 	e := &Engine{
 		fs:  &freezer{FS: fs, present: present, frozen: make(chan struct{})},
-		dir: dir, lock: lock, salvage: mode == Salvage, stuck: make(chan struct{}),
+		dir: dir, lock: lock, scratch: mode == Scratch, stuck: make(chan struct{}),
 	}
-	err = e.open(mode == Create)
-	if err != nil && mode == Salvage {
-		// What was flushed to tables doesn't depend on a damaged WAL.
-		e.fs.hideWALs = true
-		err = e.open(false)
-	}
-	if err != nil {
+	if err := e.open(mode != Existing); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
@@ -126,6 +121,16 @@ func (b Batch) DeleteRange(from, to []byte) {
 // Commit applies what fill writes, atomically. With durable, success means
 // that it and all earlier commits are on disk.
 func (e *Engine) Commit(durable bool, fill func(Batch)) error {
+	return e.change(func(db *pebble.DB) error {
+		batch := db.NewBatch()
+		fill(Batch{batch})
+		e.unflushed.Add(int64(batch.Len()))
+		return errors.Join(db.Apply(batch, &pebble.WriteOptions{Sync: durable}), batch.Close())
+	})
+}
+
+// change lends out the database for one write. If that fails, the engine stops.
+func (e *Engine) change(write func(*pebble.DB) error) error {
 	if err := e.makeWritable(); err != nil {
 		return err
 	}
@@ -135,16 +140,23 @@ func (e *Engine) Commit(durable bool, fill func(Batch)) error {
 	if db == nil {
 		return ErrStopped
 	}
-	batch := db.NewBatch()
-	fill(Batch{batch})
-	e.unflushed += batch.Len()
-	err := e.guard(func() error {
-		return errors.Join(db.Apply(batch, &pebble.WriteOptions{Sync: durable}), batch.Close())
-	})
+	err := e.guard(func() error { return write(db) })
+	if pebble.IsCorruptionError(err) {
+		err = classify(err)
+	}
 	if err != nil {
 		e.fs.freeze(err)
 	}
 	return err
+}
+
+// CheckFolder stops the engine, with ErrStopped, if its folder was deleted or replaced.
+func (e *Engine) CheckFolder() error {
+	if err := e.fs.present(); err != nil {
+		e.fs.freeze(&WriteError{err})
+		return ErrStopped
+	}
+	return nil
 }
 
 func (e *Engine) makeWritable() error {
@@ -157,8 +169,6 @@ func (e *Engine) makeWritable() error {
 		return ErrStopped
 	case ready:
 		return nil
-	case e.salvage:
-		return errors.New("a store that is open for salvage can't be written to")
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -187,7 +197,7 @@ func (e *Engine) Close() error {
 		return lock.Close()
 	}
 	// Whatever was committed is in the WAL, so a failed flush loses nothing.
-	flushed := e.unflushed > flushAbove && e.fs.err() == nil && e.guard(db.Flush) == nil
+	flushed := e.unflushed.Load() > flushAbove && !e.scratch && e.fs.err() == nil && e.guard(db.Flush) == nil
 	err := e.guard(db.Close)
 	if e.fs.err() != nil {
 		err = nil

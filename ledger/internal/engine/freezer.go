@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -24,7 +23,6 @@ func (w *WriteError) Unwrap() error { return w.Err }
 // the freezer, not Pebble, whether a commit worked.
 type freezer struct {
 	vfs.FS
-	hideWALs bool
 	// present fails once the folder has been deleted or replaced. Pebble goes by
 	// path, and would write its files into whatever store is there now.
 	present func() error
@@ -125,14 +123,6 @@ func (f *freezer) remove(remove func(string) error, name string) error {
 		}
 		return nil
 	})
-}
-
-func (f *freezer) List(dir string) ([]string, error) {
-	names, err := f.FS.List(dir)
-	if f.hideWALs {
-		names = slices.DeleteFunc(names, isWAL)
-	}
-	return names, err
 }
 
 // Lock does nothing: the Engine holds Pebble's lock, across its reopening.

@@ -3,7 +3,6 @@ package engine
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -154,17 +153,5 @@ func (e *Engine) Scrub(from uint64) (next uint64, err error) {
 }
 
 func (e *Engine) scrubTable(name string) error {
-	file, err := e.fs.Open(e.fs.PathJoin(e.dir, name))
-	if err != nil {
-		return err
-	}
-	readable, err := sstable.NewSimpleReadable(file)
-	if err != nil {
-		return errors.Join(err, file.Close())
-	}
-	reader, err := sstable.NewReader(context.Background(), readable, e.options(true).MakeReaderOptions())
-	if err != nil {
-		return errors.Join(err, readable.Close())
-	}
-	return errors.Join(reader.ValidateBlockChecksums(), reader.Close())
+	return withTable(e.fs, e.fs.PathJoin(e.dir, name), (*sstable.Reader).ValidateBlockChecksums)
 }

@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -15,7 +17,9 @@ const (
 	greetTimeout = 20 * time.Second
 	// callTimeout is far above the cost of any one request, each of which is bounded.
 	callTimeout = 2 * time.Minute
-	maxIdle     = 32
+	// announceAfter is how long a wait goes unmentioned.
+	announceAfter = 3 * time.Second
+	maxIdle       = 32
 )
 
 var (
@@ -29,15 +33,18 @@ var (
 // Client sends requests to a store's owner, each on a connection of its own.
 type Client struct {
 	path string
+	warn func(string)
+	// announced keeps calls that wait together to one warning.
+	announced atomic.Bool
 
 	mu     sync.Mutex
 	idle   []net.Conn
 	closed bool
 }
 
-// Dial connects to the owner of the store in dir.
-func Dial(ctx context.Context, dir string) (*Client, error) {
-	c := &Client{path: socketPath(dir)}
+// Dial connects to the owner of the store in dir. warn is told of long waits.
+func Dial(ctx context.Context, dir string, warn func(string)) (*Client, error) {
+	c := &Client{path: socketPath(dir), warn: warn}
 	conn, err := c.dial(ctx)
 	if err != nil {
 		return nil, err
@@ -54,7 +61,7 @@ func (c *Client) Call(ctx context.Context, request []byte) (reply []byte, err er
 			return nil, err
 		}
 	}
-	reusable, err := exchange(ctx, conn, callTimeout, func() (err error) {
+	reusable, err := c.exchange(ctx, conn, callTimeout, func() (err error) {
 		if err = writeFrame(conn, request); err == nil {
 			reply, err = readFrame(conn)
 		}
@@ -84,26 +91,48 @@ func (c *Client) dial(ctx context.Context) (conn net.Conn, err error) {
 	if err != nil {
 		return nil, explain(ctx, err)
 	}
-	if reusable, err := exchange(ctx, conn, greetTimeout, func() error { return greet(conn) }); !reusable {
+	if reusable, err := c.exchange(ctx, conn, greetTimeout, func() error { return greet(conn) }); !reusable {
 		return nil, explain(ctx, err)
 	}
 	return conn, nil
 }
 
 // exchange runs talk under ctx and a time-out, and closes conn unless it can be used again.
-func exchange(ctx context.Context, conn net.Conn, timeout time.Duration, talk func() error) (reusable bool, err error) {
+func (c *Client) exchange(ctx context.Context, conn net.Conn, timeout time.Duration, talk func() error) (reusable bool, err error) {
 	err = conn.SetDeadline(time.Now().Add(timeout))
 	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+	slow := time.AfterFunc(announceAfter, func() {
+		if !c.announced.Swap(true) {
+			c.warn("waiting for the process that has the store open" + pidNote(conn) + ": if it is suspended, resume or end it")
+		}
+	})
 	if err == nil {
 		err = talk()
+	}
+	if slow.Stop(); err == nil {
+		c.announced.Store(false)
+	} else if err = explain(ctx, err); errors.Is(err, ErrSilent) {
+		err = fmt.Errorf("%w%s", err, pidNote(conn))
 	}
 	if reusable = stop() && err == nil; !reusable {
 		_ = conn.Close()
 	}
-	if err != nil {
-		err = explain(ctx, err)
-	}
 	return reusable, err
+}
+
+// pidNote names the owner's process where the system tells it, which takes no
+// answer from the owner.
+func pidNote(conn net.Conn) (note string) {
+	if socket, ok := conn.(syscall.Conn); ok {
+		if raw, err := socket.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) {
+				if pid := peerOf(fd); pid > 0 {
+					note = fmt.Sprintf(" (pid %d)", pid)
+				}
+			})
+		}
+	}
+	return note
 }
 
 func explain(ctx context.Context, err error) error {
