@@ -13,11 +13,15 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -141,8 +145,41 @@ func (db *DB) Knew(ctx context.Context, q Question, options ...query.Option) (*q
 	return query.Knew(ctx, view, q, options...)
 }
 
-// Verify checks the whole chain. What is wrong is a [*ledger.IntegrityError].
-func (db *DB) Verify(ctx context.Context) (ledger.Report, error) { return db.ledger.Verify(ctx) }
+// Verify checks the whole chain, and with [ledger.Deep] the indexes. What is wrong
+// is a [*ledger.IntegrityError].
+func (db *DB) Verify(ctx context.Context, options ...ledger.VerifyOption) (ledger.Report, error) {
+	return db.ledger.Verify(ctx, options...)
+}
+
+// Replay rebuilds indexes from the log, as [ledger.Ledger.Replay] describes. An
+// index may also be named by a table or projection that is read from it.
+func (db *DB) Replay(ctx context.Context, options ledger.ReplayOptions) (ledger.Replayed, error) {
+	indexOf := indexNames()
+	names := slices.Clone(options.Indexes)
+	for i, name := range names {
+		index, ok := indexOf[strings.ToLower(name)]
+		if !ok {
+			hint := suggest.Hint(name, slices.Sorted(maps.Keys(indexOf)))
+			indexes := slices.Compact(slices.Sorted(maps.Values(indexOf)))
+			return ledger.Replayed{}, fmt.Errorf("%w %.60q%s: there are %s", ledger.ErrNoIndex, name, hint, strings.Join(indexes, ", "))
+		}
+		names[i] = index
+	}
+	options.Indexes = names
+	return db.ledger.Replay(ctx, options)
+}
+
+// indexNames maps each name that Replay takes to its index.
+func indexNames() map[string]string {
+	indexOf := map[string]string{"identity": "identity", "events": "headers"}
+	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes"} {
+		indexOf[name] = "trail"
+	}
+	for _, ix := range projections.Indexers() {
+		indexOf[ix.Name] = ix.Name
+	}
+	return indexOf
+}
 
 // Export writes every event as JSON Lines, as [ledger.Ledger.Export] describes.
 func (db *DB) Export(ctx context.Context, w io.Writer) (ledger.Head, error) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,27 +28,41 @@ func (b *bench) commandLine() error {
 	if err != nil {
 		return err
 	}
-	var seconds, peaks [2][]float64
+	var seconds, peaks [4][]float64
+	var events float64
 	for range b.rounds {
 		dir := filepath.Join(b.dir, "imported")
-		for i, args := range [][]string{{"import", logs}, {"verify"}} {
+		for i, args := range [][]string{{"import", logs}, {"verify"}, {"replay"}, {"verify", "--deep"}} {
 			elapsed, peak, err := timeProcess(binary, append(args, "--dir", dir)...)
 			if err != nil {
 				return err
 			}
 			seconds[i], peaks[i] = append(seconds[i], elapsed), append(peaks[i], peak)
 		}
-		if err := os.RemoveAll(dir); err != nil {
+		if events, err = countEvents(binary, dir); err != nil {
+			return err
+		} else if err := os.RemoveAll(dir); err != nil {
 			return err
 		}
 	}
 	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
-	for i, name := range []string{"import", "verify"} {
+	b.add(result{Measure: "replay", Unit: "events/s", Ansdb: events / median(seconds[2])}.atLeast(150_000))
+	for i, name := range []string{"import", "verify", "replay", "verify --deep"} {
 		if peak := median(peaks[i]); peak > 0 {
 			b.add(result{Measure: "peak memory of " + name, Unit: "MB", Ansdb: peak}.under(300))
 		}
 	}
 	return nil
+}
+
+func countEvents(binary, dir string) (float64, error) {
+	output, err := exec.CommandContext(context.Background(), binary, "verify", "--json", "--dir", dir).Output()
+	if err != nil {
+		return 0, fmt.Errorf("ansdb verify: %w", err)
+	}
+	var verdict struct{ Events float64 }
+	err = json.Unmarshal(output, &verdict)
+	return verdict.Events, err
 }
 
 // timeProcess returns a command's seconds, and on Linux its peak resident megabytes.

@@ -49,6 +49,7 @@ type commands struct {
 	Append  appendCommand  `cmd:"" group:"Record" help:"Append events written as JSON."`
 	Fact    factCommands   `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Verify  verifyCommand  `cmd:"" group:"Keep" help:"Check that the record is whole."`
+	Replay  replayCommand  `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
 	Export  exportCommand  `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
 	Restore restoreCommand `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
 	Serve   serveCommand   `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`

@@ -10,7 +10,8 @@ import (
 )
 
 type verifyCommand struct {
-	File string `placeholder:"EXPORT" help:"Check an export, or standard input for -, and use no store."`
+	File string `placeholder:"EXPORT" help:"Check an export, or standard input for -, and use no store." xor:"source"`
+	Deep bool   `help:"Also rebuild the indexes in a temporary folder, and compare them with the store's." xor:"source"`
 }
 
 func (*verifyCommand) Help() string {
@@ -19,6 +20,7 @@ func (*verifyCommand) Help() string {
 Example:
 
 	ansdb verify
+	ansdb verify --deep
 	ansdb verify --file backup.jsonl.zst`
 }
 
@@ -38,7 +40,16 @@ func (c *verifyCommand) verify(a *app) (ledger.Report, error) {
 		if err != nil {
 			return ledger.Report{}, err
 		}
-		return db.Verify(a.ctx)
+		var options []ledger.VerifyOption
+		if c.Deep {
+			limitMemory()
+			options = append(options, ledger.Deep())
+		}
+		report, err := db.Verify(a.ctx, options...)
+		if damage, ok := errors.AsType[*ledger.IntegrityError](err); ok && damage.Index != "" {
+			a.opened = false // The log is whole, so the advice to restore would mislead.
+		}
+		return report, err
 	}
 	in, name, err := openInput(c.File)
 	if err != nil {

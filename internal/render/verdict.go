@@ -14,8 +14,12 @@ func Verified(w io.Writer, report ledger.Report, style Style) error {
 		_, err := fmt.Fprintf(w, "%s 0 events\n", style.paint(green, "ok:"))
 		return err
 	}
-	_, err := fmt.Fprintf(w, "%s %s, with every digest and link recomputed\nhead: %d %s\n%s\n",
-		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), report.Head.Seq, report.Head.Hash,
+	deep := ""
+	if report.Deep {
+		deep = ", and the indexes rebuilt and compared"
+	}
+	_, err := fmt.Fprintf(w, "%s %s, with every digest and link recomputed%s\nhead: %d %s\n%s\n",
+		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), deep, report.Head.Seq, report.Head.Hash,
 		style.Dim("Not anchored: a chain alone can't reveal a cut tail or a rewritten suffix.\nKeep this head somewhere else, and compare it later."))
 	return err
 }
@@ -26,11 +30,12 @@ type Verdict struct {
 	Events   uint64      `json:"events"`
 	Head     ledger.Head `json:"head"`
 	Anchored bool        `json:"anchored"`
+	Deep     bool        `json:"deep,omitempty"`
 }
 
 // VerdictOf describes a successful verification.
 func VerdictOf(report ledger.Report) Verdict {
-	return Verdict{OK: true, Events: report.Head.Seq, Head: report.Head}
+	return Verdict{OK: true, Events: report.Head.Seq, Head: report.Head, Deep: report.Deep}
 }
 
 // VerdictJSON writes a verification's outcome, unless it couldn't be run at all.
@@ -47,7 +52,8 @@ func VerdictJSON(w io.Writer, report ledger.Report, err error) error {
 		OK     bool    `json:"ok"`
 		Seq    *uint64 `json:"seq"`
 		Reason string  `json:"reason"`
-	}{Reason: damage.Reason}
+		Index  string  `json:"index,omitempty"`
+	}{Reason: damage.Reason, Index: damage.Index}
 	if damage.Seq != 0 {
 		failure.Seq = &damage.Seq
 	}
