@@ -49,7 +49,7 @@ func (o Options) each(ctx context.Context, db *ansdb.DB, visit func([]any) bool)
 		return err
 	}
 	after, err := o.start(ctx, view)
-	for more := true; err == nil; view, err = db.View(ctx) {
+	for more := true; err == nil; view, err = following(ctx, db, view.Head()) {
 		if head := view.Head().Seq; head > after {
 			if more, err = o.run(ctx, view, strings.Join(Columns(), ", "), fmt.Sprintf("AND seq > %d ORDER BY seq", after), visit); err != nil {
 				return err
@@ -65,6 +65,22 @@ func (o Options) each(ctx context.Context, db *ansdb.DB, visit func([]any) bool)
 		}
 	}
 	return err
+}
+
+// following returns a new view, provided that it is still of the ledger that had
+// the head last.
+func following(ctx context.Context, db *ansdb.DB, last ledger.Head) (*ledger.View, error) {
+	view, err := db.View(ctx)
+	if errors.Is(err, ledger.ErrNoStore) {
+		return nil, fmt.Errorf("the store was deleted or moved while it was being followed: %w", err)
+	} else if err != nil || last.Seq == 0 || view.Head() == last {
+		return view, err
+	}
+	e, err := view.Event(last.Seq, ledger.Whole)
+	if err == nil && e.Hash != last.Hash {
+		err = fmt.Errorf("the store was replaced while it was being followed: seq %d is now another event", last.Seq)
+	}
+	return view, err
 }
 
 // start returns the seq after which the last matching events are.

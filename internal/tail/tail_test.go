@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/internal/tail"
 	"github.com/ansdb/ansdb/query"
@@ -61,6 +65,35 @@ func TestAMistakeIsPlacedInTheCondition(t *testing.T) {
 		}
 		if mistake, ok := errors.AsType[*query.Error](got); !ok || mistake.Statement != where || mistake.Offset != offset {
 			t.Errorf("%s: got %#v, want a mistake at %d", where, got, offset)
+		}
+	}
+}
+
+func TestFollowingFailsWhenTheStoreIsDeletedOrReplaced(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open store can't be deleted")
+	}
+	create := func(dir, events string) *ansdb.DB {
+		db, err := ansdb.Open(t.Context(), dir)
+		storetest.Check(t, err)
+		t.Cleanup(func() { _ = db.Close() })
+		storetest.Append(t, db, events)
+		return db
+	}
+	for _, fate := range []string{"deleted", "replaced"} {
+		dir := filepath.Join(t.TempDir(), "store")
+		storetest.Check(t, create(dir+"2", pair+pair).Close())
+		var got error
+		for row, err := range tail.Events(t.Context(), create(dir, pair), tail.Options{Last: 1, Follow: true}) {
+			if got = err; row == nil {
+				continue
+			}
+			if storetest.Check(t, os.RemoveAll(dir)); fate == "replaced" {
+				storetest.Check(t, os.Rename(dir+"2", dir))
+			}
+		}
+		if got == nil || !strings.Contains(got.Error(), "the store was "+fate) {
+			t.Errorf("%s: got %v", fate, got)
 		}
 	}
 }
