@@ -228,7 +228,16 @@ func (a *appender) fault(at position, err error) error {
 	if at.line > 0 {
 		err = fmt.Errorf("%s, %s: %w", a.Name, at, err)
 	}
-	switch {
+	switch starts := a.pending.starts; {
+	case errors.Is(err, ledger.ErrOutcomeUnknown) && len(starts) > 0:
+		batch := starts[0].String()
+		if len(starts) > 1 {
+			batch += " to " + starts[len(starts)-1].String()
+		}
+		if a.committed.line == 0 {
+			return fmt.Errorf("%w: it is %s, so look for it before sending it again", err, batch)
+		}
+		return fmt.Errorf("%w: it is %s, so look for it before sending it again; what came before it was committed", err, batch)
 	case a.committed.line > 0:
 		return fmt.Errorf("%w; everything up to %s was committed", err, a.committed)
 	case at.line > 0 || errors.Is(err, ledger.ErrUnexpectedSeq):
