@@ -15,14 +15,16 @@ import (
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/headers"
+	"github.com/ansdb/ansdb/projections/internal/recall"
 	"github.com/ansdb/ansdb/projections/internal/stream"
+	"github.com/ansdb/ansdb/projections/internal/vitals"
 )
 
 // Indexers returns the value for [ledger.Options.Indexers].
 func Indexers() []index.Indexer[*ledger.Event] {
 	return []index.Indexer[*ledger.Event]{
 		headers.Indexer(),
-		stream.Indexer(),
+		stream.Indexer(stream.SnapshotEvery, recall.Projection, recall.Counting, vitals.Projection),
 		facts.Indexer(),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
@@ -97,7 +98,25 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 		k.LastFinishedCheck = c.check(recall.LastFinishedCheck)
 	}
 	k.Files, k.Facts = c.files(recall), c.facts(k.Agent, at)
+	if recall.Wake != 0 {
+		citation, body := c.cite(recall.Wake)
+		k.LastWake = &Wake{body.Get("trigger").Display(), body.Get("mode").Display(), citation}
+	}
+	c.keep(k.feel(run, seq, at))
 	return k, c.err
+}
+
+func (k *Knowledge) feel(run *exec.Run, seq uint64, at time.Time) error {
+	reader, err := physiology.Open(run.View, seq, at)
+	if err != nil {
+		return err
+	}
+	status, err := reader.Status(k.Agent, k.Session)
+	if k.Reasons = []string{}; err == nil && (status.Begun || len(status.Pain.Lesions) > 0) {
+		c := status.In(run.Zone)
+		k.Pain, k.Fatigue, k.Mode, k.Reasons = &c.Pain, &c.Fatigue, c.Routing.Mode, c.Routing.Reasons
+	}
+	return err
 }
 
 // citer reads the events that an answer cites, and keeps the first error.

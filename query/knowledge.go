@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/physiology"
 )
 
 // Question asks what an agent knew.
@@ -34,6 +35,13 @@ type Knowledge struct {
 	LastCompaction    *Compaction `json:"last_compaction"`
 	// Facts are the agent's, as the ledger believed them at At, on both axes.
 	Facts []facts.Fact `json:"facts"`
+	// Pain and Fatigue are nil, and Mode is "", if the session had not begun.
+	Pain    *physiology.Pain    `json:"pain"`
+	Fatigue *physiology.Fatigue `json:"fatigue"`
+	Mode    string              `json:"mode"`
+	// Reasons says why the mode is not fast.
+	Reasons  []string `json:"reasons"`
+	LastWake *Wake    `json:"last_wake"`
 	// Events is how many of the session's events had happened, and RecordedLater
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`
@@ -81,5 +89,12 @@ type Files struct {
 type Compaction struct {
 	// Trigger is "auto", "manual" or "".
 	Trigger string `json:"trigger"`
+	Citation
+}
+
+// Wake is a prompt that woke the agent.
+type Wake struct {
+	Trigger string `json:"trigger"`
+	Mode    string `json:"mode"`
 	Citation
 }

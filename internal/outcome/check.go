@@ -121,6 +121,22 @@ func FindCheck(call Call, output string) (check Check, summary string, found boo
 	return checks[0], summarize(checks[:1], output).line, true
 }
 
+// Runners returns the runner of each check in a call. It asks for the output only
+// if that can decide. With no way to ask, any task runner may be a check.
+func Runners(call Call, output func() string) (runners []string) {
+	for _, c := range call.commands() {
+		check := c.check("")
+		undecided := check.Sort == 0 && check.Runner != "" && oneOf(c.program(), taskRunners)
+		if undecided && output != nil {
+			check = c.check(output())
+		}
+		if check.Sort != 0 || undecided && output == nil {
+			runners = append(runners, check.Runner)
+		}
+	}
+	return runners
+}
+
 func checksIn(commands []command, output string) (checks []Check) {
 	for _, c := range commands {
 		if check := c.check(output); check.Sort != 0 {

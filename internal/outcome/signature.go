@@ -30,29 +30,35 @@ var (
 // Signature reduces an error to its telling lines, lower-cased and with numbers,
 // hex runs and paths folded, so that one error has one signature each time.
 func Signature(output string) string {
+	lines, telling := errorLines(output)
+	var picked []string
+	for _, line := range telling {
+		if len(picked) == signatureLines {
+			break
+		} else if line = Fold(line); !slices.Contains(picked, line) {
+			picked = append(picked, line)
+		}
+	}
+	if len(picked) == 0 && len(lines) > 0 {
+		picked = []string{Fold(fallback(lines))}
+	}
+	signature := strings.Join(picked, " | ")
+	return strings.ToValidUTF8(signature[:min(len(signature), signatureLength)], "")
+}
+
+// errorLines returns an output's lines, less noise, and the most telling of them.
+func errorLines(output string) (lines, telling []string) {
 	if len(output) > 2*signatureWindow {
 		output = output[:signatureWindow] + "\n" + output[len(output)-signatureWindow:]
 	}
 	output = strings.NewReplacer("<tool_use_error>", "", "</tool_use_error>", "").Replace(output)
-	lines := slices.DeleteFunc(plainLines(output), noise().MatchString)
-	var picked []string
-	for _, telling := range tellingLines {
-		for _, line := range lines {
-			if len(picked) < signatureLines && telling().MatchString(line) {
-				if line = fold(line); !slices.Contains(picked, line) {
-					picked = append(picked, line)
-				}
-			}
-		}
-		if len(picked) > 0 {
+	lines = slices.DeleteFunc(plainLines(output), noise().MatchString)
+	for _, pattern := range tellingLines {
+		if telling = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern().MatchString(line) }); len(telling) > 0 {
 			break
 		}
 	}
-	if len(picked) == 0 && len(lines) > 0 {
-		picked = []string{fold(fallback(lines))}
-	}
-	signature := strings.Join(picked, " | ")
-	return strings.ToValidUTF8(signature[:min(len(signature), signatureLength)], "")
+	return lines, telling
 }
 
 // fallback picks a line when none has an error's words: the first if it is a
@@ -64,7 +70,8 @@ func fallback(lines []string) string {
 	return lines[len(lines)-1]
 }
 
-func fold(line string) string {
+// Fold lower-cases a line, and replaces its paths, hex runs and numbers.
+func Fold(line string) string {
 	line = paths().ReplaceAllString(strings.ToLower(line), "<path>")
 	line = hexRun().ReplaceAllStringFunc(line, func(run string) string {
 		if strings.Trim(run, "0123456789") == "" {

@@ -20,6 +20,7 @@ const (
 	// These keep the answer to one screen. --json has everything.
 	maxFiles     = 4
 	maxFacts     = 6
+	maxLesions   = 3
 	maxTextLines = 3
 )
 
@@ -44,6 +45,7 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 		s.trail(k)
 	}
 	s.facts(k.Facts)
+	s.condition(k)
 	if k.RecordedLater > 0 {
 		s.line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, Count(k.Events, "event")), dim, nil)
 	}
@@ -98,6 +100,31 @@ func (s *screen) files(label string, paths []string, citations map[string]query.
 	if len(paths) > maxFiles {
 		s.line("", "and "+Count(len(paths)-maxFiles, "more file"), dim, nil)
 	}
+}
+
+func (s *screen) condition(k *query.Knowledge) {
+	if w := k.LastWake; w != nil {
+		s.line("woken", s.ago(w.Time)+" by "+cmp.Or(w.Trigger, "no trigger"), "", &w.Citation)
+	}
+	if k.Pain == nil {
+		return
+	}
+	label := "pain"
+	for _, l := range k.Pain.Lesions[:min(len(k.Pain.Lesions), maxLesions)] {
+		s.line(label, l.Severity+": "+Lesion(l), severityColour(l.Severity), &query.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
+		label = ""
+	}
+	if more := len(k.Pain.Lesions) - maxLesions; more > 0 {
+		s.line("", "and "+Count(more, "more lesion"), dim, nil)
+	} else if label != "" {
+		s.line(label, k.Pain.Severity, green, nil)
+	}
+	var citation *query.Citation
+	if seqs := k.Fatigue.Evidence; len(seqs) > 0 {
+		citation = &query.Citation{Seq: seqs[0]}
+	}
+	s.line("fatigue", fatigueLine(*k.Fatigue), "", citation)
+	s.line("mode", modeLine(k.Mode, k.Reasons), modeColour(k.Mode), nil)
 }
 
 // facts shows those that were set last.

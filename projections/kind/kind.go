@@ -22,4 +22,13 @@ const (
 	Wake        = "wake"
 	Narrative   = "narrative"
 	Grade       = "grade"
+	PainClose   = "pain.close"
+	SlowTrace   = "slow_trace"
+	Reflex      = "reflex"
+	Metric      = "metric"
+	CloseReport = "close_report"
 )
+
+// LivePrefix starts the id of each event that the hook records. Such an event stops
+// counting once a transcript's own record of the same thing is in its stream.
+const LivePrefix = "hook:"

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/projections/internal/stream"
 )
+
+// ErrNotFound says that no stream has the agent or the session that was asked for.
+var ErrNotFound = errors.New("not found")
 
 // maxListed is how many names an error lists.
 const maxListed = 5
@@ -73,11 +77,11 @@ func (t *Trail) notFound(agent, session string) error {
 	}
 	switch {
 	case agent == "" || slices.Contains(agents, agent):
-		return fmt.Errorf("no session starts with %q: SELECT agent, session FROM sessions lists them", session)
+		return fmt.Errorf("%w: no session starts with %q: SELECT agent, session FROM sessions lists them", ErrNotFound, session)
 	case len(agents) == 0:
-		return fmt.Errorf("there is no agent %q: no event names an agent yet", agent)
+		return fmt.Errorf("%w: there is no agent %q: no event names an agent yet", ErrNotFound, agent)
 	}
-	return fmt.Errorf("there is no agent %q%s: the store has %s", agent, suggest.Hint(agent, agents), list(agents))
+	return fmt.Errorf("%w: there is no agent %q%s: the store has %s", ErrNotFound, agent, suggest.Hint(agent, agents), list(agents))
 }
 
 func list(names []string) string {
@@ -125,7 +129,7 @@ func (t *Trail) newest(streams []Stream) (newest Stream, found bool, err error) 
 			if step.Code == stream.Other || step.Code == stream.Fork || step.Code == stream.Session {
 				continue
 			}
-			if !found || last.Before(step) {
+			if !found || last.Before(step.Position) {
 				newest, last, found = s, *step, true
 			}
 			break

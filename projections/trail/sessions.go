@@ -6,6 +6,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/projections/internal/calls"
 	"github.com/ansdb/ansdb/projections/internal/stream"
 )
 
@@ -23,8 +24,8 @@ type Session struct {
 // Sessions yields a session's state after each moment at which it had events.
 func (t *Trail) Sessions(s Stream) iter.Seq2[Session, error] {
 	return func(yield func(Session, error) bool) {
-		fold := sessionFold{pairing: pairing{trail: t}}
-		for step, err := range t.streams.Lineage(s.info) {
+		fold := sessionFold{pairing: calls.Pairing{Reader: t.streams}}
+		for step, err := range t.streams.Lineage(s.info, stream.Start) {
 			if err == nil {
 				if fold.begun && !step.Inherited && step.Time != fold.Ended.UnixMicro() && !yield(fold.Session, nil) {
 					return
@@ -44,7 +45,7 @@ func (t *Trail) Sessions(s Stream) iter.Seq2[Session, error] {
 
 type sessionFold struct {
 	Session
-	pairing    pairing
+	pairing    calls.Pairing
 	begun      bool
 	isSubagent bool
 }
@@ -59,7 +60,7 @@ func (f *sessionFold) step(s *stream.Step) error {
 		f.Parent = s.Name
 	}
 	if s.Code == stream.Session {
-		body, err := f.pairing.trail.body(s.Seq)
+		body, err := f.pairing.Reader.Body(s.Seq)
 		if cwd := body.Get("cwd").Text(); cwd != "" {
 			f.Cwd = cwd
 		}
@@ -68,11 +69,11 @@ func (f *sessionFold) step(s *stream.Step) error {
 		}
 		return err
 	}
-	begun, answered := f.pairing.step(s)
-	if begun != nil && !begun.inherited {
+	begun, answered := f.pairing.Step(s)
+	if begun != nil && !calls.Inherited(begun) {
 		f.Calls++
 	}
-	if answered == nil || answered.inherited {
+	if answered == nil || calls.Inherited(answered) {
 		return nil
 	}
 	result, err := answered.Outcome()

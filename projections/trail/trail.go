@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/internal/stream"
@@ -16,10 +15,7 @@ import (
 
 // Trail reads one point of a ledger's history. Like its view, it is not safe
 // for concurrent use. An error is the last thing that any of its sequences yields.
-type Trail struct {
-	view    *ledger.View
-	streams *stream.Reader
-}
+type Trail struct{ streams *stream.Reader }
 
 // Open returns the trail of the events up to seq that had happened by valid.
 func Open(view *ledger.View, seq uint64, valid time.Time) (*Trail, error) {
@@ -27,7 +23,7 @@ func Open(view *ledger.View, seq uint64, valid time.Time) (*Trail, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Trail{view, streams}, nil
+	return &Trail{streams}, nil
 }
 
 // Scanned returns how many index entries the trail has read, one for each event.
@@ -71,11 +67,6 @@ func (t *Trail) directory(exact bool, sessions ...string) (streams []Stream, err
 	return slices.CompactFunc(streams, func(a, b Stream) bool { return a.info.FirstSeq == b.info.FirstSeq }), nil
 }
 
-func (t *Trail) body(seq uint64) (rawjson.Value, error) {
-	e, err := t.view.Event(seq, ledger.Bodies)
-	return rawjson.Value(e.Body), err
-}
-
 // Message is something that was said. Its text is in its event's body.
 type Message struct {
 	Seq  uint64
@@ -86,7 +77,7 @@ type Message struct {
 
 // Messages yields a stream's messages from first to last, both included.
 func (t *Trail) Messages(s Stream, first, last time.Time) iter.Seq2[Message, error] {
-	return pick(t.streams.Own(s.info, first.UnixMicro()), last, func(step *stream.Step) (Message, bool, error) {
+	return pick(t.streams.Own(s.info, stream.Position{Time: first.UnixMicro()}), last, func(step *stream.Step) (Message, bool, error) {
 		role := roleOf(step)
 		return Message{step.Seq, when.FromMicros(step.Time), role}, role != "", nil
 	})
@@ -116,7 +107,7 @@ type Usage struct {
 // Usage yields a stream's responses from first to last, both included. Of an
 // agent's events with one response_id, only the one with the most output counts.
 func (t *Trail) Usage(s Stream, first, last time.Time) iter.Seq2[Usage, error] {
-	return pick(t.streams.Own(s.info, first.UnixMicro()), last, func(step *stream.Step) (Usage, bool, error) {
+	return pick(t.streams.Own(s.info, stream.Position{Time: first.UnixMicro()}), last, func(step *stream.Step) (Usage, bool, error) {
 		if step.Code != stream.Usage {
 			return Usage{}, false, nil
 		}

@@ -3,8 +3,10 @@ package stream
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -16,19 +18,44 @@ type Steps = iter.Seq2[*Step, error]
 type Reader struct {
 	Seq   uint64
 	Valid int64
-	// Scanned counts the steps that were read.
-	Scanned int
 
 	index     kv.Reader
-	names     map[string]string
+	body      func(seq uint64) ([]byte, error)
 	responses responses
+	*shared
+}
+
+// shared is what readers of one view have in common, whatever their points.
+type shared struct {
+	// Scanned counts the steps that were read.
+	Scanned int
+	names   map[string]string
+	wholes  map[wholeKey]Fold
+	// settings has them all, once loaded is set.
+	settings []Step
+	loaded   bool
 }
 
 // Open returns a reader at that point of view.
 func Open(view *ledger.View, seq uint64, valid int64) (*Reader, error) {
-	index, err := view.Index(Indexer())
-	return &Reader{Seq: min(seq, view.Head().Seq), Valid: valid, index: index, names: map[string]string{}}, err
+	// With no version, this gives way to the registered one, which has the snapshots.
+	plain := Indexer(SnapshotEvery)
+	plain.Version = 0
+	index, err := view.Index(plain)
+	body := func(seq uint64) ([]byte, error) {
+		e, err := view.Event(seq, ledger.Bodies)
+		return e.Body, err
+	}
+	return &Reader{Seq: min(seq, view.Head().Seq), Valid: valid, index: index, body: body, shared: &shared{names: map[string]string{}}}, err
 }
+
+// At returns a reader at an earlier point.
+func (r *Reader) At(seq uint64, valid int64) *Reader {
+	return &Reader{Seq: min(seq, r.Seq), Valid: min(valid, r.Valid), index: r.index, body: r.body, shared: r.shared}
+}
+
+// Body returns an event's body.
+func (r *Reader) Body(seq uint64) (rawjson.Value, error) { return r.body(seq) }
 
 // Directory yields the streams whose session starts with prefix, or equals it if
 // exact. It includes those that begin after the reader's point.
@@ -63,36 +90,34 @@ func (r *Reader) Find(agent, session string) (Info, error) {
 	return info, err
 }
 
-// Own yields a stream's own steps, from the valid time since on.
-func (r *Reader) Own(stream Info, since int64) Steps {
-	return r.scan(familySteps, stream, since, false)
+// Own yields a stream's own steps after a position.
+func (r *Reader) Own(stream Info, after Position) Steps {
+	return r.scan(familySteps, stream, after, false)
 }
 
 // Backward yields a stream's own steps, newest first.
-func (r *Reader) Backward(stream Info) Steps {
-	return r.scan(familySteps, stream, math.MinInt64, true)
-}
+func (r *Reader) Backward(stream Info) Steps { return r.scan(familySteps, stream, Start, true) }
 
-func (r *Reader) scan(family byte, stream Info, since int64, reverse bool) Steps {
+func (r *Reader) scan(family byte, stream Info, after Position, reverse bool) Steps {
 	return func(yield func(*Step, error) bool) {
-		if stream.FirstSeq == 0 || stream.FirstSeq > r.Seq {
+		if stream.FirstSeq == 0 && family != familyConfigs || stream.FirstSeq > r.Seq {
 			return
 		}
 		keys := kv.Range{
-			From: stepKey(family, stream.FirstSeq, since, 0), To: stepKey(family, stream.FirstSeq, r.Valid, math.MaxUint64),
+			From: stepKey(family, stream.FirstSeq, after).Next(), To: stepKey(family, stream.FirstSeq, Position{r.Valid, math.MaxUint64}),
 			Reverse: reverse,
 		}
 		var step Step
 		for pair, err := range kv.Scan(r.index, keys) {
 			if err == nil {
-				_, rest := pair.Key[1:].CutUint()
 				step = Step{}
-				step.Time, rest = rest.CutInt()
-				if step.Seq, _ = rest.CutUint(); step.Seq > r.Seq {
+				if step.Position, _ = positionIn(pair.Key); step.Seq > r.Seq {
 					continue
 				}
 				r.Scanned++
-				err = step.decode(pair.Value, r.names)
+				if err = step.decode(pair.Value, r.names); step.replaced != 0 && step.replaced <= r.Seq {
+					continue
+				}
 			}
 			if !yield(&step, err) || err != nil {
 				return
@@ -101,15 +126,58 @@ func (r *Reader) scan(family byte, stream Info, since int64, reverse bool) Steps
 	}
 }
 
-// Lineage yields a stream's own steps, and those that it inherited by forking.
-func (r *Reader) Lineage(stream Info) Steps {
+// Settings returns the steps of the settings, in order.
+func (r *Reader) Settings() ([]Step, error) {
+	if !r.loaded {
+		all := &Reader{Seq: math.MaxUint64, Valid: math.MaxInt64, index: r.index, shared: r.shared}
+		var settings []Step
+		for step, err := range all.scan(familyConfigs, Info{}, Start, false) {
+			if err != nil {
+				return nil, err
+			}
+			settings = append(settings, *step)
+		}
+		r.settings, r.loaded = settings, true
+	}
+	return slices.DeleteFunc(slices.Clone(r.settings), func(s Step) bool { return s.Seq > r.Seq || s.Time > r.Valid }), nil
+}
+
+// withSettings merges into steps the settings after a position.
+func (r *Reader) withSettings(steps Steps, after Position) Steps {
 	return func(yield func(*Step, error) bool) {
-		parts, err := r.inherited(stream)
+		settings, err := r.Settings()
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		steps := r.Own(stream, math.MinInt64)
+		settings = slices.DeleteFunc(settings, func(s Step) bool { return !after.Before(s.Position) })
+		// A setting is also a step of its own stream, and comes first, so that a snapshot there counts it.
+		drain := func(limit Position) bool {
+			for ; len(settings) > 0 && !limit.Before(settings[0].Position); settings = settings[1:] {
+				if !yield(&settings[0], nil) {
+					return false
+				}
+			}
+			return true
+		}
+		for step, err := range steps {
+			if err == nil && !drain(step.Position) || !yield(step, err) || err != nil {
+				return
+			}
+		}
+		drain(Position{Time: math.MaxInt64})
+	}
+}
+
+// Lineage yields a stream's own steps after a position, and those that it inherited by forking.
+func (r *Reader) Lineage(stream Info, after Position) Steps {
+	return func(yield func(*Step, error) bool) {
+		parts, err := r.inherited(stream, after)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		steps := r.Own(stream, after)
 		for _, part := range parts {
 			steps = merge(steps, part)
 		}
@@ -117,26 +185,38 @@ func (r *Reader) Lineage(stream Info) Steps {
 	}
 }
 
-// Context yields all that counts in a session: its lineage, and the steps of its
-// agent that have no session.
-func (r *Reader) Context(stream Info) Steps {
-	return func(yield func(*Step, error) bool) {
+// Context yields all that counts in a session after a position: its lineage, the
+// steps of its agent that have no session, and the settings.
+func (r *Reader) Context(stream Info, after Position) Steps {
+	return r.withSettings(func(yield func(*Step, error) bool) {
 		switch agent, err := r.Find(stream.Agent, ""); {
 		case err != nil:
 			yield(nil, err)
 		case stream.Session == "" || agent.FirstSeq == 0:
-			r.Lineage(stream)(yield)
+			r.Lineage(stream, after)(yield)
 		default:
-			merge(r.Lineage(stream), r.Own(agent, math.MinInt64))(yield)
+			merge(r.Lineage(stream, after), func(yield func(*Step, error) bool) {
+				for step, err := range r.Lineage(agent, after) {
+					if err == nil {
+						step.Shared = true
+					}
+					if !yield(step, err) {
+						return
+					}
+				}
+			})(yield)
 		}
-	}
+	}, after)
 }
 
 // inherited returns one sequence for each session that the stream forked from.
-func (r *Reader) inherited(stream Info) (parts []Steps, err error) {
+func (r *Reader) inherited(stream Info, after Position) (parts []Steps, err error) {
 	var parents []string
 	forks := map[string][]Step{}
-	for fork, err := range r.scan(familyForks, stream, math.MinInt64, false) {
+	if stream.earliest == math.MinInt64 {
+		return nil, nil
+	}
+	for fork, err := range r.scan(familyForks, stream, Start, false) {
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +231,7 @@ func (r *Reader) inherited(stream Info) (parts []Steps, err error) {
 			return nil, err
 		}
 		parts = append(parts, func(yield func(*Step, error) bool) {
-			for step, err := range r.Own(parent, math.MinInt64) {
+			for step, err := range r.Own(parent, after) {
 				if err == nil {
 					step.Inherited = inherits(forks[name], step)
 				}
@@ -165,7 +245,8 @@ func (r *Reader) inherited(stream Info) (parts []Steps, err error) {
 }
 
 func inherits(forks []Step, step *Step) bool {
-	if step.Code == Session || step.Code == Fork {
+	// A transcript may yet replace what the hook saw, which would change the fork without notice.
+	if step.Code == Session || step.Code == Fork || step.Live {
 		return false
 	}
 	for _, fork := range forks {
@@ -184,7 +265,7 @@ func merge(a, b Steps) Steps {
 		other, otherErr, more := next()
 		// drain yields b's steps before limit, or all of them if that is nil.
 		drain := func(limit *Step) bool {
-			for more && (otherErr != nil || limit == nil || other.Before(limit)) {
+			for more && (otherErr != nil || limit == nil || other.Before(limit.Position)) {
 				if !yield(other, otherErr) || otherErr != nil {
 					return false
 				}

@@ -51,7 +51,7 @@ func (r *Reader) beatenIn(prefix kv.Key) (map[uint64]bool, error) {
 		}
 		_, rest := pair.Key[1:].CutText()
 		value := binenc.NewReader(pair.Value)
-		step := Step{Time: value.Int(), Numbers: [4]int64{OutputTokens: value.Int()}}
+		step := Step{Position: Position{Time: value.Int()}, Numbers: [5]int64{OutputTokens: value.Int()}}
 		step.Key, rest = rest.CutUint()
 		step.Seq, _ = rest.CutUint()
 		output, most := step.Numbers[OutputTokens], best.Numbers[OutputTokens]
@@ -61,7 +61,7 @@ func (r *Reader) beatenIn(prefix kv.Key) (map[uint64]bool, error) {
 		case step.Seq > r.Seq || step.Time > r.Valid:
 		case step.Key != best.Key:
 			best = step
-		case output > most || output == most && step.Before(&best):
+		case output > most || output == most && step.Before(best.Position):
 			beaten[best.Seq], best = true, step
 		default:
 			beaten[step.Seq] = true

@@ -4,6 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/outcome"
@@ -28,35 +31,75 @@ const (
 	Session
 	Fork
 	Compaction
+	Signal
+	PainClose
+	Wake
+	// Config is a setting, which is in no stream's own steps but joins them all.
+	Config
 )
 
-var codes = map[string]Code{
-	kind.Other: Other, kind.Observation: Observation, kind.Message: Message, kind.System: System, kind.ToolCall: Call,
-	kind.ToolResult: Result, kind.Usage: Usage, kind.Session: Session, kind.Fork: Fork, kind.Compaction: Compaction,
+// shape says which keys of a body a step keeps.
+type shape struct {
+	code     Code
+	name, id string
+	numbers  []string
+}
+
+var shapes = map[string]shape{
+	kind.Other: {code: Other}, kind.System: {code: System}, kind.Session: {code: Session}, kind.Compaction: {code: Compaction},
+	kind.Wake:        {code: Wake},
+	kind.Observation: {code: Observation, name: "role"},
+	kind.Message:     {code: Message, name: "role"},
+	kind.ToolCall:    {Call, "tool", "call_id", nil},
+	kind.ToolResult:  {Result, "tool", "call_id", nil},
+	kind.Usage:       {Usage, "model", "response_id", []string{"input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens", "context_window"}},
+	kind.Fork:        {Fork, "parent", "", []string{"first_seq", "last_seq"}},
+	kind.Signal:      {code: Signal, name: "name"},
+	kind.PainClose:   {code: PainClose, name: "lesion"},
+}
+
+// Position is a place in a fold's order.
+type Position struct {
+	// Time is valid_from, in microseconds.
+	Time int64
+	Seq  uint64
+}
+
+// Start is before every step.
+var Start = Position{Time: math.MinInt64}
+
+// Before reports whether p comes before other.
+func (p Position) Before(other Position) bool {
+	return p.Time < other.Time || p.Time == other.Time && p.Seq < other.Seq
 }
 
 // Step is what the folds need of one event, so that most of them read no body.
 // Any stored body makes a Step, since restore checks only the chain.
 type Step struct {
-	Seq uint64
-	// Time is valid_from, in microseconds.
-	Time int64
+	Position
 	Code Code
-	// Inherited says that the event belongs to a session that this one forked from.
-	Inherited bool
+	// Inherited says that the event belongs to a session that this one forked from,
+	// and Shared that it belongs to the agent as a whole.
+	Inherited, Shared bool
+	// Live says that the hook recorded it.
+	Live bool
+	// replaced is the seq of the same event from a transcript, or 0.
+	replaced uint64
 
 	// Key stands for a call_id or a response_id. It is 0 if there is none.
 	Key uint64
-	// Name is a call's tool, a response's model, a fork's parent, or the role
-	// that a message gives itself.
+	// Name is a call's tool, a response's model, a fork's parent, the role that a
+	// message gives itself, a signal's name, a closed lesion, or a setting's key.
 	Name string
 	// Outcome is a result's, or "" if its event leaves that to the classifier.
 	Outcome outcome.Outcome
 	// HasInput says that a result can stand for its own call.
 	HasInput bool
-	// Numbers are a response's input, cache read, cache write and output tokens,
-	// or a fork's first and last seq. None is Missing.
-	Numbers [4]int64
+	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
+	// None is Missing.
+	Numbers [5]int64
+	// Value is a setting's.
+	Value rawjson.Value
 }
 
 // Missing is a number that the event doesn't give.
@@ -68,29 +111,38 @@ const (
 	CacheReadTokens
 	CacheWriteTokens
 	OutputTokens
+	ContextWindow
 
 	firstSeq = 0
 	lastSeq  = 1
+
+	// Level is a position in Levels.
+	Level   = 0
+	reading = 1
 )
 
-// Before reports whether s comes before other in a fold's order.
-func (s *Step) Before(other *Step) bool {
-	return s.Time < other.Time || s.Time == other.Time && s.Seq < other.Seq
+// Levels lists a signal's levels, from the best.
+var Levels = []string{"ok", "warn", "critical"}
+
+// Reading returns a signal's value, if that is a number.
+func (s *Step) Reading() (float64, bool) {
+	return math.Float64frombits(uint64(s.Numbers[reading])), s.Numbers[reading] != Missing
 }
 
 var outcomes = [...]outcome.Outcome{"", outcome.OK, outcome.Failed, outcome.Rejected, outcome.Interrupted, outcome.Running, outcome.Unknown}
 
-func outcomeNumber(o outcome.Outcome) byte {
-	for i, known := range outcomes {
-		if o == known {
-			return byte(i)
-		}
-	}
-	return byte(len(outcomes) - 1)
+// AppendOutcome writes an outcome, or that there is none, as one byte.
+func AppendOutcome(w binenc.Writer, o outcome.Outcome) binenc.Writer {
+	return w.Byte(byte(max(slices.Index(outcomes[:], o), 0)))
 }
 
-func keyOf(id rawjson.Value) uint64 {
-	text := id.Display()
+// ReadOutcome reads what AppendOutcome wrote.
+func ReadOutcome(r *binenc.Reader) outcome.Outcome {
+	return outcomes[min(int(r.Byte()), len(outcomes)-1)]
+}
+
+// Hash stands for a text in keys and snapshots. It is 0 only for "".
+func Hash(text string) uint64 {
 	if text == "" {
 		return 0
 	}
@@ -106,81 +158,95 @@ func count(v rawjson.Value) int64 {
 }
 
 // maxName bounds what a step copies from a body.
-const maxName = ledger.MaxHeaderBytes
+const maxName = 8 * ledger.MaxHeaderBytes
 
 func stepOf(e *ledger.Event) Step {
-	s := Step{Seq: e.Seq, Time: e.ValidFrom.UnixMicro(), Code: codes[e.Kind], Numbers: [4]int64{Missing, Missing, Missing, Missing}}
-	var nameKey, idKey string
-	var numberKeys []string
-	switch s.Code {
-	case Observation, Message:
-		nameKey = "role"
-	case Call, Result:
-		nameKey, idKey = "tool", "call_id"
-	case Usage:
-		nameKey, idKey = "model", "response_id"
-		numberKeys = []string{"input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens"}
-	case Fork:
-		nameKey, numberKeys = "parent", []string{"first_seq", "last_seq"}
-	default:
+	keeps := shapes[e.Kind]
+	s := Step{
+		Position: Position{e.ValidFrom.UnixMicro(), e.Seq}, Code: keeps.code, Live: strings.HasPrefix(e.ID, kind.LivePrefix),
+		Numbers: [...]int64{Missing, Missing, Missing, Missing, Missing},
+	}
+	if keeps.name == "" {
 		return s
 	}
 	for key, value := range rawjson.Value(e.Body).Members() {
 		switch {
-		case string(key) == nameKey:
-			s.Name = value[:min(len(value), 8*maxName)].Text()
-		case string(key) == idKey && idKey != "":
-			s.Key = keyOf(value)
+		case string(key) == keeps.name:
+			s.Name = value[:min(len(value), maxName)].Text()
+		case string(key) == keeps.id && keeps.id != "":
+			s.Key = Hash(value.Display())
 		case string(key) == "outcome" && s.Code == Result:
-			s.Outcome = outcomes[outcomeNumber(outcome.Outcome(value.Text()))]
+			if s.Outcome = outcome.Outcome(value.Text()); !slices.Contains(outcomes[:], s.Outcome) {
+				s.Outcome = outcome.Unknown
+			}
 		case string(key) == "input":
 			s.HasInput = value.Given()
+		case string(key) == "level" && s.Code == Signal:
+			s.Numbers[Level] = int64(slices.Index(Levels, value.Text()))
+		case string(key) == "value" && s.Code == Signal:
+			s.Numbers[reading] = Missing
+			if number, err := strconv.ParseFloat(value.Display(), 64); err == nil && !math.IsNaN(number) {
+				s.Numbers[reading] = int64(math.Float64bits(number))
+			}
 		default:
-			for i, name := range numberKeys {
-				if string(key) == name {
-					s.Numbers[i] = count(value)
-				}
+			if i := slices.Index(keeps.numbers, string(key)); i >= 0 {
+				s.Numbers[i] = count(value)
 			}
 		}
 	}
 	return s
 }
 
+// liveBit is set in a stored step's code, which is then followed by replaced.
+const liveBit = 0x80
+
+func (s *Step) hasKey() bool     { return s.Code == Call || s.Code == Result || s.Code == Usage }
+func (s *Step) hasNumbers() bool { return s.Code == Usage || s.Code == Fork || s.Code == Signal }
+
 func (s *Step) encode() []byte {
 	w := make(binenc.Writer, 0, 32+len(s.Name)).Byte(byte(s.Code))
-	if s.Code == Call || s.Code == Result || s.Code == Usage {
+	if s.Live {
+		w[0] |= liveBit
+		w = w.Uint(s.replaced)
+	}
+	if s.hasKey() {
 		w = binary.BigEndian.AppendUint64(w, s.Key)
 	}
-	switch s.Code {
-	case Result:
-		w = w.Byte(outcomeNumber(s.Outcome)).Bool(s.HasInput)
-	case Usage, Fork:
+	switch {
+	case s.Code == Result:
+		w = AppendOutcome(w, s.Outcome).Bool(s.HasInput)
+	case s.Code == Config:
+		w = w.Bytes(s.Value)
+	case s.hasNumbers():
 		for _, n := range s.Numbers {
 			w = w.Int(n)
 		}
-	default:
 	}
 	return append(w, s.Name...)
 }
 
-// decode fills in all but Seq and Time, which are in the key. names saves
+// decode fills in all but the position, which is in the key. names saves
 // allocating the few tool and model names over and over.
 func (s *Step) decode(value []byte, names map[string]string) error {
 	r := binenc.NewReader(value)
-	s.Code = Code(r.Byte())
-	if s.Code == Call || s.Code == Result || s.Code == Usage {
+	code := r.Byte()
+	if s.Code, s.Live = Code(code&^liveBit), code&liveBit != 0; s.Live {
+		s.replaced = r.Uint()
+	}
+	if s.hasKey() {
 		if key := r.Fixed(8); key != nil {
 			s.Key = binary.BigEndian.Uint64(key)
 		}
 	}
-	switch s.Code {
-	case Result:
-		s.Outcome, s.HasInput = outcomes[min(int(r.Byte()), len(outcomes)-1)], r.Bool()
-	case Usage, Fork:
+	switch {
+	case s.Code == Result:
+		s.Outcome, s.HasInput = ReadOutcome(&r), r.Bool()
+	case s.Code == Config:
+		s.Value = r.Bytes()
+	case s.hasNumbers():
 		for i := range s.Numbers {
 			s.Numbers[i] = r.Int()
 		}
-	default:
 	}
 	if name := r.Rest(); len(name) > 0 {
 		if s.Name = names[string(name)]; s.Name == "" {

@@ -31,9 +31,10 @@ func header(name, doc string, get func(ledger.Event) string) field[eventRow] {
 	return eventColumn(name, value.Text, ledger.Headers, doc, func(e ledger.Event) value.Value { return value.OfText(get(e)) }).indexed()
 }
 
-var events = sync.OnceValue(func() *Table {
+// eventFields starts with the four columns that every log table has.
+func eventFields() fields[eventRow] {
 	validFrom := func(e ledger.Event) value.Value { return value.OfTime(e.ValidFrom) }
-	f := fields[eventRow]{
+	return fields[eventRow]{
 		plain("seq", value.Int, "its position in the ledger", func(r *eventRow) value.Value { return seqValue(r.seq) }).indexed(),
 		eventColumn("time", value.Time, ledger.Headers, "the same as valid_from", validFrom).indexed(),
 		header("agent", "whose event it is", func(e ledger.Event) string { return e.Agent }),
@@ -52,31 +53,38 @@ var events = sync.OnceValue(func() *Table {
 		eventColumn("backfilled", value.Bool, ledger.Headers, "whether record_time is the appender's claim",
 			func(e ledger.Event) value.Value { return value.OfBool(e.Backfilled) }),
 	}
+}
+
+var events = sync.OnceValue(func() *Table {
+	f := eventFields()
 	return &Table{
 		Name: "events", Doc: "Every event in the ledger.", Columns: f.columns(), RecordPeriods: true, BySeq: true, Settled: true, Key: []string{"seq"},
-		Scan: func(r *Request) Rows {
-			return func(yield func(Row, error) bool) {
-				scan, err := planEvents(r)
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				for seq, err := range scan.seqs() {
-					if !yield(f.row(eventRow{scan, seq}), err) {
-						return
-					}
-				}
-			}
-		},
-		Explain: func(r *Request) string {
-			scan, err := planEvents(r)
-			if err != nil {
-				return err.Error()
-			}
-			return scan.describe()
-		},
+		Scan:    func(r *Request) Rows { return scanEvents(r, &f, nil) },
+		Explain: func(r *Request) string { return explainEvents("events", r) },
 	}
 })
+
+// scanEvents yields the events that a request may want, and that keep likes if it is set.
+func scanEvents(r *Request, f *fields[eventRow], keep func(ledger.Event) bool) Rows {
+	return func(yield func(Row, error) bool) {
+		scan, err := planEvents(r)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for seq, err := range scan.seqs() {
+			if err == nil && keep != nil {
+				var e ledger.Event
+				if e, err = r.View.Event(seq, ledger.Headers); err == nil && !keep(e) {
+					continue
+				}
+			}
+			if !yield(f.row(eventRow{scan, seq}), err) || err != nil {
+				return
+			}
+		}
+	}
+}
 
 // eventScan is the way to the events that a request wants.
 type eventScan struct {
@@ -129,7 +137,11 @@ func planEvents(r *Request) (*eventScan, error) {
 	return s, nil
 }
 
-func (s *eventScan) describe() string {
+func explainEvents(table string, r *Request) string {
+	s, err := planEvents(r)
+	if err != nil {
+		return err.Error()
+	}
 	var conditions []string
 	index := s.index
 	switch index {
@@ -143,7 +155,7 @@ func (s *eventScan) describe() string {
 	if s.seqSpan != (Span{1, int64(s.View.Head().Seq)}) {
 		conditions = append(conditions, describeSeqs(s.seqSpan))
 	}
-	return describe("events", index, conditions)
+	return describe(table, index, conditions)
 }
 
 // seqs yields the candidates that are within the scan's times.

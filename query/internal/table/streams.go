@@ -7,6 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
@@ -18,8 +19,17 @@ type folded[T any] struct {
 	item   T
 }
 
-// fold yields the rows of one stream whose times are in a span.
-type fold[T any] func(t *trail.Trail, s trail.Stream, first, last time.Time) iter.Seq2[T, error]
+// streamScan is one scan of a table of folds, over the valid times from first to last.
+type streamScan struct {
+	*Request
+	first, last time.Time
+	trail       *trail.Trail
+	// conditions is opened by the tables that need it.
+	conditions *physiology.Reader
+}
+
+// fold yields the rows of one stream.
+type fold[T any] func(*streamScan, trail.Stream) iter.Seq2[T, error]
 
 func streamFields[T any]() fields[folded[T]] {
 	return fields[folded[T]]{
@@ -29,7 +39,7 @@ func streamFields[T any]() fields[folded[T]] {
 }
 
 // logTable makes a table of a fold whose rows each have an event.
-func logTable[T any](t Table, rows fold[T], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
+func logTable[T any](t Table, rows func(*trail.Trail, trail.Stream, time.Time, time.Time) iter.Seq2[T, error], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
 	f := fields[folded[T]]{
 		plain("seq", value.Int, "its event", func(r *folded[T]) value.Value {
 			seq, _ := event(&r.item)
@@ -41,7 +51,9 @@ func logTable[T any](t Table, rows fold[T], event func(*T) (uint64, time.Time), 
 		}).indexed(),
 	}
 	t.Key = []string{"seq"}
-	return streamTable(t, append(append(f, streamFields[T]()...), own...), rows)
+	return streamTable(t, append(append(f, streamFields[T]()...), own...), func(s *streamScan, stream trail.Stream) iter.Seq2[T, error] {
+		return rows(s.trail, stream, s.first, s.last)
+	})
 }
 
 // streamTable makes a table that folds each stream that can have a wanted row.
@@ -55,10 +67,15 @@ func streamTable[T any](t Table, f fields[folded[T]], rows fold[T]) *Table {
 				yield(nil, err)
 				return
 			}
-			defer func() { *r.Read += int64(at.Scanned()) }()
-			first, last := r.span("time", r.Valid).times()
+			scan := &streamScan{Request: r, trail: at}
+			defer func() {
+				if *r.Read += int64(at.Scanned()); scan.conditions != nil {
+					*r.Read += int64(scan.conditions.Scanned())
+				}
+			}()
+			scan.first, scan.last = r.span("time", r.Valid).times()
 			for i := range streams {
-				for item, err := range rows(at, streams[i], first, last) {
+				for item, err := range rows(scan, streams[i]) {
 					if !yield(f.row(folded[T]{r.View, &streams[i], item}), err) || err != nil {
 						return
 					}

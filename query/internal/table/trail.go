@@ -117,9 +117,7 @@ var toolCalls = sync.OnceValue(func() *Table {
 })
 
 var sessions = sync.OnceValue(func() *Table {
-	state := func(name string, kind value.Kind, doc string, get func(*trail.Session) value.Value) field[folded[trail.Session]] {
-		return plain(name, kind, doc, func(r *folded[trail.Session]) value.Value { return get(&r.item) })
-	}
+	state := of[trail.Session]
 	ended := func(s *trail.Session) value.Value { return value.OfTime(s.Ended) }
 	return streamTable(
 		Table{Name: "sessions", Doc: "Each session so far.", State: true, Key: []string{"agent", "session"}},
@@ -130,13 +128,13 @@ var sessions = sync.OnceValue(func() *Table {
 			state("ended", value.Time, "its last event so far", ended),
 			state("calls", value.Int, "its tool calls", func(s *trail.Session) value.Value { return value.OfInt(int64(s.Calls)) }),
 			state("failures", value.Int, "those that failed", func(s *trail.Session) value.Value { return value.OfInt(int64(s.Failures)) }),
-			state("time", value.Time, "when this row became the state", ended),
+			state("time", value.Time, sinceDoc, ended),
 		),
-		func(t *trail.Trail, s trail.Stream, first, _ time.Time) iter.Seq2[trail.Session, error] {
+		func(scan *streamScan, s trail.Stream) iter.Seq2[trail.Session, error] {
 			if s.Session() == "" {
 				return func(func(trail.Session, error) bool) {}
 			}
-			return statesFrom(t.Sessions(s), first, func(s *trail.Session) time.Time { return s.Ended })
+			return statesFrom(scan.trail.Sessions(s), scan.first, func(s *trail.Session) time.Time { return s.Ended })
 		},
 	)
 })
