@@ -23,6 +23,7 @@ type app struct {
 	ctx         context.Context
 	stopSignals context.CancelFunc
 	flagDir     string
+	workRoot    string
 	json        bool
 	zone        *time.Location
 	db          *ansdb.DB
@@ -35,7 +36,7 @@ func newApp(cli *commands) (*app, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
-	a := &app{flagDir: cli.Dir, json: cli.JSON, zone: zone}
+	a := &app{flagDir: cli.Dir, workRoot: cli.WorkRoot, json: cli.JSON, zone: zone}
 	a.ctx, a.stopSignals = listen(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	return a, nil
 }

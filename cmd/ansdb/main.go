@@ -40,47 +40,68 @@ type commands struct {
 	JSON bool   `help:"Print the result as JSON."`
 	TZ   string `placeholder:"ZONE" env:"ANSDB_TZ" help:"The zone for times that name none, and for display: a name, an offset or local (default: UTC)."`
 
-	Demo    demoCommand    `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
-	Knew    knewCommand    `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
-	Query   queryCommand   `cmd:"" group:"Ask" help:"Run one statement."`
-	Repl    replCommand    `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
-	Tail    tailCommand    `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
-	Import  importCommand  `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
-	Append  appendCommand  `cmd:"" group:"Record" help:"Append events written as JSON."`
-	Fact    factCommands   `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
-	Verify  verifyCommand  `cmd:"" group:"Keep" help:"Check that the record is whole."`
-	Replay  replayCommand  `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
-	Export  exportCommand  `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
-	Restore restoreCommand `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
-	Serve   serveCommand   `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`
+	Human    bool   `help:"Print text even when piped, for the commands that otherwise print JSON then."`
+	WorkRoot string `placeholder:"DIR" help:"The operator's folder, with sensors/, inbox/ and config/."`
+
+	Demo       demoCommand        `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
+	Knew       knewCommand        `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
+	Query      queryCommand       `cmd:"" group:"Ask" help:"Run one statement."`
+	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
+	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
+	Import     importCommand      `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
+	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
+	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
+	Pain       painCommands       `cmd:"" group:"Sense" help:"What is failing, and closing it with a proof."`
+	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
+	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
+	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
+	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
+	Export     exportCommand      `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
+	Restore    restoreCommand     `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
+	Serve      serveCommand       `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
 
-func run(args []string) (code int) {
+func run(args []string) int {
+	// With a handler for SIGPIPE, a closed pipe is an error, and the store is closed properly.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	err := guarded(func() error { return execute(args) })
+	code := report(err)
+	if code != 0 && forScripts(args) {
+		respondWithError(err, code)
+	}
+	return code
+}
+
+// guarded turns a panic into an error, so that users never see a stack trace.
+func guarded(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			code = report(fmt.Errorf("internal error, which is a bug in ansdb: %v", cause))
+			err = fmt.Errorf("internal error, which is a bug in ansdb: %v", cause)
 		}
 	}()
+	return work()
+}
+
+func execute(args []string) error {
 	var cli commands
 	parser, err := kong.New(&cli, kong.Name("ansdb"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if err != nil {
-		return report(err)
+		return err
 	}
 	parsed, err := parser.Parse(respell(args))
 	if err != nil {
-		return report(usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))})
+		return usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))}
 	}
-	// With a handler for SIGPIPE, a closed pipe is an error, and the store is closed properly.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cli.JSON = cli.JSON || forScripts(args)
 	a, err := newApp(&cli)
 	if err != nil {
-		return report(err)
+		return err
 	}
 	defer a.stopSignals()
 	err = parsed.Run(a)
-	return report(errors.Join(a.advise(err), a.close()))
+	return errors.Join(a.advise(err), a.close())
 }
 
 // respell turns "ansdb" and "ansdb help X" into --help, and keeps a query that

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/condition"
+	"github.com/ansdb/ansdb/internal/render"
+)
+
+// sessionChoice picks an agent's session.
+type sessionChoice struct {
+	Agent   string `arg:"" help:"The agent."`
+	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the agent's last active one)."`
+}
+
+// stateFlags are those of every command that reads an agent's condition.
+type stateFlags struct {
+	sessionChoice
+	At     string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
+	Cached bool   `help:"Run none of the work root's sensors."`
+}
+
+func (f *stateFlags) question(a *app) (condition.Question, error) {
+	at, err := a.moment("--at", f.At)
+	return condition.Question{Agent: f.Agent, Session: f.Session, At: at, Zone: a.zone}, err
+}
+
+// heading starts each report on a condition. Evidence is "live" if sensors were just
+// run, "cache-limited" if they were not to be, and otherwise "ledger".
+type heading struct {
+	Agent    string    `json:"agent"`
+	Session  string    `json:"session"`
+	At       time.Time `json:"at"`
+	Seq      uint64    `json:"seq"`
+	Evidence string    `json:"evidence"`
+}
+
+func (f *stateFlags) read(a *app) (*condition.Reading, heading, error) {
+	q, err := f.question(a)
+	if err != nil {
+		return nil, heading{}, err
+	}
+	db, err := a.open()
+	if err != nil {
+		return nil, heading{}, err
+	}
+	evidence := "ledger"
+	if f.Cached {
+		evidence = "cache-limited"
+	}
+	r, err := condition.Read(a.ctx, db, q)
+	if err != nil {
+		return nil, heading{}, err
+	}
+	return r, heading{r.Agent, r.Session, r.At, r.View.Head().Seq, evidence}, nil
+}
+
+type painCommands struct {
+	Status painStatusCommand `cmd:"" help:"List what is failing, with advice."`
+	Close  painCloseCommand  `cmd:"" help:"Close a lesion by hand, with an artifact and a proof."`
+}
+
+type painStatusCommand struct{ stateFlags }
+
+func (*painStatusCommand) Help() string {
+	return `A lesion is an action that has failed and not yet succeeded, or a signal that is not ok. It prints JSON when piped.
+
+Example:
+
+	ansdb pain status claude-code --at '2025-07-14 23:17'`
+}
+
+func (c *painStatusCommand) Run(a *app) error {
+	r, head, err := c.read(a)
+	if err != nil {
+		return err
+	}
+	return a.respond(statusOK, struct {
+		heading
+		condition.PainReport
+	}{head, condition.Report(r.Pain)}, func(style render.Style) error { return render.Pain(os.Stdout, r, style) })
+}
+
+type painCloseCommand struct {
+	sessionChoice
+	Lesion   string `arg:"" help:"The lesion's id, or its action."`
+	Artifact string `required:"" placeholder:"PATH" help:"What repaired it. It must exist."`
+	Proof    uint64 `required:"" placeholder:"SEQ" help:"A passing check, by its call or its result, that began after the last failure."`
+}
+
+func (*painCloseCommand) Help() string {
+	return `A lesion closes by itself when its action succeeds. This is for one whose action won't be run again.
+
+Example:
+
+	ansdb pain close finch 3fa2c1d0 --artifact deploy.sh --proof 812`
+}
+
+func (c *painCloseCommand) Run(a *app) error {
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	closed, err := condition.Close(a.ctx, db, condition.Question{Agent: c.Agent, Session: c.Session}, c.Lesion, c.Artifact, c.Proof)
+	if err != nil {
+		return err
+	}
+	return a.respond(statusOK, closed, a.say("closed %s (%.60s) as seq %d", closed.Lesion, closed.Action, closed.Seq))
+}
