@@ -2,6 +2,7 @@ package reflex
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -78,7 +79,7 @@ func (r *placed) set(file yamlfile.File, key, value *yaml.Node) (err error) {
 			err = file.Errorf(key, "when has no condition")
 		}
 	case "priority":
-		if value.Tag == "!!float" || value.Decode(&r.Priority) != nil {
+		if r.Priority, err = strconv.Atoi(value.Value); err != nil {
 			err = file.Errorf(key, "priority must be a whole number")
 		}
 	case "on":

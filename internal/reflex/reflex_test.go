@@ -81,7 +81,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		first + "- just text":                                       "line 2: a rule must have",
 		first + "- name: b\n  say: a: b":                            "line 3: ",
 		first + "- {name: b, say: x}":                               "line 2: this rule has no when",
-		first + "- {name: b, wehn: true}":                           `line 2: a rule has no key "wehn"`,
+		first + "- {name: b, whom: true}":                           `line 2: a rule has no key "whom"`,
 		first + "- {name: b, name: c}":                              "line 2: this rule has name twice",
 		first + "- {name: b, say: }":                                "line 2: say is empty",
 		first + "- {priority: 1.5}":                                 "line 2: priority must be",
