@@ -1,0 +1,95 @@
+package wake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/condition"
+	"github.com/ansdb/ansdb/internal/metrics"
+	"github.com/ansdb/ansdb/internal/process"
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/sensor"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// Wake is a wake that was recorded.
+type Wake struct {
+	Prompt
+	Seq uint64 `json:"seq"`
+	// LatencyMS is how long sensing and composing took.
+	LatencyMS float64 `json:"latency_ms"`
+	Sent      bool    `json:"sent"`
+	// SendError is "" unless sending was asked for and failed.
+	SendError string        `json:"send_error,omitempty"`
+	State     *sensor.State `json:"sensor_state"`
+
+	recorded time.Time
+	command  string
+	env      []string
+}
+
+// Wake senses, composes and records. A wake about another moment is still recorded
+// as happening now.
+func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q condition.Question, trigger string) (*Wake, error) {
+	started := time.Now()
+	state, reading, err := sensors.Sense(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	w := &Wake{State: state}
+	if w.Prompt, err = c.Compose(ctx, reading.View, state, trigger); err != nil {
+		return nil, err
+	}
+	w.LatencyMS = float64(time.Since(started).Microseconds()) / 1000
+	if !q.At.IsZero() {
+		// The prompt may be of the past, but it goes where prompts go today.
+		if reading, err = condition.Read(ctx, sensors.DB, condition.Question{Agent: w.Agent, Exact: true}); err != nil {
+			return nil, err
+		}
+	}
+	w.command = reading.Settings.WakeSend
+	if w.env, err = sensors.Environment(w.Agent); err != nil {
+		return nil, err
+	}
+	entry, err := w.entry(q.At)
+	if err != nil {
+		return nil, err
+	}
+	result, err := sensors.DB.Append(ctx, []ansdb.Entry{entry})
+	if err != nil {
+		return nil, err
+	}
+	w.Seq, w.recorded = result.Receipts[0].Seq, result.Receipts[0].RecordTime
+	return w, nil
+}
+
+func (w *Wake) entry(at time.Time) (ansdb.Entry, error) {
+	evidence, err := json.Marshal(w.State.Cited())
+	body := rawjson.Builder{}.Text("trigger", w.Trigger).Text("mode", w.Mode).Raw("reflexes", rawjson.Texts(w.Reflexes)).Text("prompt", w.Text).
+		Raw("latency_ms", fmt.Appendf(nil, "%.3f", w.LatencyMS)).Raw("evidence", evidence)
+	if !at.IsZero() {
+		body = body.Text("as_of", at.UTC().Format(time.RFC3339Nano))
+	}
+	return ansdb.Entry{Kind: kind.Wake, Agent: w.Agent, Session: w.Session, Body: []byte(body.Done())}, err
+}
+
+// Send pipes the prompt to the command in the setting ans.wake.send, and notes how that went.
+func (w *Wake) Send(ctx context.Context, timeout time.Duration) {
+	err := errors.New("no command is set: ansdb config set ans.wake.send COMMAND")
+	if strings.TrimSpace(w.command) != "" {
+		_, err = process.Job{Command: process.Shell(w.command), Env: w.env, Input: w.Text + "\n", Timeout: timeout, Discard: true}.Run(ctx)
+	}
+	if w.Sent = err == nil; !w.Sent {
+		w.SendError = err.Error()
+	}
+}
+
+// Metric returns the wake as a line of a metrics file.
+func (w *Wake) Metric() metrics.Metric {
+	return metrics.Metric{Time: w.recorded, Seq: w.Seq, Type: kind.Wake, Agent: w.Agent, Trigger: w.Trigger, Reflexes: w.Reflexes, LatencyMS: &w.LatencyMS}
+}
