@@ -53,6 +53,11 @@ type commands struct {
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Pain       painCommands       `cmd:"" group:"Sense" help:"What is failing, and closing it with a proof."`
 	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
+	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`
+	Compose    composeCommand     `cmd:"" group:"Sense" help:"Compose a wake prompt, and record nothing."`
+	Wake       wakeCommand        `cmd:"" group:"Sense" help:"Sense, compose a prompt, record it and send it."`
+	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
+	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
 	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/condition"
 	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/sensor"
 )
 
 // sessionChoice picks an agent's session.
@@ -41,17 +42,19 @@ func (f *stateFlags) read(a *app) (*condition.Reading, heading, error) {
 	if err != nil {
 		return nil, heading{}, err
 	}
-	db, err := a.open()
+	sensors, err := a.sensors(a.open)
+	if err != nil {
+		return nil, heading{}, err
+	} else if f.Cached {
+		sensors.Root = ""
+	}
+	r, runs, err := sensors.Refresh(a.ctx, q)
 	if err != nil {
 		return nil, heading{}, err
 	}
-	evidence := "ledger"
+	evidence := sensor.Evidence(runs)
 	if f.Cached {
 		evidence = "cache-limited"
-	}
-	r, err := condition.Read(a.ctx, db, q)
-	if err != nil {
-		return nil, heading{}, err
 	}
 	return r, heading{r.Agent, r.Session, r.At, r.View.Head().Seq, evidence}, nil
 }

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"os"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/condition"
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/sensor"
+)
+
+// senseFlags are those of the commands that gather a sensor state.
+type senseFlags struct {
+	sessionChoice
+	At string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
+}
+
+func (f *senseFlags) question(a *app) (condition.Question, error) {
+	return (&stateFlags{sessionChoice: f.sessionChoice, At: f.At}).question(a)
+}
+
+// sensors checks the work root, and then opens the store.
+func (a *app) sensors(open func() (*ansdb.DB, error)) (s sensor.Sensors, err error) {
+	if s.Root, err = sensor.OpenRoot(a.workRoot); err != nil {
+		return s, err
+	} else if s.Dir, err = a.dir(); err != nil {
+		return s, err
+	}
+	s.DB, err = open()
+	return s, err
+}
+
+type sensorCommand struct{ senseFlags }
+
+func (*sensorCommand) Help() string {
+	return `It runs each executable file in WORK_ROOT/sensors, records the signals that they print as JSON, and reports pain, fatigue, the mode, the inbox and token figures. A script that hangs or fails becomes a warning. It prints JSON when piped.
+
+Example:
+
+	ansdb sensor finch --work-root ~/ops`
+}
+
+func (c *sensorCommand) Run(a *app) error {
+	q, err := c.question(a)
+	if err != nil {
+		return err
+	}
+	sensors, err := a.sensors(a.create)
+	if err != nil {
+		return err
+	}
+	state, reading, err := sensors.Sense(a.ctx, q)
+	if err != nil {
+		return err
+	}
+	return a.respond(statusOK, struct {
+		Agent string        `json:"agent"`
+		State *sensor.State `json:"sensor_state"`
+	}{state.Agent, state}, func(style render.Style) error { return render.Sensed(os.Stdout, state, reading, style) })
+}
