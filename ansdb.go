@@ -22,6 +22,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/parallel"
 	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -77,12 +78,18 @@ func DefaultDir() (string, error) {
 // DB is an open store. It is safe for concurrent use.
 type DB struct{ ledger *ledger.Ledger }
 
-// Open opens the store in dir, and creates it if there is none. ctx governs only
-// the opening.
+// Open opens the store in dir, and creates it if there is none. It takes in any
+// events that the hook had to spool. ctx governs only the opening.
 func Open(ctx context.Context, dir string, options ...Option) (*DB, error) {
-	l, err := ledger.Open(ctx, dir, configure(options))
+	o := configure(options)
+	l, err := ledger.Open(ctx, dir, o)
 	if err != nil {
 		return nil, err
+	}
+	if o.Access != ledger.Salvage {
+		if err := spool.Drain(ctx, dir, l); err != nil && o.Warn != nil {
+			o.Warn("events that the hook spooled were not all taken in: " + err.Error())
+		}
 	}
 	return &DB{l}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,14 +15,22 @@ import (
 	"time"
 )
 
-// commandLine measures the binary as it is released, a process for each command.
-func (b *bench) commandLine() error {
-	binary, logs := filepath.Join(b.dir, "ansdb"), filepath.Join(b.dir, "logs")
+// binary builds ansdb as it is released.
+func (b *bench) binary() (string, error) {
+	binary := filepath.Join(b.dir, "ansdb")
 	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "./cmd/ansdb")
 	build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
-		return fmt.Errorf("building ansdb: %w", err)
-	} else if err := os.Mkdir(logs, 0o700); err != nil {
+		return "", fmt.Errorf("building ansdb: %w", err)
+	}
+	return binary, nil
+}
+
+// commandLine measures the commands that go through a whole store, a process for each.
+func (b *bench) commandLine() error {
+	logs := filepath.Join(b.dir, "logs")
+	binary, err := b.binary()
+	if err = errors.Join(err, os.Mkdir(logs, 0o700)); err != nil {
 		return err
 	}
 	size, err := writeTranscripts(logs, b.events)

@@ -39,7 +39,7 @@ func run() (err error) {
 	flag.IntVar(&b.events, "events", 1_000_000, "how many events to load")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each measure, for its median")
 	flag.StringVar(&b.samples, "samples", "", "a `folder` of real transcripts, to measure sizes on as well")
-	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: verify, queries, facts, commits, import")
+	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: bulk, verify, queries, facts, commits, import, live")
 	if flag.Parse(); *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}
@@ -76,13 +76,15 @@ func (b *bench) wants(group string) bool {
 }
 
 func (b *bench) all() error {
-	if b.only != "import" {
-		if err := b.library(); err != nil {
-			return err
+	for _, part := range []struct {
+		groups  []string
+		measure func() error
+	}{{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library}, {[]string{"import"}, b.commandLine}, {[]string{"live"}, b.live}} {
+		if slices.ContainsFunc(part.groups, b.wants) {
+			if err := part.measure(); err != nil {
+				return err
+			}
 		}
-	}
-	if b.wants("import") {
-		return b.commandLine()
 	}
 	return nil
 }

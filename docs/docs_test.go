@@ -15,6 +15,7 @@ import (
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/sqltoken"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/projections/config"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -94,6 +95,16 @@ func TestTheReferenceHasEveryTableAndFunction(t *testing.T) {
 		}
 	}
 	mustBe(t, "query.md", page)
+}
+
+func TestEverySettingIsListed(t *testing.T) {
+	const marker = "<!-- settings -->\n"
+	page, _, _ := strings.Cut(read(t, "nervous-system.md"), marker)
+	page += marker + "\n| Key | Default | |\n|---|---|---|\n"
+	for _, s := range config.Keys() {
+		page += fmt.Sprintf("| `%s` | `%s` | %s |\n", s.Key, s.Value, s.Doc)
+	}
+	mustBe(t, "nervous-system.md", page)
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {

@@ -4,7 +4,7 @@
 // over its stream's events with valid_from ≤ V and seq ≤ R, in (valid_from, seq)
 // order. A fold reads no clock, file or random number. Whatever is stored for it
 // is an index, which the ledger writes in each event's own batch, and which can
-// always be rebuilt from the log.
+// always be rebuilt from the log. A fold's snapshots are part of such an index.
 //
 // Package kind has the vocabulary of events, and each projection has a package
 // beside it.
@@ -20,11 +20,14 @@ import (
 	"github.com/ansdb/ansdb/projections/internal/vitals"
 )
 
+// folds lists the projections that have snapshots.
+var folds = []stream.Projection{recall.Projection, recall.Counting, vitals.Projection}
+
 // Indexers returns the value for [ledger.Options.Indexers].
 func Indexers() []index.Indexer[*ledger.Event] {
 	return []index.Indexer[*ledger.Event]{
 		headers.Indexer(),
-		stream.Indexer(stream.SnapshotEvery, recall.Projection, recall.Counting, vitals.Projection),
+		stream.Indexer(stream.SnapshotEvery, folds...),
 		facts.Indexer(),
 	}
 }

@@ -27,11 +27,12 @@ type app struct {
 	json        bool
 	zone        *time.Location
 	db          *ansdb.DB
+	temporary   string
 	// opened says that the command went to a store, so that damage is the store's.
 	opened bool
 }
 
-func newApp(cli *commands) (*app, error) {
+func newApp(cli *globals) (*app, error) {
 	zone, err := when.Zone(cli.TZ)
 	if err != nil {
 		return nil, usageError{err}
@@ -67,6 +68,23 @@ func (a *app) create() (*ansdb.DB, error) { return a.openWith() }
 // open opens the store for a command that only reads.
 func (a *app) open() (*ansdb.DB, error) { return a.openWith(ansdb.MustExist()) }
 
+// openOrEmpty is open for a command that also works before anything is recorded.
+func (a *app) openOrEmpty() (*ansdb.DB, error) {
+	if db, err := a.open(); !errors.Is(err, ledger.ErrNoStore) {
+		return db, err
+	}
+	return a.openTemporary()
+}
+
+// openTemporary opens an empty store, which is deleted when the command ends.
+func (a *app) openTemporary() (_ *ansdb.DB, err error) {
+	if a.temporary, err = os.MkdirTemp("", "ansdb-"); err != nil {
+		return nil, err
+	}
+	a.flagDir = a.temporary
+	return a.create()
+}
+
 func (a *app) openWith(options ...ansdb.Option) (*ansdb.DB, error) {
 	dir, err := a.dir()
 	if err != nil {
@@ -78,10 +96,12 @@ func (a *app) openWith(options ...ansdb.Option) (*ansdb.DB, error) {
 }
 
 func (a *app) close() error {
-	if a.db == nil {
-		return nil
+	var err error
+	if a.db != nil {
+		err = a.db.Close()
 	}
-	return a.db.Close()
+	// Removing "" does nothing.
+	return errors.Join(err, os.RemoveAll(a.temporary))
 }
 
 // advise adds what to do about an error.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -20,12 +19,8 @@ Example:
 	ansdb demo`
 }
 
-func (*demoCommand) Run(a *app) (err error) {
-	if a.flagDir, err = os.MkdirTemp("", "ansdb-demo-"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, a.close(), os.RemoveAll(a.flagDir)) }()
-	db, err := a.create()
+func (*demoCommand) Run(a *app) error {
+	db, err := a.openTemporary()
 	if err != nil {
 		return err
 	}

@@ -35,13 +35,18 @@ Example:
 	ansdb import ~/.claude/projects
 	ansdb knew claude-code --at '2h ago'`
 
-type commands struct {
+// globals are the flags of every command.
+type globals struct {
 	Dir  string `placeholder:"DIR" help:"The store's folder (default: $$ANSDB_DIR, else $$XDG_DATA_HOME/ansdb or ~/.local/share/ansdb)."`
 	JSON bool   `help:"Print the result as JSON."`
 	TZ   string `placeholder:"ZONE" env:"ANSDB_TZ" help:"The zone for times that name none, and for display: a name, an offset or local (default: UTC)."`
 
 	Human    bool   `help:"Print text even when piped, for the commands that otherwise print JSON then."`
 	WorkRoot string `placeholder:"DIR" help:"The operator's folder, with sensors/, inbox/ and config/."`
+}
+
+type commands struct {
+	globals
 
 	Demo       demoCommand        `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
 	Knew       knewCommand        `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
@@ -49,6 +54,7 @@ type commands struct {
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	Import     importCommand      `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
+	Hook       hookCommands       `cmd:"" group:"Record" help:"Record Claude Code live, and answer with reflexes."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Pain       painCommands       `cmd:"" group:"Sense" help:"What is failing, and closing it with a proof."`
@@ -58,6 +64,7 @@ type commands struct {
 	Wake       wakeCommand        `cmd:"" group:"Sense" help:"Sense, compose a prompt, record it and send it."`
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
+	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
 	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
@@ -72,6 +79,9 @@ func run(args []string) int {
 	// With a handler for SIGPIPE, a closed pipe is an error, and the store is closed properly.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	err := guarded(func() error { return execute(args) })
+	if isHook(args) {
+		return reportToAgent(err)
+	}
 	code := report(err)
 	if code != 0 && forScripts(args) {
 		respondWithError(err, code)
@@ -90,8 +100,15 @@ func guarded(work func() error) (err error) {
 }
 
 func execute(args []string) error {
-	var cli commands
-	parser, err := kong.New(&cli, kong.Name("ansdb"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	var (
+		all  commands
+		hook hookOnly
+	)
+	grammar, cli := any(&all), &all.globals
+	if isHook(args) {
+		grammar, cli = &hook, &hook.globals
+	}
+	parser, err := kong.New(grammar, kong.Name("ansdb"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if err != nil {
 		return err
 	}
@@ -100,7 +117,7 @@ func execute(args []string) error {
 		return usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))}
 	}
 	cli.JSON = cli.JSON || forScripts(args)
-	a, err := newApp(&cli)
+	a, err := newApp(cli)
 	if err != nil {
 		return err
 	}

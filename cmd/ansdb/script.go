@@ -25,7 +25,7 @@ const (
 // subcommand. It works on a command line that can't be parsed.
 func commandWords(args []string) (words []string) {
 	for i := 0; i < len(args); i++ {
-		if slices.Contains([]string{"--dir", "--tz", "--work-root"}, args[i]) {
+		if slices.Contains([]string{"--dir", "--tz", "--work-root", "--agent", "--rules", "--settings"}, args[i]) {
 			i++
 		} else if !strings.HasPrefix(args[i], "-") {
 			words = append(words, args[i])

@@ -5,12 +5,15 @@ import (
 	"os"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/hook"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/when"
 )
 
 type serveCommand struct {
 	Idle string `placeholder:"DURATION" help:"End after this long without a request, such as 5m (default: never)."`
+	// Background is for the hook, whose owner must be the only one, and never create a store.
+	Background bool `hidden:""`
 }
 
 func (*serveCommand) Help() string {
@@ -31,11 +34,19 @@ func (c *serveCommand) Run(a *app) error {
 		const century = 100 * 365 * 24 * time.Hour
 		idle = time.Duration(min(micros, century.Microseconds())) * time.Microsecond
 	}
-	db, err := a.create()
+	dir, err := a.dir()
 	if err != nil {
 		return err
 	}
-	dir, err := a.dir()
+	open := a.create
+	if c.Background {
+		release := hook.ClaimOwner(a.ctx, dir)
+		if open = a.open; release == nil {
+			return nil
+		}
+		defer func() { _ = release() }() // The process is ending, which releases it anyway.
+	}
+	db, err := open()
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,8 @@ type Question struct {
 	Agent, Session string
 	// At is zero for now.
 	At time.Time
+	// Seq leaves out the events after it, unless it is 0.
+	Seq uint64
 	// Exact takes Agent and Session as they are, whether or not they have events.
 	Exact bool
 	// AllowNew lets an agent that has no events be asked about.
@@ -45,7 +47,7 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	zone, head := cmp.Or(q.Zone, time.UTC), view.Head().Seq
+	zone, head := cmp.Or(q.Zone, time.UTC), cmp.Or(q.Seq, view.Head().Seq)
 	r := &Reading{Agent: q.Agent, Session: q.Session, At: when.In(cmp.Or(q.At, view.Now()), zone), View: view}
 	if !q.Exact {
 		if err := r.choose(q); err != nil {

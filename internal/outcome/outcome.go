@@ -70,6 +70,28 @@ func Classify(e Evidence) (Outcome, *int64) {
 	return e.outcome(), e.ExitCode
 }
 
+// ClassifyReturned is Classify for a tool that its harness says returned normally,
+// which is weaker than a flag. The response's own fields can overrule that, and so
+// can a runner's summary, or a shell that knows no such command. Other text can't.
+func ClassifyReturned(e Evidence, response rawjson.Value) (Outcome, *int64) {
+	stated := Evidence{Output: string(response)}
+	if response.Kind() == rawjson.Object {
+		stated.readStructured()
+	}
+	e.Flag, e.ExitCode = stated.Flag, stated.ExitCode
+	if e.Flag == FlagError || e.ExitCode != nil {
+		return Classify(e)
+	}
+	e.Flag = FlagOK
+	result, commands := e.outcome(), e.Call.commands()
+	first, _, _ := strings.Cut(e.Output, "\n")
+	unknown := strings.Contains(first, "' is not recognized as") && strings.Contains(first, "name of a cmdlet") && !slices.ContainsFunc(commands, command.printsText)
+	if result == OK && e.Call.Shell && (unknown || summarize(checksIn(commands, e.Output), e.Output).failed) {
+		return Failed, nil
+	}
+	return result, nil
+}
+
 func (e *Evidence) outcome() Outcome {
 	failing := e.Flag == FlagError || e.Flag == NoFlag && e.ExitCode != nil && *e.ExitCode != 0
 	unflagged := e.Flag == NoFlag && e.ExitCode == nil

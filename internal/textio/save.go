@@ -13,6 +13,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+// PartialPrefix starts the name of a file that Save has not finished.
+const PartialPrefix = "partial-"
+
 // Save writes a private file whole or not at all, compressed if its name ends in
 // .zst or .gz. If the file exists and mayReplace then says no, the new one gets
 // another name beside it. Save returns the name that it used.
@@ -30,7 +33,7 @@ func Save(path string, write func(io.Writer) error, mayReplace func() bool) (sav
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		target = real
 	}
-	file, err := os.CreateTemp(filepath.Dir(target), "partial-*-"+filepath.Base(target))
+	file, err := os.CreateTemp(filepath.Dir(target), PartialPrefix+"*-"+filepath.Base(target))
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", fmt.Errorf("writing %s: %w", path, cause.Err)
 	} else if err != nil {

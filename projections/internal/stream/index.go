@@ -179,7 +179,7 @@ func (b *builder) endBatch() error {
 		save(s)
 	}
 	for _, s := range b.touched {
-		if s.due(b.every) && len(b.projections) > 0 {
+		if s.due(b.pace(s)) && len(b.projections) > 0 {
 			if err := b.snapshot(s); err != nil {
 				return err
 			}

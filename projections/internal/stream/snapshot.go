@@ -44,7 +44,7 @@ func markOf(pair kv.Pair) (m mark, err error) {
 
 // schedule is when a stream's next snapshots are to be taken.
 type schedule struct {
-	// fresh counts its events since the last attempt, and credit the steps paid for.
+	// fresh counts its events since the last snapshot or attempt, and credit the steps paid for.
 	fresh, credit int64
 	// behind says that snapshots were spoilt, and not all have been taken again.
 	behind bool
@@ -54,6 +54,15 @@ type schedule struct {
 
 func (s *schedule) due(every int64) bool {
 	return s.earliest != math.MaxInt64 && s.credit >= every && (s.fresh >= every || s.behind)
+}
+
+// pace returns how many events lie between a stream's snapshots. An agent waits for
+// what the hook reads, so its streams have them more often.
+func (b *builder) pace(s *entry) int64 {
+	if s.live {
+		return max(b.every/8, 1)
+	}
+	return b.every
 }
 
 // spoil ends the snapshots that are after a valid time, from the current event on.
@@ -95,9 +104,10 @@ func (b *builder) snapshot(s *entry) error {
 	if err != nil {
 		return err
 	}
-	budget := min(s.credit, creditPerEvent*s.added+spareSnapshots*b.every)
-	s.fresh, s.behind = 0, false
+	budget, every := min(s.credit, creditPerEvent*s.added+spareSnapshots*b.every), b.pace(s)
 	m, since := mark{taken: b.seq, settings: base.settings}, int64(0)
+	s.behind = false
+	defer func() { s.fresh = since % every }()
 	for step, err := range r.withSettings(r.Lineage(s.Info, base.Position), base.Position) {
 		for i := 0; i < len(folds) && err == nil; i++ {
 			err = folds[i].Step(step)
@@ -108,7 +118,7 @@ func (b *builder) snapshot(s *entry) error {
 			m.settings++
 			continue
 		}
-		if s.credit, budget, since = s.credit-1, budget-1, since+1; since < b.every || step.Time < s.earliest {
+		if s.credit, budget, since = s.credit-1, budget-1, since+1; since < every || step.Time < s.earliest {
 			continue
 		}
 		m.Position, s.latest, since = step.Position, max(s.latest, step.Time), 0
@@ -116,7 +126,7 @@ func (b *builder) snapshot(s *entry) error {
 		for i, p := range b.projections {
 			b.Set(m.key(familyStates, s.FirstSeq).Text(p.Name), folds[i].Append(nil))
 		}
-		if s.behind = budget < b.every; s.behind {
+		if s.behind = budget < every; s.behind {
 			break
 		}
 	}

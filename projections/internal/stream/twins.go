@@ -12,6 +12,10 @@ import (
 // nth time that the hook saw a thing is the twin of the nth time that the
 // transcript has it, and from the later one's seq on only the transcript's counts.
 
+// twinsWithin is how far back the hook's first event looks. The hook sees only the
+// present, so a transcript can be but a little ahead of it.
+const twinsWithin = 4096
+
 // twinKey returns where the sightings of a step's like are counted, or nil if
 // only one source can have it.
 func twinKey(stream uint64, step *Step, body func() (rawjson.Value, error)) (kv.Key, error) {
@@ -33,8 +37,10 @@ func (b *builder) matchTwins(s *entry, step *Step, body rawjson.Value) error {
 	if !s.live {
 		s.live = true
 		r := b.reader()
-		for earlier, err := range r.Own(s.Info, Start) {
-			if err == nil {
+		for earlier, err := range r.Backward(s.Info) {
+			if err == nil && r.Scanned > twinsWithin {
+				break
+			} else if err == nil {
 				err = b.sight(s, earlier, func() (rawjson.Value, error) { return r.Body(earlier.Seq) })
 			}
 			if err != nil {

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ansdb/ansdb/ledger"
+)
+
+const (
+	liveRuns      = 101
+	parallelHooks = 8
+	// longAgent has a quarter of the events, all in one session, so that reading its
+	// state must not depend on the length of its history.
+	longAgent, longSession = "agent-0", "long"
+)
+
+// served is a store whose owner is this process.
+type served struct {
+	*product
+	binary, dir string
+	calls       atomic.Int64
+}
+
+func (b *bench) serve(binary string, events int) (*served, error) {
+	s, source := &served{binary: binary, dir: filepath.Join(b.dir, fmt.Sprint("live", events))}, newGenerator(1)
+	var err error
+	s.product, err = openProduct(s.dir)
+	for left := events; left > 0 && err == nil; left -= ledger.MaxBatchEntries {
+		batch := source.next(min(left, ledger.MaxBatchEntries))
+		for i, e := range batch {
+			if e.Agent == longAgent {
+				batch[i].Session = longSession
+			}
+			// An answer that lists more facts is longer, which is not what is being measured.
+			if e.Agent == longAgent && e.Kind == "fact" {
+				batch[i].Subject = "subject"
+			}
+		}
+		err = s.append(batch)
+	}
+	return s, err
+}
+
+func (s *served) run(stdin string, args ...string) error {
+	command := exec.CommandContext(context.Background(), s.binary, append(args, "--dir", s.dir)...)
+	var complaints strings.Builder
+	command.Stdin, command.Stderr, command.Env = strings.NewReader(stdin), &complaints, append(os.Environ(), "ANSDB_NO_SERVE=1")
+	if err := command.Run(); err != nil || complaints.Len() > 0 {
+		return errors.Join(err, fmt.Errorf("ansdb %s: %s", args[0], &complaints))
+	}
+	return nil
+}
+
+// hook sends the next of a call's two payloads. One call in ten fails, which makes the hook read the pain.
+func (s *served) hook() error {
+	n := s.calls.Add(1) - 1
+	event := `"PreToolUse"`
+	if n%20 == 19 {
+		event = `"PostToolUseFailure","error":"Exit code 1\n--- FAIL: TestParse (0.00s)\nFAIL"`
+	} else if n%2 == 1 {
+		event = `"PostToolUse","tool_response":{"stdout":"ok  \tapp\t0.01s","stderr":""}`
+	}
+	return s.run(fmt.Sprintf(`{"hook_event_name":%s,"session_id":%q,"cwd":"/src","tool_name":"Bash","tool_use_id":"t%d","tool_input":{"command":"go test ./..."}}`,
+		event, longSession, n/2), "hook", "--agent", longAgent)
+}
+
+// live measures the commands that an agent waits for, as whole processes, on a
+// store and on one a tenth of its size.
+func (b *bench) live() (err error) {
+	binary, err := b.binary()
+	var stores [2]*served
+	for i, events := range []int{b.events, b.events / 10} {
+		if err == nil {
+			stores[i], err = b.serve(binary, events)
+		}
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, stores[i].close()) }()
+	}
+	for _, c := range []struct {
+		name string
+		run  func(*served) error
+	}{
+		{"knew", func(s *served) error { return s.run("", "knew", longAgent) }},
+		{"pain status", func(s *served) error { return s.run("", "pain", "status", longAgent) }},
+		{"hook", (*served).hook},
+	} {
+		times, err := race(liveRuns*b.rounds, func() error { return c.run(stores[0]) }, func() error { return c.run(stores[1]) })
+		if err != nil {
+			return err
+		}
+		whole := result{Measure: "ansdb " + c.name + ", owner running", Unit: "ms", Ansdb: times[0] * 1e3}
+		if c.name == "hook" {
+			whole = whole.under(12)
+		}
+		b.add(whole)
+		b.add(result{Measure: "  against a tenth of the events", Unit: "times", Ansdb: times[0] / times[1]}.under(1.5))
+	}
+	return b.hooksAtOnce(stores[0])
+}
+
+func (b *bench) hooksAtOnce(s *served) error {
+	var group errgroup.Group
+	group.SetLimit(parallelHooks)
+	times := make([]float64, parallelHooks*liveRuns*b.rounds)
+	for i := range times {
+		group.Go(func() error {
+			started := time.Now()
+			defer func() { times[i] = time.Since(started).Seconds() }()
+			return s.hook()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	b.add(result{Measure: "p99 of ansdb hook, 8 at once", Unit: "ms", Ansdb: p99(times) * 1e3}.under(60))
+	return nil
+}
+
+func p99(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)*99/100]
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/ansdb/ansdb/internal/hook"
+	"github.com/ansdb/ansdb/internal/render"
+)
+
+type toolCommand struct {
+	Event       string `required:"" enum:"PreToolUse,PostToolUse,PostToolUseFailure,PreCompact,SessionStart,UserPromptSubmit" placeholder:"EVENT" help:"PreToolUse, PostToolUse, PostToolUseFailure, PreCompact, SessionStart or UserPromptSubmit."`
+	PayloadFile string `required:"" placeholder:"FILE" help:"The payload, or - for standard input."`
+	Session     string `placeholder:"NAME" help:"The session (default: the payload's, else the agent's last active one)."`
+	At          string `placeholder:"TIME" help:"The moment (default: now)."`
+	hookFlags
+}
+
+func (*toolCommand) Help() string {
+	return `It says what the hook would, by what is in the ledger, and records nothing. It prints JSON when piped.
+
+Example:
+
+	ansdb tool --event PreToolUse --payload-file payload.json --rules reflexes.yaml`
+}
+
+func (c *toolCommand) Run(a *app) error {
+	rules, err := c.rules(a)
+	at, atErr := a.moment("--at", c.At)
+	if err = cmp.Or(atErr, err); err != nil {
+		return err
+	}
+	in, name, err := openInput(c.PayloadFile)
+	if err != nil {
+		return err
+	}
+	payload, err := hook.ReadPayload(in)
+	if err = errors.Join(err, in.Close()); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	db, err := a.openOrEmpty()
+	if err != nil {
+		return err
+	}
+	payload.Event, payload.Session = c.Event, cmp.Or(c.Session, payload.Session)
+	fired, err := hook.Route(a.ctx, db, hook.Event{Payload: payload, Agent: c.Agent, At: at}, rules)
+	if err != nil {
+		return err
+	}
+	return a.respond(statusOK, struct {
+		Event   string   `json:"event"`
+		Matched []string `json:"matched_reflexes"`
+		Prompt  string   `json:"prompt"`
+		Ask     bool     `json:"ask"`
+	}{c.Event, fired.Names, fired.Prompt(), fired.Asks()}, func(render.Style) error {
+		_, err := fmt.Println(render.SafeLines(cmp.Or(fired.Prompt(), "no reflex fired")))
+		return err
+	})
+}
