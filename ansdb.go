@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/parallel"
-	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/internal/spool"
+	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"

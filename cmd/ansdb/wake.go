@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/metrics"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/sensor"
 	"github.com/ansdb/ansdb/internal/wake"
-	"github.com/ansdb/ansdb/ledger"
 )
 
 // promptFlags are those of the commands that compose a prompt.
@@ -64,13 +62,7 @@ func (c *composeCommand) Run(a *app) (err error) {
 	if err != nil {
 		return err
 	}
-	sensors, err := a.sensors(a.open)
-	if errors.Is(err, ledger.ErrNoStore) {
-		var discard func() error
-		if sensors.DB, discard, err = a.emptyStore(); err == nil {
-			defer func() { err = errors.Join(err, discard()) }()
-		}
-	}
+	sensors, err := a.sensors(a.openOrEmpty)
 	if err != nil {
 		return err
 	}
@@ -83,18 +75,6 @@ func (c *composeCommand) Run(a *app) (err error) {
 		return err
 	}
 	return a.respond(statusOK, prompt, func(style render.Style) error { return render.Prompt(os.Stdout, prompt, style) })
-}
-
-// emptyStore stands in for a store that is missing and must not be created.
-func (a *app) emptyStore() (db *ansdb.DB, discard func() error, err error) {
-	dir, err := os.MkdirTemp("", "ansdb-")
-	if err != nil {
-		return nil, nil, err
-	}
-	if db, err = ansdb.Open(a.ctx, dir); err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(dir))
-	}
-	return db, func() error { return errors.Join(db.Close(), os.RemoveAll(dir)) }, nil
 }
 
 type wakeCommand struct {
