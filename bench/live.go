@@ -108,7 +108,10 @@ func (b *bench) live() (err error) {
 		b.add(whole)
 		b.add(result{Measure: "  against a tenth of the events", Unit: "times", Ansdb: times[0] / times[1]}.under(1.5))
 	}
-	return b.hooksAtOnce(stores[0])
+	if err := b.hooksAtOnce(stores[0]); err != nil {
+		return err
+	}
+	return b.kernel(stores)
 }
 
 func (b *bench) hooksAtOnce(s *served) error {

@@ -13,6 +13,7 @@ package projections
 import (
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/projections/internal/recall"
@@ -29,5 +30,6 @@ func Indexers() []index.Indexer[*ledger.Event] {
 		headers.Indexer(),
 		stream.Indexer(stream.SnapshotEvery, folds...),
 		facts.Indexer(),
+		cognition.Indexer(),
 	}
 }

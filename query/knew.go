@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/projections/trail"
@@ -103,7 +104,20 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 		k.LastWake = &Wake{body.Get("trigger").Display(), body.Get("mode").Display(), citation}
 	}
 	c.keep(k.feel(run, seq, at))
+	c.keep(k.think(run, seq, at))
 	return k, c.err
+}
+
+func (k *Knowledge) think(run *exec.Run, seq uint64, at time.Time) error {
+	reader, err := cognition.Open(run.View)
+	if err != nil {
+		return err
+	}
+	state, err := reader.State(k.Agent, seq, at)
+	if state.Time = when.In(state.Time, run.Zone); state.Seq != 0 {
+		k.CogState = &state
+	}
+	return err
 }
 
 func (k *Knowledge) feel(run *exec.Run, seq uint64, at time.Time) error {

@@ -3,6 +3,7 @@ package query
 import (
 	"time"
 
+	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/physiology"
 )
@@ -42,6 +43,8 @@ type Knowledge struct {
 	// Reasons says why the mode is not fast.
 	Reasons  []string `json:"reasons"`
 	LastWake *Wake    `json:"last_wake"`
+	// CogState is nil unless the agent runs on the kernel.
+	CogState *cognition.State `json:"cog_state"`
 	// Events is how many of the session's events had happened, and RecordedLater
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`

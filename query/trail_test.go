@@ -116,7 +116,7 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 	storetest.Check(t, err)
 	defer func() { storetest.Check(t, l.Close()) }()
 	var entries []ledger.Entry
-	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact signal config wake pain.close") {
+	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact narrative influence cog_state turn memory signal config wake pain.close") {
 		for _, odd := range []string{`null`, `7`, `-1e999`, `""`, `"\ud83d"`, `[[]]`, `{}`, `true`, `"s"`} {
 			members := ""
 			for _, key := range strings.Fields("text role call_id tool input outcome exit_code output response_id model output_tokens parent first_seq last_seq " +

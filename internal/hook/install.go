@@ -47,10 +47,7 @@ func Merge(settings []byte, command string) ([]byte, error) {
 	if len(bytes.TrimSpace(settings)) == 0 {
 		settings = []byte("{}")
 	}
-	if wrong, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(settings, new(json.RawMessage))); ok {
-		return nil, fmt.Errorf("line %d: invalid JSON: %w", 1+bytes.Count(settings[:max(wrong.Offset-1, 0)], []byte("\n")), wrong)
-	}
-	root, err := rawjson.Clean(settings, rawjson.MaxDepth)
+	root, err := rawjson.Document(settings)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,5 @@ func CloseReports(w io.Writer, l *closereport.Listing, style Style) error {
 	if l.Written {
 		fmt.Fprintf(s, "\nrecorded %d; %d had been recorded before\n", l.Recorded, l.AlreadyRecorded)
 	}
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }

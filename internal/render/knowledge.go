@@ -31,10 +31,20 @@ type screen struct {
 	at time.Time
 }
 
+func newScreen(style Style) *screen {
+	style.Width = max(cmp.Or(style.Width, pipedWidth), 40)
+	return &screen{Style: style}
+}
+
+func (s *screen) flush(w io.Writer) error {
+	_, err := io.WriteString(w, s.String())
+	return err
+}
+
 // Knowledge writes what an agent knew, on one screen.
 func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
-	s := &screen{Style: style, at: k.At}
-	s.Width = max(cmp.Or(s.Width, pipedWidth), 40)
+	s := newScreen(style)
+	s.at = k.At
 	fmt.Fprintf(s, "%s\n", s.Bold("What "+cmp.Or(clip(k.Agent, 60), "the agent")+" knew at "+strings.TrimSuffix(k.At.Format("2006-01-02 15:04:05.999999 MST"), " ")))
 	if k.Session != "" {
 		s.line("session", k.Session, "", nil)
@@ -49,8 +59,7 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 	if k.RecordedLater > 0 {
 		s.line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, Count(k.Events, "event")), dim, nil)
 	}
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }
 
 func (s *screen) trail(k *query.Knowledge) {
@@ -103,6 +112,9 @@ func (s *screen) files(label string, paths []string, citations map[string]query.
 }
 
 func (s *screen) condition(k *query.Knowledge) {
+	if c := k.CogState; c != nil {
+		s.line("cog_state", cogLine(*c), "", &query.Citation{Seq: c.Seq})
+	}
 	if w := k.LastWake; w != nil {
 		s.line("woken", s.ago(w.Time)+" by "+cmp.Or(w.Trigger, "no trigger"), "", &w.Citation)
 	}

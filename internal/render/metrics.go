@@ -22,8 +22,7 @@ func Metrics(w io.Writer, r *metrics.Report, style Style) error {
 	if r.DamagedLines > 0 {
 		s.line("skipped", Count(r.DamagedLines, "damaged line"), yellow, nil)
 	}
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }
 
 func (s *screen) counts(label string, counts map[string]int, latencies map[string]*metrics.Latency) {

@@ -42,6 +42,5 @@ func Sensed(w io.Writer, state *sensor.State, r *condition.Reading, style Style)
 		s.line("latency", fmt.Sprintf("%.1f s for the latest response", seconds), "", nil)
 	}
 	s.line("sensors", Count(len(state.Sensors), "script")+" ran", dim, nil)
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }

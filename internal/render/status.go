@@ -14,8 +14,8 @@ import (
 )
 
 func statusScreen(r *condition.Reading, title string, style Style) *screen {
-	s := &screen{Style: style, at: r.At}
-	s.Width = max(cmp.Or(s.Width, pipedWidth), 40)
+	s := newScreen(style)
+	s.at = r.At
 	fmt.Fprintf(s, "%s\n", s.Bold(title+" of "+cmp.Or(clip(r.Agent, 60), "the agent")+" at "+r.At.Format("2006-01-02 15:04:05 MST")))
 	if r.Session != "" {
 		s.line("session", r.Session, "", nil)
@@ -45,8 +45,7 @@ func Pain(w io.Writer, r *condition.Reading, style Style) error {
 		s.paragraph("  repair", advice.Repair, nil)
 		s.paragraph("  prevent", advice.Prevention, nil)
 	}
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }
 
 // Physiology writes a condition, under sparklines of the history that led to it.
@@ -72,8 +71,7 @@ func Physiology(w io.Writer, r *condition.Reading, history []physiology.Conditio
 	if len(history) > 1 {
 		s.sparklines(history)
 	}
-	_, err := io.WriteString(w, s.String())
-	return err
+	return s.flush(w)
 }
 
 // sparkColumns is the widest that a sparkline gets.

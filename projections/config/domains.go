@@ -25,10 +25,10 @@ func plainly[T any](value T) json.RawMessage { return fmt.Append(nil, value) }
 
 func quoted(text string) json.RawMessage { return json.RawMessage(rawjson.Quote(text)) }
 
-func whole(least, most int) domain[int] {
-	return domain[int]{fmt.Sprintf("a whole number from %d to %d", least, most), func(v rawjson.Value) (int, bool) {
+func whole(most int) domain[int] {
+	return domain[int]{fmt.Sprintf("a whole number from 1 to %d", most), func(v rawjson.Value) (int, bool) {
 		n, err := strconv.ParseFloat(strings.TrimSpace(v.Display()), 64)
-		return int(n), err == nil && float64(least) <= n && n <= float64(most) && n == float64(int(n))
+		return int(n), err == nil && 1 <= n && n <= float64(most) && n == float64(int(n))
 	}, plainly[int]}
 }
 

@@ -32,19 +32,19 @@ func define[T any](name, standard string, values domain[T], field func(*Settings
 }
 
 var keys = []key{
-	define("ans.pain.ache_depth", "3", whole(1, 1e6), func(s *Settings) *int { return &s.Pain.AcheDepth }, "failures at which a lesion aches, no longer fades, and needs a repair"),
-	define("ans.pain.block_streak", "5", whole(1, 1e6), func(s *Settings) *int { return &s.Pain.BlockStreak }, "failures running, with one signature, that block"),
-	define("ans.pain.fade_results", "12", whole(1, 1e6), func(s *Settings) *int { return &s.Pain.FadeResults }, "results after which a shallow lesion that is no check fades"),
+	define("ans.pain.ache_depth", "3", whole(1e6), func(s *Settings) *int { return &s.Pain.AcheDepth }, "failures at which a lesion aches, no longer fades, and needs a repair"),
+	define("ans.pain.block_streak", "5", whole(1e6), func(s *Settings) *int { return &s.Pain.BlockStreak }, "failures running, with one signature, that block"),
+	define("ans.pain.fade_results", "12", whole(1e6), func(s *Settings) *int { return &s.Pain.FadeResults }, "results after which a shallow lesion that is no check fades"),
 
-	define("ans.fatigue.context_window", "200000", whole(1, 1e9), func(s *Settings) *int { return &s.Fatigue.ContextWindow }, "tokens of context, where the source doesn't say"),
-	define("ans.fatigue.large_context_window", "1000000", whole(1, 1e9), func(s *Settings) *int { return &s.Fatigue.LargeContextWindow }, "the same, once a larger context has been seen"),
+	define("ans.fatigue.context_window", "200000", whole(1e9), func(s *Settings) *int { return &s.Fatigue.ContextWindow }, "tokens of context, where the source doesn't say"),
+	define("ans.fatigue.large_context_window", "1000000", whole(1e9), func(s *Settings) *int { return &s.Fatigue.LargeContextWindow }, "the same, once a larger context has been seen"),
 	define("ans.fatigue.fill_weight", "0.7", fraction, func(s *Settings) *float64 { return &s.Fatigue.FillWeight }, "the weight of a full context"),
 	define("ans.fatigue.hours_weight", "0.15", fraction, func(s *Settings) *float64 { return &s.Fatigue.HoursWeight }, "the weight of long activity"),
 	define("ans.fatigue.compactions_weight", "0.15", fraction, func(s *Settings) *float64 { return &s.Fatigue.CompactionsWeight }, "the weight of compactions"),
 	define("ans.fatigue.failing_weight", "0.3", fraction, func(s *Settings) *float64 { return &s.Fatigue.FailingWeight }, "the weight of recent failures"),
 	define("ans.fatigue.hours", "4", decimal(0.01, 1e4), func(s *Settings) *float64 { return &s.Fatigue.Hours }, "hours of activity that count in full"),
-	define("ans.fatigue.compactions", "3", whole(1, 1e6), func(s *Settings) *int { return &s.Fatigue.Compactions }, "compactions that count in full"),
-	define("ans.fatigue.results", "20", whole(1, 64), func(s *Settings) *int { return &s.Fatigue.Results }, "how many results are recent"),
+	define("ans.fatigue.compactions", "3", whole(1e6), func(s *Settings) *int { return &s.Fatigue.Compactions }, "compactions that count in full"),
+	define("ans.fatigue.results", "20", whole(64), func(s *Settings) *int { return &s.Fatigue.Results }, "how many results are recent"),
 	define("ans.fatigue.gap", `"30m"`, span, func(s *Settings) *duration { return &s.Fatigue.Gap }, "the pause that starts the hours afresh"),
 	define("ans.fatigue.working", "0.35", fraction, func(s *Settings) *float64 { return &s.Fatigue.Working }, "the score at which fresh becomes working"),
 	define("ans.fatigue.tired", "0.6", fraction, func(s *Settings) *float64 { return &s.Fatigue.Tired }, "the score at which it is tired"),
@@ -59,7 +59,7 @@ var keys = []key{
 	define("ans.hybridization.fast_bias", "0.65", fraction, func(s *Settings) *float64 { return &s.Pressure.FastBias }, "the same for fast_bias"),
 	define("ans.slow_think.current_direction", `""`, text, func(s *Settings) *string { return &s.SlowDirection }, "what slow thinking is to be about"),
 	define("ans.slow_think.zones", "[]", texts, func(s *Settings) *[]string { return &s.SlowZones }, "what it may explore when there is no direction"),
-	define("ans.myelin.successes", "3", whole(1, 1e6), func(s *Settings) *int { return &s.MyelinSuccesses }, "successful slow traces that make a myelin candidate"),
+	define("ans.myelin.successes", "3", whole(1e6), func(s *Settings) *int { return &s.MyelinSuccesses }, "successful slow traces that make a myelin candidate"),
 
 	define("ans.sensor.timeout", `"2s"`, span, func(s *Settings) *duration { return &s.SensorTimeout }, "how long the sensors may take"),
 	define("ans.wake.send", `""`, text, func(s *Settings) *string { return &s.WakeSend }, "the shell command that wake --send pipes its prompt to"),

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 )
 
@@ -80,7 +81,7 @@ type row struct {
 
 // MarshalJSON implements [json.Marshaler].
 func (f Fact) MarshalJSON() ([]byte, error) {
-	return marshal(row{
+	return rawjson.Marshal(row{
 		f.Key, f.Value, f.ValidFrom, orNull(f.ValidTo), f.RecordFrom, orNull(f.RecordTo),
 		orNull(f.Source), f.Confidence, append([]string{}, f.Tags...), f.Seq, f.Session, orNull(f.Reason), orNull(f.Supersedes),
 	})

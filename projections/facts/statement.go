@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -43,11 +43,11 @@ func (s Statement) Validate() error {
 
 // Assertion returns the event that sets the value, to be appended with others.
 func (s Statement) Assertion() (ledger.Entry, error) {
-	value, err := marshal(s.Value)
+	value, err := rawjson.Marshal(s.Value)
 	if err != nil {
 		return ledger.Entry{}, fmt.Errorf("the value of %.60q: %w", s.Predicate, err)
 	}
-	return s.entry(kind.Fact, value)
+	return s.entry(kind.Fact, json.RawMessage(value))
 }
 
 // Retraction returns the event that clears the key over the statement's period.
@@ -58,7 +58,7 @@ func (s Statement) entry(eventKind string, value json.RawMessage) (ledger.Entry,
 	if !utf8.ValidString(s.Predicate) {
 		return ledger.Entry{}, errors.New("the predicate is not valid UTF-8")
 	}
-	body, err := marshal(struct {
+	body, err := rawjson.Marshal(struct {
 		Predicate  string          `json:"predicate"`
 		Value      json.RawMessage `json:"value,omitzero"`
 		Source     string          `json:"source,omitzero"`
@@ -69,15 +69,6 @@ func (s Statement) entry(eventKind string, value json.RawMessage) (ledger.Entry,
 	}{s.Predicate, value, s.Source, s.Confidence, s.Tags, s.Supersedes, s.Reason})
 	return ledger.Entry{
 		Kind: eventKind, Agent: s.Agent, Session: s.Session, Subject: s.Subject, ID: s.ID,
-		ValidFrom: s.ValidFrom, ValidTo: s.ValidTo, Body: body,
+		ValidFrom: s.ValidFrom, ValidTo: s.ValidTo, Body: json.RawMessage(body),
 	}, err
-}
-
-// marshal is json.Marshal that leaves <, > and & as they are.
-func marshal(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
 }

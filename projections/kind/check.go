@@ -97,6 +97,12 @@ var bodies = map[string][]key{
 	Reflex:      {{"event", text, optional}, {"reflexes", texts, optional}, {"text", text, optional}, {"latency_ms", number, optional}},
 	Metric:      {{"type", text, optional}, {"name", text, optional}, {"latency_ms", number, optional}},
 	CloseReport: {{"file", text, optional}, {"artifact", text, optional}, {"proof", text, optional}},
+	Turn:        {{"iteration", count, optional}, {"input", text, optional}, {"intent", text, optional}, {"strategy", text, optional}},
+	Influence:   {{"iteration", count, optional}, {"source", text, optional}, {"target", text, optional}, {"weight", number, optional}, {"type", text, optional}},
+	CogState: {
+		{"iteration", count, optional}, {"active_intent", text, optional}, {"last_content_hash", text, optional}, {"accumulated_weight", number, optional},
+		{"recall_strength", number, optional}, {"total_observations", count, optional}, {"last_intent", text, optional}, {"consecutive_same_intent", count, optional},
+	},
 	Narrative: {
 		{"iteration", count, optional}, {"intent", text, optional}, {"strategy", text, optional},
 		{"recall_strength", number, optional}, {"latency_ms", number, optional},

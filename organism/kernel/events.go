@@ -1,0 +1,104 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// stateSubject marks the events that two processes must not both write after one state.
+const stateSubject = "cog_state"
+
+// checkpoint is a cog_state event's body: all that the next turn needs, and no input.
+type checkpoint struct {
+	cognition.State
+	Blocks int64   `json:"blocks"`
+	Recent []Block `json:"recent"`
+}
+
+// past is an agent as one view of the ledger has it.
+type past struct {
+	checkpoint
+	agent  string
+	view   *ledger.View
+	reader *cognition.Reader
+}
+
+func (k *Kernel) read(ctx context.Context) (p *past, err error) {
+	p = &past{agent: k.options.Agent}
+	if p.view, err = k.db.View(ctx); err != nil {
+		return nil, err
+	} else if p.reader, err = cognition.Open(p.view); err != nil {
+		return nil, err
+	}
+	state, err := p.reader.State(p.agent, p.view.Head().Seq, when.FromMicros(when.Max))
+	if err == nil && state.Seq != 0 {
+		err = p.load(state.Seq, &p.checkpoint)
+	}
+	p.State = state
+	return p, err
+}
+
+// load reads an event's body. What is erased, or of the wrong type, stays zero.
+func (p *past) load(seq uint64, into any) error {
+	e, err := p.view.Event(seq, ledger.Bodies)
+	_ = json.Unmarshal(e.Body, into)
+	return err
+}
+
+func entry(eventKind string, body any) (ansdb.Entry, error) {
+	text, err := rawjson.Marshal(body)
+	return ansdb.Entry{Kind: eventKind, Body: json.RawMessage(text)}, err
+}
+
+func stateEntry(c checkpoint) (ansdb.Entry, error) {
+	e, err := entry(kind.CogState, c)
+	e.Subject = stateSubject
+	return e, err
+}
+
+// turnBody is a turn event's body. It cites what it recalled, and copies none of it.
+type turnBody struct {
+	Iteration  int64     `json:"iteration"`
+	Input      string    `json:"input"`
+	Goal       string    `json:"goal,omitzero"`
+	Trace      []Step    `json:"trace"`
+	Intent     string    `json:"intent"`
+	Strategy   string    `json:"strategy"`
+	Confidence float64   `json:"confidence"`
+	Execution  Execution `json:"execution"`
+	Recalled   []uint64  `json:"recalled,omitzero"`
+}
+
+// entries returns the turn's batch. Its blocks come straight after its turn event.
+func (t *Turn) entries(goal string, took time.Duration) (entries []ansdb.Entry, err error) {
+	add := func(e ansdb.Entry, problem error) { entries, err = append(entries, e), errors.Join(err, problem) }
+	if t.Input != "" {
+		add(entry(kind.Observation, map[string]string{"text": t.Input}))
+	}
+	body := turnBody{t.Iteration, t.Input, goal, t.Trace, t.Intent, t.Strategy, t.Confidence, t.Execution, nil}
+	for _, r := range t.Recalled {
+		body.Recalled = append(body.Recalled, r.Seq)
+	}
+	add(entry(kind.Turn, body))
+	for _, block := range t.blocks {
+		add(entry(kind.Memory, block))
+	}
+	for _, edge := range t.Influence {
+		add(entry(kind.Influence, struct {
+			Iteration int64 `json:"iteration"`
+			Influence
+		}{t.Iteration, edge}))
+	}
+	add(entry(kind.Narrative, Narrative{t.Iteration, t.Intent, t.Strategy, t.CogState.RecallStrength, milliseconds(took), 0}))
+	add(stateEntry(checkpoint{t.CogState, t.Memory.Total, t.recent}))
+	return entries, err
+}

@@ -1,0 +1,151 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/words"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// These bound a recall's work, however many turns there have been.
+const (
+	questionTerms = 16
+	turnsPerTerm  = 64
+	candidates    = 16
+	recalled      = 5
+	// narrated is how many entries of the narrative a status has.
+	narrated = 20
+)
+
+// recall returns the stored inputs that share the most of a question's terms, the
+// rarer the better. With no terms, it returns the latest.
+func (p *past) recall(question words.Text) ([]Recalled, error) {
+	var rest []string
+	for _, word := range question {
+		for keyword := range strings.FieldsSeq(intents[1].keywords) {
+			if (words.Text{word}).Count(words.Text{keyword}) > 0 {
+				word = strings.ReplaceAll(word, keyword, " ")
+			}
+		}
+		rest = append(rest, strings.Fields(word)...)
+	}
+	terms := words.Text(rest).Terms(questionTerms)
+	seqs, err := p.likely(terms)
+	found := []Recalled{}
+	for i := 0; i < len(seqs) && err == nil; i++ {
+		var turn turnBody
+		err = p.load(seqs[i], &turn)
+		own, shared := words.Split(turn.Input).Terms(cognition.MaxTerms), 0
+		for _, term := range terms {
+			if slices.Contains(own, term) {
+				shared++
+			}
+		}
+		repeated := slices.ContainsFunc(found, func(r Recalled) bool { return r.Input == turn.Input })
+		if turn.Input != "" && !repeated && (shared > 0 || len(terms) == 0) {
+			found = append(found, Recalled{turn.Input, turn.Iteration, seqs[i], round(float64(shared)/float64(max(len(terms), 1)), 3)})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Recalled) int { return cmp.Compare(b.Score, a.Score) })
+	return found[:min(len(found), recalled)], err
+}
+
+// likely returns the turns that the index favours, the best and then the latest first.
+func (p *past) likely(terms []string) ([]uint64, error) {
+	if len(terms) == 0 {
+		return first(p.reader.Seqs(p.agent, cognition.Inputs, true), candidates)
+	}
+	scores := map[uint64]float64{}
+	for _, term := range terms {
+		seqs, err := first(p.reader.WithTerm(p.agent, term), turnsPerTerm)
+		if err != nil {
+			return nil, err
+		}
+		for _, seq := range seqs {
+			scores[seq] += 1 + float64(turnsPerTerm-len(seqs))/turnsPerTerm*questionTerms
+		}
+	}
+	seqs := slices.SortedFunc(maps.Keys(scores), func(a, b uint64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
+	return seqs[:min(len(seqs), candidates)], nil
+}
+
+func first(all iter.Seq2[uint64, error], n int) (seqs []uint64, err error) {
+	for seq, err := range all {
+		if err != nil {
+			return nil, err
+		} else if seqs = append(seqs, seq); len(seqs) == n {
+			break
+		}
+	}
+	return seqs, nil
+}
+
+// Status is an agent's state since its last reset.
+type Status struct {
+	Agent     string          `json:"agent"`
+	Iteration int64           `json:"iteration"`
+	CogState  cognition.State `json:"cog_state"`
+	Memory    Memory          `json:"memory"`
+	// Narrative has the last 20 entries, oldest first.
+	Narrative []Narrative `json:"narrative"`
+	Skills    Census      `json:"skills"`
+}
+
+// Status returns the agent's state as the ledger has it now.
+func (k *Kernel) Status(ctx context.Context) (*Status, error) {
+	p, err := k.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	seqs, err := first(p.reader.Seqs(p.agent, cognition.Narratives, true), narrated)
+	s := &Status{p.agent, p.Iteration, p.State, Memory{Total: p.Blocks}, make([]Narrative, len(seqs)), k.options.Skills.Census()}
+	for i, seq := range seqs {
+		entry := &s.Narrative[len(seqs)-1-i]
+		err, entry.Seq = cmp.Or(err, p.load(seq, entry)), seq
+	}
+	return s, err
+}
+
+// MemoryDump yields every block since the last reset, oldest first. An error is the
+// last thing that it yields.
+func (k *Kernel) MemoryDump(ctx context.Context) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		p, err := k.read(ctx)
+		if err != nil {
+			yield(Block{}, err)
+			return
+		}
+		var ofTurn Block
+		for seq, err := range p.reader.Seqs(p.agent, cognition.Blocks, false) {
+			if err == nil && seq != ofTurn.Seq+1 {
+				ofTurn, err = p.turnBefore(seq)
+			}
+			var block Block
+			if ofTurn.Seq = seq; err == nil {
+				err = p.load(seq, &block)
+			}
+			block.Seq, block.Input, block.ReferenceCount = seq, ofTurn.Input, ofTurn.ReferenceCount
+			if !yield(block, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// turnBefore returns what the blocks that start at seq take from their turn.
+func (p *past) turnBefore(seq uint64) (b Block, err error) {
+	if e, err := p.view.Event(max(seq-1, 1), ledger.Headers); err != nil || e.Kind != kind.Turn {
+		return b, err
+	}
+	var turn turnBody
+	err = p.load(seq-1, &turn)
+	references, countErr := p.reader.References(seq - 1)
+	return Block{Input: turn.Input, ReferenceCount: references}, cmp.Or(err, countErr)
+}

@@ -1,0 +1,121 @@
+package kernel
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/ansdb/ansdb/internal/words"
+)
+
+// maxOutput is how many characters of a handler's output or error are recorded.
+const maxOutput = 64 << 10
+
+const statusMissing = "missing"
+
+func (t *thought) speak(ctx context.Context, o Options, ran []SkillRun) (err error) {
+	e := &t.Execution
+	e.Skills = []SkillRun{}
+	t.fuse(o.Goal)
+	if t.Strategy == strategyRecall {
+		if t.Recalled, err = t.past.recall(t.text); err != nil {
+			return err
+		}
+	}
+	if t.Strategy != strategyIdle {
+		e.Skills = o.Skills.route(t.text, t.Intent)
+		t.influence()
+		if ran != nil {
+			e.Skills = ran
+		} else if err := t.execute(ctx, o); err != nil {
+			return err
+		}
+	}
+	for _, run := range e.Skills {
+		if e.SkillCount++; run.Status == statusMissing {
+			e.Missing++
+		}
+	}
+	e.Executed = e.SkillCount - e.Missing
+	t.note("SPEAK", "skills=%d items ex=%d miss=%d mode=%s", e.SkillCount, e.Executed, e.Missing, e.Mode)
+	return nil
+}
+
+// fuse joins the goal, the memory and the accumulated weight into the mode of execution.
+func (t *thought) fuse(goal string) {
+	e, aim := &t.Execution, words.Split(goal)
+	switch {
+	case len(aim) == 0:
+		e.Alignment = 0.2
+	case t.Intent == intentStore && hits(aim, "memory memories 记忆 記憶") > 0:
+		e.Alignment = 0.9
+	case t.Intent == intentRecall && hits(aim, "retrieval retrieve retrieving 检索 檢索") > 0:
+		e.Alignment = 0.85
+	case t.Intent == intentExecute:
+		e.Alignment = 0.6
+	default:
+		e.Alignment = 0.3
+	}
+	switch e.TotalScore = round(e.Alignment+min(0.05*float64(len(t.past.Recent)), 0.5)+0.3*t.past.AccumulatedWeight, 9); {
+	case e.TotalScore > 0.8:
+		e.Mode = "high_confidence_execution"
+	case e.TotalScore > 0.4:
+		e.Mode = "contextual_execution"
+	default:
+		e.Mode = "low_confidence_stub"
+	}
+}
+
+func (t *thought) influence() {
+	runs := t.Execution.Skills
+	for i := 1; i < len(runs); i++ {
+		weight := round(0.5*math.Pow(0.7, float64(i-1)), 3)
+		runs[i].InfluenceScore, runs[i].InfluencedBy = weight, []string{runs[i-1].Name}
+		t.Influence = append(t.Influence, Influence{runs[i-1].Name, runs[i].Name, weight, "sequential_dependency"})
+	}
+}
+
+// execute runs the skills group by group.
+func (t *thought) execute(ctx context.Context, o Options) error {
+	var (
+		group   sync.WaitGroup
+		earlier []SkillRun
+	)
+	runs := t.Execution.Skills
+	for i := range runs {
+		run := &runs[i]
+		if i > 0 && run.Group != runs[i-1].Group {
+			group.Wait()
+			earlier = runs[:i]
+		}
+		switch skill, known := o.Skills.skills[run.Name]; {
+		case !known:
+			run.Status = statusMissing
+		case o.Handlers[run.Name] == nil:
+			run.Status = "no handler"
+		case ctx.Err() == nil:
+			call := Call{skill, t.Input, t.Intent, t.Execution.Mode, slices.Clone(t.Recalled), slices.Clone(earlier)}
+			group.Go(func() { run.handle(ctx, o.Handlers[skill.Name], call) })
+		}
+	}
+	group.Wait()
+	return ctx.Err()
+}
+
+func (run *SkillRun) handle(ctx context.Context, handler Handler, call Call) {
+	fail := func(cause any) {
+		run.Status, run.Error, run.RecoveryHint = "failed", fmt.Sprintf("%.*v", maxOutput, fmt.Sprint(cause)), call.Skill.RecoveryHint
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			fail(fmt.Sprint("panic: ", cause))
+		}
+	}()
+	run.Mode = call.Mode
+	output, err := handler(ctx, call)
+	if run.Status, run.Output = "ok", fmt.Sprintf("%.*s", maxOutput, output); err != nil {
+		fail(err)
+	}
+}
