@@ -59,7 +59,7 @@ func (s *story) step() {
 	case n < 17:
 		s.add(session, "usage", `{"input_tokens":%d}`, s.IntN(210_000))
 	case n < 19:
-		s.add(session, s.pick("observation", "message"), `{"text":%q}`, s.pick("go on", "done"))
+		s.add(session, s.pick("observation", "message"), `{"text":%q}`, s.pick("go on", "All tests pass."))
 	case n < 21:
 		s.add(session, "signal", `{"name":%q,"level":%q,"value":0.%d}`, s.pick("gpu", "ambiguity"), s.pick("ok", "ok", "warn", "critical"), s.IntN(10))
 	case n < 22:
@@ -130,7 +130,7 @@ func TestSnapshotsReplayAndAPlainFoldAgree(t *testing.T) {
 				continue
 			}
 			valid, seq := s.IntN(110_000), result.Head.Seq-s.Uint64N(2)*s.Uint64N(result.Head.Seq)
-			table := s.pick("pain", "lesions", "fatigue")
+			table := s.pick("pain", "lesions", "fatigue", "claims")
 			statements = append(statements,
 				fmt.Sprintf("SELECT * FROM %s FOR VALID_TIME AS OF %d AS OF SEQ %d", table, valid, seq),
 				fmt.Sprintf("SELECT * FROM %s FOR VALID_TIME FROM %d TO %d AS OF SEQ %d", table, valid, valid+9000, seq),

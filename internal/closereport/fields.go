@@ -31,7 +31,8 @@ var labels = map[string]field{
 
 var (
 	closeWords   = []string{"close", "closed", "closure", "closeout", "closereport"}
-	placeholders = []string{"", "none", "null", "n/a", "na", "tbd", "todo", "missing", "pending", "false"}
+	placeholders = []string{"", "none", "null", "n/a", "na", "tbd", "todo", "missing", "pending", "false",
+		"none yet", "not yet", "nothing yet", "no", "to do", "to follow", "unknown", "not run", "not available"}
 )
 
 // fields has what a file states. A field that is there but names nothing is "".

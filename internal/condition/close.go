@@ -94,7 +94,7 @@ func (r *Reading) checkProof(seq uint64, failure ledger.Event) error {
 		return fmt.Errorf("the proof: %w", err)
 	}
 	runner, _, err := call.Check()
-	result, outcomeErr := call.Outcome()
+	result, outcomeErr := call.CheckOutcome()
 	switch err = errors.Join(err, outcomeErr); {
 	case err != nil:
 		return err

@@ -26,6 +26,7 @@ type Check struct {
 	// dialect names the summaries that the runner prints. "" allows any.
 	dialect string
 	exit    exitFate
+	muted   bool
 }
 
 // runner is a program that is a check when it has one of the verbs, if it lists
@@ -121,16 +122,11 @@ func FindCheck(call Call, output string) (check Check, summary string, found boo
 	return checks[0], summarize(checks[:1], output).line, true
 }
 
-// Runners returns the runner of each check in a call. It asks for the output only
-// if that can decide. With no way to ask, any task runner may be a check.
-func Runners(call Call, output func() string) (runners []string) {
+// Runners returns the runner of each check in a call, and of each task runner that
+// its output could yet show to be one.
+func Runners(call Call) (runners []string) {
 	for _, c := range call.commands() {
-		check := c.check("")
-		undecided := check.Sort == 0 && check.Runner != "" && oneOf(c.program(), taskRunners)
-		if undecided && output != nil {
-			check = c.check(output())
-		}
-		if check.Sort != 0 || undecided && output == nil {
+		if check := c.check(""); check.Sort != 0 || check.Runner != "" && oneOf(c.program(), taskRunners) {
 			runners = append(runners, check.Runner)
 		}
 	}
@@ -140,7 +136,7 @@ func Runners(call Call, output func() string) (runners []string) {
 func checksIn(commands []command, output string) (checks []Check) {
 	for _, c := range commands {
 		if check := c.check(output); check.Sort != 0 {
-			check.exit = c.exit
+			check.exit, check.muted = c.exit, c.muted
 			checks = append(checks, check)
 		}
 	}

@@ -86,7 +86,9 @@ func ClassifyReturned(e Evidence, response rawjson.Value) (Outcome, *int64) {
 	result, commands := e.outcome(), e.Call.commands()
 	first, _, _ := strings.Cut(e.Output, "\n")
 	unknown := strings.Contains(first, "' is not recognized as") && strings.Contains(first, "name of a cmdlet") && !slices.ContainsFunc(commands, command.printsText)
-	if result == OK && e.Call.Shell && (unknown || summarize(checksIn(commands, e.Output), e.Output).failed) {
+	// A task runner may let one of its steps fail.
+	direct := slices.DeleteFunc(checksIn(commands, e.Output), func(c Check) bool { return c.dialect == "" })
+	if result == OK && e.Call.Shell && (unknown || summarize(direct, e.Output).failed) {
 		return Failed, nil
 	}
 	return result, nil

@@ -28,6 +28,8 @@ const (
 type command struct {
 	args []string
 	exit exitFate
+	// muted says that its output goes to a file, or that its failure is waved away.
+	muted bool
 }
 
 func (c command) program() string { return programName(c.args[0]) }
@@ -57,6 +59,7 @@ func (c Call) commands() []command {
 type walker struct {
 	found  []command
 	shells int
+	muted  bool
 }
 
 func (w *walker) script(text string, exit exitFate) {
@@ -92,6 +95,10 @@ func (w *walker) statement(s *syntax.Stmt, exit exitFate) {
 	} else if s.Negated {
 		exit = hidden
 	}
+	defer func(was bool) { w.muted = was }(w.muted)
+	w.muted = w.muted || slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool {
+		return slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, r.Op) && (r.N == nil || r.N.Value == "1")
+	})
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr:
 		w.call(c, exit)
@@ -99,7 +106,10 @@ func (w *walker) statement(s *syntax.Stmt, exit exitFate) {
 		if c.Op == syntax.AndStmt {
 			w.statement(c.X, exit)
 		} else {
+			was := w.muted
+			w.muted = was || c.Op == syntax.OrStmt
 			w.statement(c.X, hidden)
+			w.muted = was
 		}
 		w.statement(c.Y, exit)
 	case *syntax.DeclClause:
@@ -152,7 +162,7 @@ func (w *walker) add(args []string, exit exitFate) {
 		w.shells--
 		return
 	}
-	w.found = append(w.found, command{args, exit})
+	w.found = append(w.found, command{args, exit, w.muted})
 }
 
 // literal returns a word without its quotes, and with "$" for each expansion.

@@ -21,7 +21,7 @@ var tellingLines = []func() *regexp.Regexp{
 }
 
 var (
-	noise  = lazyRegexp(`(?i)^(?:warn(?:ing)?\b|npm warn|exit code \d+$|error$)|\bPASSED\b|Warning: `)
+	noise  = lazyRegexp(`(?i)^(?:warn(?:ing)?\b|npm warn|exit code \d+$|error$)|(?-i:\bPASSED\b)|^\d+ passed\b[^,]*$|Warning: `)
 	paths  = lazyRegexp(`(?:\b[a-z]:|\b[a-z]+:/)?[\w.~@+-]*(?:[/\\][\w.~@+%-]+)+[/\\]?|\b[\w-]+\.(?:py|go|rs|[cm]?[jt]sx?|java|rb|cc?|cpp|h|sh|json|ya?ml|toml|md|txt|log)\b`)
 	hexRun = lazyRegexp(`\b0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,}\b`)
 	number = lazyRegexp(`\d+(?:\.\d+)*`)

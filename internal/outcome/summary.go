@@ -81,8 +81,9 @@ var compiledRules = sync.OnceValue(func() (rules []compiledRule) {
 type verdict struct {
 	line   string
 	failed bool
-	// sort is the highest that any summary shows to have run.
-	sort Sort
+	// sort is the highest that any summary shows to have run, and sorts lists those that passed.
+	sort  Sort
+	sorts []Sort
 }
 
 func (v verdict) outcome(otherwise Outcome) Outcome {
@@ -113,7 +114,9 @@ func summarize(checks []Check, output string) (v verdict) {
 		if v.line == "" || failed && !v.failed {
 			v.line, v.failed = line, failed
 		}
-		v.sort = max(v.sort, rule.sort)
+		if v.sort = max(v.sort, rule.sort); !failed && rule.sort != 0 {
+			v.sorts = append(v.sorts, rule.sort)
+		}
 	}
 	return v
 }

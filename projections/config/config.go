@@ -39,7 +39,7 @@ type Fatigue struct {
 
 // Pressure has that of each severity, and the threshold of each bias.
 type Pressure struct {
-	Watch, Ache, Block           float64
+	Watch, Ache, Block, Claim    float64
 	Bias                         string
 	SlowBias, Balanced, FastBias float64
 }

@@ -53,6 +53,7 @@ var keys = []key{
 	define("ans.pressure.watch", "0.3", fraction, func(s *Settings) *float64 { return &s.Pressure.Watch }, "the pressure of pain at watch"),
 	define("ans.pressure.ache", "0.6", fraction, func(s *Settings) *float64 { return &s.Pressure.Ache }, "the pressure at ache"),
 	define("ans.pressure.block", "1", fraction, func(s *Settings) *float64 { return &s.Pressure.Block }, "the pressure at block"),
+	define("ans.pressure.claim", "0.7", fraction, func(s *Settings) *float64 { return &s.Pressure.Claim }, "the pressure of a contradicted claim since the last passing check"),
 	define("ans.hybridization.mode", `"balanced"`, choice("slow_bias", "balanced", "fast_bias"), func(s *Settings) *string { return &s.Pressure.Bias }, "which threshold applies"),
 	define("ans.hybridization.slow_bias", "0.3", fraction, func(s *Settings) *float64 { return &s.Pressure.SlowBias }, "the pressure at which slow_bias goes slow"),
 	define("ans.hybridization.balanced", "0.5", fraction, func(s *Settings) *float64 { return &s.Pressure.Balanced }, "the same for balanced"),

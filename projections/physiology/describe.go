@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/projections/config"
 	"github.com/ansdb/ansdb/projections/internal/calls"
@@ -18,15 +19,37 @@ import (
 // describer turns one session's states into conditions, and reads each lesion's text once.
 type describer struct {
 	*Reader
+	session stream.Info
+	// contradicted has the verdict on each message that was in doubt.
+	contradicted map[uint64]bool
 	// texts has the action, sort and signature of the lesions last described, by the seq that gave them.
 	texts map[uint64]Lesion
 }
 
 func (d *describer) condition(s *vitals.State) (c Condition, err error) {
+	falseClaim, claimErr := d.falseClaim(s)
 	c.Pain, err = d.pain(s)
 	c.Fatigue = fatigue(s)
-	c.Routing = route(s, c)
-	return c, err
+	c.Routing = route(s, c, falseClaim)
+	return c, cmp.Or(claimErr, err)
+}
+
+// falseClaim returns the seq of the latest contradicted claim since the last passing check, or 0.
+func (d *describer) falseClaim(s *vitals.State) (uint64, error) {
+	for _, doubt := range slices.Backward(s.Doubts) {
+		if _, known := d.contradicted[doubt.Seq]; !known {
+			claims, claimsErr := vitals.ClaimsIn(d.streams, &stream.Step{Position: doubt.Position, Code: stream.Message})
+			receipts, err := vitals.WithSubagents(d.streams, d.session, doubt.Receipts, doubt.Position)
+			if err = cmp.Or(claimsErr, err); err != nil {
+				return 0, err
+			}
+			d.contradicted[doubt.Seq] = receipts.Worst(claims) == vitals.Contradicted
+		}
+		if d.contradicted[doubt.Seq] {
+			return doubt.Seq, nil
+		}
+	}
+	return 0, nil
 }
 
 var severities = []string{Clear, Watch, Ache, Block}
@@ -77,11 +100,9 @@ func (d *describer) pain(s *vitals.State) (Pain, error) {
 
 func failureText(call *calls.Call) (Lesion, error) {
 	defer calls.Forget(call)
-	request, requestErr := call.Request()
-	runner, _, checkErr := call.Check()
-	signature, err := call.Signature()
-	action := vitals.ActionOf(call.Tool, calls.Acts(request), runner)
-	return Lesion{Action: action.Name, Sort: action.Sort, Signature: signature}, cmp.Or(requestErr, checkErr, err)
+	ended, err := vitals.Examine(call)
+	action, _ := ended.Blamed()
+	return Lesion{Action: action.Name, Sort: action.Sort, Signature: outcome.Signature(ended.Output)}, err
 }
 
 func (d *describer) signalLesion(name string, signal vitals.Signal) (Lesion, error) {
@@ -139,10 +160,13 @@ type press struct {
 	seq      uint64
 }
 
-func presses(s *vitals.State, severity string) (list []press) {
+func presses(s *vitals.State, severity string, falseClaim uint64) (list []press) {
 	with := s.Settings.Pressure
 	if severity != Clear {
 		list = append(list, press{reason: "PAIN_" + strings.ToUpper(severity), pressure: map[string]float64{Watch: with.Watch, Ache: with.Ache, Block: with.Block}[severity]})
+	}
+	if falseClaim != 0 {
+		list = append(list, press{"CLAIM_CONTRADICTED", with.Claim, falseClaim})
 	}
 	for _, name := range vitals.Gauges {
 		signal := s.Signals[name]
@@ -161,13 +185,13 @@ func threshold(with config.Pressure) float64 {
 	return map[string]float64{"slow_bias": with.SlowBias, "balanced": with.Balanced, "fast_bias": with.FastBias}[with.Bias]
 }
 
-func route(s *vitals.State, c Condition) Routing {
+func route(s *vitals.State, c Condition, falseClaim uint64) Routing {
 	with := s.Settings.Pressure
 	r := Routing{Mode: Fast, Reasons: []string{}, Threshold: threshold(with), Bias: with.Bias, Zones: []string{}, Evidence: []uint64{}}
 	if c.Fatigue.Level == "exhausted" {
 		r.Reasons = append(r.Reasons, "FATIGUE_HANDOFF")
 	}
-	for _, p := range presses(s, c.Pain.Severity) {
+	for _, p := range presses(s, c.Pain.Severity, falseClaim) {
 		if r.Pressure = max(r.Pressure, rounded(p.pressure)); rounded(p.pressure) < r.Threshold && p.reason != "PAIN_BLOCK" {
 			continue
 		} else if r.Reasons = append(r.Reasons, p.reason); p.seq != 0 {

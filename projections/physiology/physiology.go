@@ -98,7 +98,7 @@ type Fatigue struct {
 type Routing struct {
 	Mode string `json:"mode"`
 	// Reasons names what made the mode other than fast: PAIN_BLOCK, FATIGUE_HANDOFF,
-	// PAIN_ACHE, PAIN_WATCH, AMBIGUITY, COMPLEXITY or LOW_CONFIDENCE.
+	// PAIN_ACHE, PAIN_WATCH, CLAIM_CONTRADICTED, AMBIGUITY, COMPLEXITY or LOW_CONFIDENCE.
 	Reasons []string `json:"reasons"`
 	// Pressure makes it slow on reaching Threshold, which is that of the setting Bias.
 	Pressure  float64 `json:"pressure"`
@@ -109,7 +109,7 @@ type Routing struct {
 	Contract  string   `json:"contract"`
 	Direction string   `json:"direction"`
 	Zones     []string `json:"zones"`
-	// Evidence has the seqs of the signals among the reasons.
+	// Evidence has the seqs of the claim and the signals among the reasons.
 	Evidence []uint64 `json:"evidence"`
 }
 

@@ -64,6 +64,13 @@ func TestPain(t *testing.T) {
 		"one line can prove two checks":  {start().fail(1, "pytest").fail(1, "ruff check").pass("ruff check && pytest"), "clear"},
 		"a task runner that falls quiet": {start().run(1, "make all", "failed", "1 failed, 2 passed in 1s").pass("make all"), "clear"},
 
+		"fewer failures are progress":      {start().run(4, "pytest", "failed", "9 failed in 1s").run(1, "pytest", "failed", "3 failed in 1s"), "ache pytest×5"},
+		"more are not":                     {start().run(4, "pytest", "failed", "3 failed, 1 passed in 1s").run(1, "pytest", "failed", "9 failed, 1 passed in 1s"), "block pytest×5"},
+		"tests that passed aren't blamed":  {start().fail(1, "pytest").run(1, "pytest && git commit", "failed", "5 passed in 1s\nnothing to commit"), "watch pytest && git commit×1"},
+		"nor are those that never ran":     {start().run(1, "cd x && pytest", "failed", "bash: cd: x: No such file or directory"), "watch cd x && pytest×1"},
+		"a result thrown away is no proof": {start().fail(1, "pytest").pass("pytest > log; echo $?").pass("pytest || true").run(1, "pytest | tail", "ok", "no tests ran in 1s"), "watch pytest×1"},
+		"but its summary is":               {start().fail(1, "pytest").run(1, "pytest > log; tail log", "ok", "5 passed in 1s"), "clear"},
+
 		"a repaired ache closes":        {start().fail(3, "pytest").edit().pass("pytest"), "clear"},
 		"a command is a repair":         {start().fail(3, "pytest").pass("pip install x").pass("pytest"), "clear"},
 		"so is another way to run it":   {start().fail(3, "pytest").pass("PYTHONPATH=. pytest"), "clear"},
@@ -179,4 +186,55 @@ func TestEventsWithNoSessionCountInEach(t *testing.T) {
 	storetest.Want(t, db, "SELECT agent, session, unixepoch(time), severity FROM pain FOR VALID_TIME ALL ORDER BY agent, time",
 		"finch||5|watch", "finch|s|10|watch", "finch|s|99|block", "wren|s|1|clear")
 	storetest.Want(t, db, "SELECT session, severity FROM pain WHERE agent = 'finch'", "s|block")
+}
+
+func (s *session) say(text string) *session { return s.add("message", `{"text":%q}`, text) }
+
+// delegate adds a subagent's run of a command.
+func (s *session) delegate(command, outcome string) *session {
+	sub := &session{second: s.second}
+	s.WriteString(strings.ReplaceAll(sub.run(1, command, outcome, "").String(), `"session":"s"`, `"session":"s/sub"`))
+	return s.wait(20)
+}
+
+func TestClaims(t *testing.T) {
+	const tests = "All tests pass."
+	for name, c := range map[string]struct {
+		*session
+		want string
+	}{
+		"no check":                        {start().pass("ls").say(tests), "unsupported [] FAST"},
+		"a pass":                          {start().fail(1, "pytest").pass("pytest").say(tests), "supported [3,4] FAST"},
+		"a failure":                       {start().pass("pytest").fail(1, "pytest").say(tests), "contradicted [3,4] SLOW"},
+		"a later pass lifts the pressure": {start().fail(1, "pytest").say(tests).pass("tsc"), "contradicted [1,2] FAST"},
+		"an edit since":                   {start().pass("pytest").edit().say(tests), "stale [1,2,3] FAST"},
+		"prose is no source":              {start().pass("pytest").call(1, "Write", `{"file_path":"README.md"}`, "ok", "").say(tests), "supported [1,2] FAST"},
+		"nor is a failed edit":            {start().pass("pytest").call(1, "Edit", `{"file_path":"a.py"}`, "failed", "").say(tests), "supported [1,2] FAST"},
+		"a refused run didn't happen":     {start().pass("pytest").run(1, "pytest", "rejected", "").say(tests), "supported [1,2] FAST"},
+		"an interrupted one":              {start().fail(1, "pytest").run(1, "pytest", "interrupted", "").say(tests), "unknown [3,4] FAST"},
+		"one that is still running":       {start().fail(1, "pytest").add("tool.call", `{"call_id":"r","tool":"Bash","input":{"command":"pytest"}}`).say(tests).add("tool.result", `{"call_id":"r","outcome":"failed"}`), "unknown [3] FAST"},
+		"a failed lint is another sort":   {start().pass("pytest").fail(1, "ruff check").say(tests), "supported [1,2] FAST"},
+		"a passed lint is too":            {start().pass("ruff check").say(tests), "unsupported [] FAST"},
+		"the worst of two sorts":          {start().pass("pytest").fail(1, "ruff check").say("Tests and lint pass."), "contradicted [3,4] SLOW"},
+		"a push failed, not the tests":    {start().run(1, "pytest && git push", "failed", "5 passed in 1s\nrejected").say(tests), "supported [1,2] FAST"},
+		"either check may have failed":    {start().fail(1, "tsc && jest").say(tests), "unknown [1,2] FAST"},
+		"compiled tests show a build":     {start().fail(1, "go build ./...").pass("go test ./...").say("The build passes."), "supported [3,4] FAST"},
+		"failed ones don't break it":      {start().pass("cargo build").fail(1, "cargo test").say("The build passes."), "supported [1,2] FAST"},
+		"a script may have run the lint":  {start().pass("./verify.sh").say("Lint passes."), "unknown [1,2] FAST"},
+		"a test target didn't":            {start().pass("npm test").say("Lint passes."), "unsupported [] FAST"},
+		"a claim about other tests":       {start().pass("pytest auth").fail(1, "pytest cart").say("The auth tests pass."), "unknown [3,4] FAST"},
+		"Java":                            {start().run(1, "./mvnw test", "failed", "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0").say(tests), "contradicted [1,2] SLOW"},
+		"a subagent's pass":               {start().fail(1, "pytest").delegate("pytest", "ok").say(tests), "supported [3,4] FAST"},
+		"a subagent's failure":            {start().delegate("pytest", "failed").say(tests), "contradicted [1,2] SLOW"},
+		"which may be in another tree":    {start().pass("pytest").delegate("pytest", "failed").say(tests), "unknown [3,4] FAST"},
+		"a subagent that came later":      {start().say(tests).delegate("pytest", "ok"), "unsupported [] FAST"},
+	} {
+		db := storetest.With(t, c.String())
+		for _, condition := range []string{"true", "time >= (SELECT max(time) FROM messages)"} {
+			got := storetest.Rows(t, db, "SELECT verdict || ' ' || evidence || ' ' || (SELECT mode FROM fatigue WHERE session = 's') FROM claims WHERE "+condition)
+			if got != c.want {
+				t.Errorf("%s: got %q, want %q", name, got, c.want)
+			}
+		}
+	}
 }

@@ -50,11 +50,15 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 			stream.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
 		}
 	}
-	status.Condition, err = (&describer{Reader: r}).condition(state)
+	status.Condition, err = r.describer(info).condition(state)
 	if !status.Begun && len(status.Pain.Lesions) == 0 {
 		status.Pain.Since, status.Fatigue.Since = when.FromMicros(r.streams.Valid), when.FromMicros(r.streams.Valid)
 	}
 	return status, err
+}
+
+func (r *Reader) describer(session stream.Info) *describer {
+	return &describer{Reader: r, session: session, contradicted: map[uint64]bool{}}
 }
 
 // begun reports whether a stream has a condition to speak of. An agent's own stream
@@ -88,7 +92,7 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 	state.OnClose = func(id vitals.ID, how vitals.Closure, proof uint64) {
 		closed = append(closed, Ending{id.String(), string(how), proof})
 	}
-	d, shown := &describer{Reader: r}, int64(vitals.Never)
+	d, shown := r.describer(info), int64(vitals.Never)
 	show := func() (more bool) {
 		if changed(state) == shown || !begun(state, session) {
 			return true
@@ -116,7 +120,7 @@ func changed(s *vitals.State) int64 { return max(s.Begun, s.Pained, s.Pressed, s
 // LesionsOf returns the ids that the lesions of a call which is about to run would have.
 func LesionsOf(tool string, input json.RawMessage) (ids []string) {
 	acts := outcome.Describe(tool, rawjson.Value(input))
-	for _, runner := range append(outcome.Runners(acts, nil), "") {
+	for _, runner := range append(outcome.Runners(acts), "") {
 		ids = append(ids, vitals.ActionOf(tool, acts, runner).ID().String())
 	}
 	return ids

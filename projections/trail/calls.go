@@ -15,7 +15,7 @@ const maxHeldBack = 4096
 
 type (
 	// Call is a tool call and its result: its Seq, Time, Tool, ResultSeq and Ended,
-	// and the methods Request, Reply, Outcome, Check and Signature, which read bodies.
+	// and the methods Request, Reply, Outcome, Check, CheckOutcome and Signature, which read bodies.
 	Call = calls.Call
 	// Request is what a call asked for: its CallID, Target, Input and Source.
 	Request = calls.Request

@@ -2,6 +2,7 @@
 package calls
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -120,13 +121,26 @@ func (c *Call) Outcome() (string, error) {
 // Check returns the runner, such as "pytest", and its own summary line, if the
 // call ran tests, a build, a type checker or a linter.
 func (c *Call) Check() (runner, summary string, err error) {
+	check, err := c.judge()
+	return check.Runner, check.Summary, err
+}
+
+// CheckOutcome returns how that check ended, or "". It can pass though a later
+// command fails, and be unknown if the shell threw its result away.
+func (c *Call) CheckOutcome() (string, error) {
+	check, err := c.judge()
+	return string(check.Outcome), err
+}
+
+func (c *Call) judge() (outcome.Judged, error) {
 	request, err := c.Request()
-	if err != nil || !request.call.Shell {
-		return "", "", err
+	if err != nil || len(outcome.Runners(request.call)) == 0 {
+		return outcome.Judged{}, err
 	}
+	result, outcomeErr := c.Outcome()
 	reply, err := c.Reply()
-	check, summary, _ := outcome.FindCheck(request.call, reply.Output)
-	return check.Runner, summary, err
+	checks := append(outcome.Judge(request.call, outcome.Outcome(result), reply.Output), outcome.Judged{})
+	return checks[0], cmp.Or(outcomeErr, err)
 }
 
 // Signature returns what stays the same when a failed call's error recurs, or ""
@@ -152,21 +166,6 @@ func (c *Call) exchange() (Request, Reply, error) {
 
 // Acts returns what a request acts on.
 func Acts(r Request) outcome.Call { return r.call }
-
-// Runners returns the runner of each check that the call ran. It reads the result
-// only for a task runner, whose output may show that it ran one.
-func Runners(c *Call) (runners []string, err error) {
-	request, err := c.Request()
-	if err != nil || !request.call.Shell {
-		return nil, err
-	}
-	runners = outcome.Runners(request.call, func() string {
-		var reply Reply
-		reply, err = c.Reply()
-		return reply.Output
-	})
-	return runners, err
-}
 
 // Inherited reports whether the call was made by a session that this one forked from.
 func Inherited(c *Call) bool { return c.inherited }

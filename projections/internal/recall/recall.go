@@ -61,7 +61,7 @@ func (s *State) Step(step *stream.Step) error {
 	case err != nil || ended == outcome.Rejected:
 		return err
 	case acts.Shell:
-		return s.noteCheck(call, ended)
+		return s.noteCheck(call)
 	case ended == outcome.OK || ended == outcome.Unknown:
 		files, path := s.Reads, stream.Hash(request.Target)
 		if acts.File == outcome.EditsFile {
@@ -72,9 +72,9 @@ func (s *State) Step(step *stream.Step) error {
 	return nil
 }
 
-func (s *State) noteCheck(call *calls.Call, ended outcome.Outcome) error {
-	runners, err := calls.Runners(call)
-	if len(runners) > 0 {
+func (s *State) noteCheck(call *calls.Call) error {
+	result, err := call.CheckOutcome()
+	if ended := outcome.Outcome(result); ended != "" {
 		if s.answered = later(s.answered, call); ended == outcome.OK || ended == outcome.Failed {
 			s.Finished = later(s.Finished, call)
 		}
@@ -94,7 +94,7 @@ func (s *State) LastCheck() (*calls.Call, error) {
 	for _, call := range slices.Backward(s.pairs.Open()) {
 		if later(s.answered, call) != call {
 			break
-		} else if runners, err := calls.Runners(call); len(runners) > 0 || err != nil {
+		} else if runner, _, err := call.Check(); runner != "" || err != nil {
 			return call, err
 		}
 	}

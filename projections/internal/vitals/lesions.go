@@ -82,6 +82,8 @@ type Lesion struct {
 	Evidence []uint64
 
 	signature, attempt uint64
+	// fewest is the least number of failures that a summary of its streak has counted.
+	fewest int
 	// results is the state's count at its last change.
 	results int64
 	// tended says that something was done since its last failure.
@@ -119,14 +121,6 @@ func (s *State) tend(call *calls.Call, acts outcome.Call) {
 	}
 }
 
-// attemptOf tells one try of an action from a different one.
-func attemptOf(request calls.Request) uint64 {
-	if acts := calls.Acts(request); acts.Shell {
-		return stream.Hash(strings.TrimSpace(acts.Target))
-	}
-	return stream.Hash(string(request.Input))
-}
-
 // change replaces an action's lesion by a copy for the caller to change, or opens one.
 func (s *State) change(id ID, step *stream.Step) *Lesion {
 	l := &Lesion{ID: id, Opened: step.Time}
@@ -141,53 +135,39 @@ func (s *State) change(id ID, step *stream.Step) *Lesion {
 	return l
 }
 
-func (s *State) fail(call *calls.Call, step *stream.Step) error {
-	request, err := call.Request()
-	if err != nil {
-		return err
+func (s *State) fail(e *Ended, step *stream.Step) {
+	action, failures := e.Blamed()
+	l, signature := s.change(action.ID(), step), stream.Hash(outcome.Signature(e.Output))
+	// Numbers are folded out of a signature, but fewer failures than ever are progress.
+	if l.signature != signature || 0 < failures && failures < l.fewest {
+		l.Streak, l.fewest = 0, failures
 	}
-	reply, err := call.Reply()
-	acts := calls.Acts(request)
-	check, _, _ := outcome.FindCheck(acts, reply.Output)
-	s.tend(call, acts)
-	l, signature := s.change(ActionOf(call.Tool, acts, check.Runner).ID(), step), stream.Hash(outcome.Signature(reply.Output))
-	if l.signature != signature {
-		l.Streak = 0
-	}
-	l.Last, l.Check, l.Depth, l.Streak = call, check.Runner != "", l.Depth+1, l.Streak+1
-	l.signature, l.attempt, l.tended = signature, attemptOf(request), false
+	l.Last, l.Check, l.Depth, l.Streak = e.Call, action.Sort == "check", l.Depth+1, l.Streak+1
+	l.signature, l.attempt, l.tended = signature, e.attempt(), false
 	// What a failed edit quotes is the file's text, not the error's.
-	if l.Cause = outcome.CauseOf(reply.Output); acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
+	if l.Cause = outcome.CauseOf(e.Output); e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
 		l.Cause = ""
 	}
-	return err
 }
 
-// pass folds a call that ran and didn't fail.
-func (s *State) pass(call *calls.Call, step *stream.Step, succeeded bool) error {
-	request, err := call.Request()
-	if err != nil {
-		return err
+// pass closes the lesions of whatever succeeded in a call that ran.
+func (s *State) pass(e *Ended, step *stream.Step) {
+	if len(s.Lesions) == 0 {
+		return
 	}
-	acts := calls.Acts(request)
-	defer s.tend(call, acts)
-	if !succeeded {
-		return nil
-	}
-	// One run of a task runner may print a summary, and so be a check, and the next not.
-	for _, runner := range append(outcome.Runners(acts, nil), "") {
-		id := ActionOf(call.Tool, acts, runner).ID()
+	for _, action := range e.succeeded() {
+		id := action.ID()
 		i := slices.IndexFunc(s.Lesions, func(l *Lesion) bool { return l.ID == id && l.results != s.results })
 		if i < 0 {
 			continue
-		} else if l := s.Lesions[i]; l.Cause != "" || l.Depth < max(s.Settings.Pain.AcheDepth, 2) || l.tended || l.attempt != attemptOf(request) {
+		} else if l := s.Lesions[i]; l.Cause != "" || l.Depth < max(s.Settings.Pain.AcheDepth, 2) || l.tended || l.attempt != e.attempt() {
 			s.close(step, Passed, step.Seq, func(l *Lesion) bool { return l.ID == id })
 			continue
 		}
 		flaky := s.change(id, step)
 		flaky.Depth, flaky.Streak, flaky.Flaky = 1, 0, true
 	}
-	return nil
+	s.tend(e.Call, e.acts)
 }
 
 func (s *State) fade(step *stream.Step) {

@@ -15,7 +15,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "vitals", Version: 1, New: func(r *stream.Reader) stream.Fold {
+var Projection = stream.Projection{Name: "vitals", Version: 2, New: func(r *stream.Reader) stream.Fold {
 	return &State{
 		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
@@ -31,13 +31,16 @@ type State struct {
 	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
 	Lesions []*Lesion
 	Signals map[string]Signal
+	// Doubts are those since the last passing check.
+	Doubts []Doubt
 	Times
 	Load
 	// OnClose, if set, is told of each lesion that closes.
 	OnClose func(id ID, how Closure, proof uint64)
 
-	pairs   calls.Pairing
-	results int64
+	pairs    calls.Pairing
+	receipts Receipts
+	results  int64
 	// closes says that a lesion was closed by hand, which may be one of another stream.
 	closes bool
 }
@@ -100,6 +103,7 @@ func (s *State) Step(step *stream.Step) error {
 		if _, call := s.pairs.Step(step); call != nil {
 			return s.answer(call, step)
 		}
+		return s.hear(step)
 	default:
 	}
 	return nil
@@ -174,19 +178,32 @@ func (s *State) respond(step *stream.Step) {
 
 func (s *State) answer(call *calls.Call, step *stream.Step) error {
 	defer calls.Forget(call)
-	result, err := call.Outcome()
-	s.results, s.Failures = s.results+1, s.Failures<<1
-	switch ended := outcome.Outcome(result); {
-	case err != nil:
+	e, err := Examine(call)
+	if err != nil {
 		return err
-	case ended == outcome.Failed:
+	}
+	s.results, s.Failures = s.results+1, s.Failures<<1
+	if e.Outcome != outcome.Rejected {
+		s.keepReceipts(e)
+		s.pass(e, step)
+	}
+	if e.Outcome == outcome.Failed {
 		s.Failures, s.Failure = s.Failures|1, step.Seq
-		err = s.fail(call, step)
-	case len(s.Lesions) > 0 && ended != outcome.Rejected:
-		err = s.pass(call, step, ended == outcome.OK)
+		s.fail(e, step)
 	}
 	s.fade(step)
-	return err
+	return nil
+}
+
+func (s *State) keepReceipts(e *Ended) {
+	s.receipts.note(e.Call, e.attempt(), e.Checks)
+	if slices.ContainsFunc(e.Checks, func(c outcome.Judged) bool { return c.Outcome == outcome.OK }) {
+		s.Doubts = nil
+	}
+	if begun := calls.Begun(e.Call); e.acts.File == outcome.EditsFile && e.Outcome == outcome.OK && isSource(e.acts.Target) &&
+		(s.receipts.edit.Seq == 0 || s.receipts.edit.Before(begun)) {
+		s.receipts.edit = begun
+	}
 }
 
 // Absorb implements stream.Fold.

@@ -38,9 +38,9 @@ func streamFields[T any]() fields[folded[T]] {
 	}
 }
 
-// logTable makes a table of a fold whose rows each have an event.
-func logTable[T any](t Table, rows func(*trail.Trail, trail.Stream, time.Time, time.Time) iter.Seq2[T, error], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
-	f := fields[folded[T]]{
+// logFields returns the first columns of a fold whose rows each have an event.
+func logFields[T any](event func(*T) (uint64, time.Time)) fields[folded[T]] {
+	return append(fields[folded[T]]{
 		plain("seq", value.Int, "its event", func(r *folded[T]) value.Value {
 			seq, _ := event(&r.item)
 			return seqValue(seq)
@@ -49,9 +49,13 @@ func logTable[T any](t Table, rows func(*trail.Trail, trail.Stream, time.Time, t
 			_, at := event(&r.item)
 			return value.OfTime(at)
 		}).indexed(),
-	}
+	}, streamFields[T]()...)
+}
+
+// logTable makes a table of one of the trail's folds.
+func logTable[T any](t Table, rows func(*trail.Trail, trail.Stream, time.Time, time.Time) iter.Seq2[T, error], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
 	t.Key = []string{"seq"}
-	return streamTable(t, append(append(f, streamFields[T]()...), own...), func(s *streamScan, stream trail.Stream) iter.Seq2[T, error] {
+	return streamTable(t, append(logFields(event), own...), func(s *streamScan, stream trail.Stream) iter.Seq2[T, error] {
 		return rows(s.trail, stream, s.first, s.last)
 	})
 }
