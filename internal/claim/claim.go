@@ -41,7 +41,11 @@ func Find(message string) []Claim {
 	if !mayClaim(message) {
 		return nil
 	}
-	var claims []Claim
+	var (
+		claims []Claim
+		// open says that the last sentence read was a claim that doesn't say "all".
+		open bool
+	)
 	for line := range statements(message) {
 		if !mayClaim(line) {
 			continue
@@ -50,7 +54,13 @@ func Find(message string) []Claim {
 			if len(text) > maxSentence || !mayClaim(text) {
 				continue
 			}
-			if c := read(text); len(c.Sorts) > 0 {
+			s := tokenize(text)
+			if open && s.countsFailures() {
+				claims = claims[:len(claims)-1]
+			}
+			c := s.claim()
+			if open = len(c.Sorts) > 0 && !s.has("all"); len(c.Sorts) > 0 {
+				c.Text = text
 				if claims = append(claims, c); len(claims) == maxClaims {
 					return claims
 				}
@@ -60,10 +70,8 @@ func Find(message string) []Claim {
 	return claims
 }
 
-// read returns what one sentence claims, with no sorts if it claims nothing.
-func read(text string) Claim {
-	c := Claim{Text: text}
-	s := tokenize(text)
+// claim returns what one sentence claims, with no sorts if it claims nothing.
+func (s sentence) claim() (c Claim) {
 	if s.doubtful() {
 		return c
 	}
@@ -86,15 +94,15 @@ func read(text string) Claim {
 	return c
 }
 
-// mayClaim is the prefilter: whether a word of text starts as a word of success
-// does. It allocates nothing, and most messages end here.
+// mayClaim is the prefilter: whether text has a tick, or a word that starts like
+// one that some form of claim needs. It allocates nothing.
 func mayClaim(text string) bool {
 	inWord := false
 	for i := range len(text) {
 		letter := isLetter(text[i])
 		if letter && !inWord && i+4 <= len(text) {
 			switch string([]byte{text[i] | ' ', text[i+1] | ' ', text[i+2] | ' ', text[i+3] | ' '}) {
-			case "pass", "gree", "succ", "clea", "comp", "buil", "erro", "warn", "issu", "fail", "type", "lint", "test", "happ", "viol", "prob":
+			case "pass", "gree", "succ", "clea", "comp", "buil", "erro", "warn", "issu", "fail", "type", "lint", "test", "happ", "find", "regr", "viol", "prob":
 				return true
 			}
 		}

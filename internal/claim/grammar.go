@@ -1,6 +1,10 @@
 package claim
 
-import "github.com/ansdb/ansdb/internal/outcome"
+import (
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/outcome"
+)
 
 // maxPhrase is the most words in a phrase that qualifies a subject.
 const maxPhrase = 5
@@ -15,7 +19,7 @@ type match struct {
 // matchAt tries each form of a claim at position i.
 func (s sentence) matchAt(i int) (match, bool) {
 	for _, form := range [...]func(sentence, int) (match, bool){
-		sentence.checkPasses, sentence.passesCheck, sentence.noFaults, sentence.compiles,
+		sentence.checkPasses, sentence.theyPass, sentence.passesCheck, sentence.noFaults, sentence.compiles,
 	} {
 		if m, ok := form(s, i); ok {
 			m.scoped = m.scoped || s.narrowedAfter(m.end)
@@ -31,7 +35,7 @@ func (s sentence) checkPasses(i int) (match, bool) {
 		return match{}, false
 	}
 	m := s.subject(i)
-	if s.at(m.end).is(preposition) || s.at(m.end).word == "i" {
+	if s.at(m.end).is(preposition) || s.at(m.end).is(speaker) {
 		// "the tests in auth.py pass", "the tests I added pass"
 		from := m.end + 1
 		for m.end = from + 1; m.end < from+maxPhrase && !s.at(m.end).is(filler|success|stop|negation|unreal|past); {
@@ -40,6 +44,18 @@ func (s sentence) checkPasses(i int) (match, bool) {
 		m.scoped = m.scoped || s.at(s.skip(from, whole)).sort == 0 && s.skip(from, whole) < m.end
 	}
 	end, ok := s.predicate(m.end)
+	m.end = end
+	return m, ok
+}
+
+// theyPass reads the end of "I ran the tests and they all pass".
+func (s sentence) theyPass(i int) (match, bool) {
+	name := s.skipBack(i, joiner|label|whole)
+	if s[i].word != "they" && s[i].word != "it" || s.at(name).sort == 0 {
+		return match{}, false
+	}
+	m := s.subject(name)
+	end, ok := s.predicate(i + 1)
 	m.end = end
 	return m, ok
 }
@@ -56,6 +72,11 @@ func (s sentence) subject(i int) match {
 	}
 	// One test is not the suite.
 	if w := s[i].word; (w == "test" || w == "test case") && s.at(i-1).word != "every" && !s.at(i+1).is(label) {
+		m.scoped = true
+	}
+	// "both tests" are two, and "updated tests" are those that were updated.
+	if before := s.at(m.start - 1); s[i].sort == outcome.Tests && !s.at(i+1).is(joiner) &&
+		(before.word == "both" || m.start == i && strings.HasSuffix(before.word, "ed") && before.word != "verified" && before.word != "confirmed") {
 		m.scoped = true
 	}
 	for {
@@ -86,7 +107,7 @@ func (s sentence) qualifies(i int) bool {
 	if t.is(whole | count) {
 		return true
 	}
-	verb := len(t.word) > 4 && t.word[len(t.word)-2:] == "ed" && s.at(i-1).is(stop|joiner)
+	verb := (strings.HasSuffix(t.word, "ed") || t.word == "ran" || t.word == "wrote") && s.at(i-1).is(stop|joiner|speaker|filler)
 	return !verb && !t.is(stop|joiner|preposition|success|finds|negation|filler)
 }
 
@@ -104,6 +125,10 @@ func (s sentence) predicate(i int) (end int, ok bool) {
 	for ; i < len(s); i++ {
 		t := s[i]
 		if t.is(success) {
+			// "clean and simple" is a matter of taste.
+			if next := s.at(i + 2); t.word == "clean" && s.at(i+1).word == "and" && next.sort == 0 && !next.is(determiner|speaker|product|count|none) {
+				return 0, false
+			}
 			return i + 1, s.closes(i + 1)
 		}
 		if end, ok := s.faultless(i); ok {
@@ -198,7 +223,7 @@ func (s sentence) compiles(i int) (match, bool) {
 	subject := s.at(s.skipBack(i, filler))
 	known := subject.is(product)
 	m.scoped = !known && !subject.is(stop|joiner|whole)
-	finite := t.word[len(t.word)-1] == 's'
+	finite := strings.HasSuffix(t.word, "s")
 	if _, ok := s.faultless(s.skip(i+1, finds)); ok || s.at(i+1).is(manner) && s.closes(i+2) {
 		return m, finite || known || t.word == "compiled" || t.word == "built" && subject.is(stop)
 	}

@@ -1,6 +1,9 @@
 package claim
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // doubtful says that a sentence asks, or admits to a failure, anywhere in it.
 func (s sentence) doubtful() bool {
@@ -27,7 +30,7 @@ func (s sentence) overcome(i int) bool {
 	if !s[i].is(fault) && s[i].word != "failure" && s[i].word != "broken" && s[i].word != "flaky" {
 		return false
 	}
-	if s.at(i-1).is(none) || s.at(i-2).is(none) && s.at(i-1).sort != 0 || s.at(i-1).word == "previously" {
+	if s.at(i-1).is(none) || s.at(i-2).is(none) && s.at(i-1).sort != 0 || s.at(i-1).is(past) {
 		return true
 	}
 	for j := i - 1; j >= i-maxPhrase && !s.at(j).is(stop); j-- {
@@ -38,35 +41,70 @@ func (s sentence) overcome(i int) bool {
 	return false
 }
 
+// countsFailures reads "3 tests still fail", which makes a count of passes before it partial.
+func (s sentence) countsFailures() bool {
+	for i, t := range s {
+		if t.is(partial) && strings.HasPrefix(t.word, "fail") && !s.overcome(i) {
+			j := s.skipBack(i, filler)
+			if s.at(j).is(count) || s.at(j-1).is(count) || s.at(i+1).is(label) && s.at(i+2).is(count) && !s.at(i+2).is(none) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // asserted says that the words around a match leave it a statement about now.
 func (s sentence) asserted(m match) bool {
-	if first := s.at(s.skip(0, label|filler)); first.is(order) {
+	first := s.at(s.skip(0, label|filler))
+	if first.is(order) || first.is(past) && s.at(1).word == "," {
 		return false
 	}
-	// A condition or a wish reaches past commas: "If it builds, the tests pass".
+	// "so the tests pass" may be a purpose, unless they do so now.
+	if s.at(m.start-1).word == "so" && !s[m.start:min(m.end+1, len(s))].has("now") {
+		return false
+	}
+	return !s.hedgedBefore(m) && !s.hedgedAfter(m)
+}
+
+// hedgedBefore looks back from a match's end. A negation reaches to the end of
+// its clause, and a condition or a wish further: "If it builds, the tests pass".
+func (s sentence) hedgedBefore(m match) bool {
 	inClause := true
-	for i := m.end - 1; i >= 0 && s[i].word != ";"; i-- {
+	for i := m.end - 1; i >= 0 && s[i].word != ";" && s[i].word != "but now"; i-- {
 		t := s[i]
 		inClause = inClause && (i >= m.start || !t.is(stop))
 		_, faultless := s.faultless(i)
 		switch {
 		case t.is(unreal) && (inClause && !s.joinedBetween(i, m.start) || t.word != "to" && t.word != "only"):
-			return false
+			return true
 		case !inClause:
 		case t.is(past) && s.at(i+1).word != "failing":
-			return false
+			return true
 		case t.is(negation|none) && !faultless && (i != m.start || !s.at(m.end-1).is(fault)):
-			return false
-		case t.is(order) && i < m.start+1 && s.at(i-1).is(joiner|stop):
-			return false
+			return true
+		case t.is(order) && i <= m.start && s.at(i-1).is(joiner|stop):
+			return true
 		}
 	}
-	for i := m.end; i < len(s) && s[i].word != ";" && s[i].word != "-" && s[i].word != "so"; i++ {
-		if s[i].is(past) {
+	return false
+}
+
+// hedgedAfter looks for a time, a place or a condition before the next thought starts.
+func (s sentence) hedgedAfter(m match) bool {
+	for i := m.end; i < len(s); i++ {
+		switch t := s[i]; {
+		case t.word == ";", t.word == "-", t.word == "so", t.word == "and" && s.at(i+1).is(speaker|determiner):
 			return false
+		case t.is(past):
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+func (s sentence) has(word string) bool {
+	return slices.ContainsFunc(s, func(t token) bool { return t.word == word })
 }
 
 // joinedBetween says that a new clause starts at the match: "renamed it to x and the tests pass".
@@ -78,13 +116,20 @@ func (s sentence) joinedBetween(from, start int) bool {
 // announcesPlan says whether a heading or a lead-in introduces what is wanted,
 // foreseen or quoted, and not what is so.
 func announcesPlan(lead string) bool {
-	if len(lead) > maxSentence {
+	if lead == "" {
+		return false
+	} else if len(lead) > maxSentence {
 		lead = lead[len(lead)-maxSentence:]
 	}
 	var last string
-	for last = range sentences(lead) {
+	for text := range sentences(lead) {
+		last = text
 	}
-	for _, t := range tokenize(last) {
+	s := tokenize(last)
+	if first := s.at(0).word; first == "confirm" || first == "verify" || len(s) <= 2 && first == "check" {
+		return true
+	}
+	for _, t := range s {
 		switch t.word {
 		case "to", "let", "only", "user", "how", "why":
 		default:

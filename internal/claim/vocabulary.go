@@ -34,6 +34,7 @@ const (
 	past     // places a clause before now, or somewhere else
 	partial  // admits that something does not pass
 	order    // starts an instruction
+	speaker  // "I"
 	planning // marks a heading as that of a plan
 )
 
@@ -42,7 +43,7 @@ var words = [...]struct {
 	class class
 	list  string
 }{
-	{stop, `, ; : - ( ) | ✓ but so because since while though although which`},
+	{stop, `, ; : - ( ) | ✓ but so because since while though although which but_now`},
 	{label, `: - | ( ✓`},
 	{joiner, `and & + , plus`},
 	{determiner, `the all every each both my our your its their this that these those a an`},
@@ -56,7 +57,7 @@ var words = [...]struct {
 		build builds built building compile compiles compiled compiling type-checks typechecks type_checks lints`},
 	{manner, `successfully cleanly clean fine green ok`},
 	{follower, `now again too also still successfully cleanly clean fine locally consistently reliably completely fully perfectly correctly
-		with without in on for after across and & + as under at here including confirming indicating showing this_time the_first`},
+		with without in on for after across and & + as under at here including confirming indicating showing this_time`},
 	{preposition, `in for of from under on across`},
 	{fault, `error errors warning warnings issues problems violations failures failed failing findings complaints regressions`},
 	{none, `no 0 zero without without_any no_more no_remaining`},
@@ -67,16 +68,17 @@ var words = [...]struct {
 	{unreal, `if unless until once when whenever whether assuming assume provided suppose should would could might may must will shall can
 		hope hopefully hoping expect expects expecting likely probably presumably maybe perhaps think believe guess seems seem appears appear
 		ensure ensures ensuring sure let let's lets going_to need needs want wants try trying please to before goal goals todo
-		verifying checking confirming_whether require requires required requirement criteria criterion so_that as_long why how
+		verifying checking require requires required requirement criteria criterion so_that as_long why how
 		said says say saying claim claims claimed claiming mentioned told wrote states stated according reportedly supposedly
 		reported_that reports_that example e.g imagine ideally only making keeping getting waiting pending expected next then plan
 		user subagent reviewer author readme`},
 	{past, `was were had previously earlier originally initially formerly yesterday before used_to last_week last_time baseline prior
-		ci github jenkins pipeline upstream remote manual manually browser sometimes usually intermittently occasionally vacuously
+		ci github jenkins pipeline upstream remote manual manually sometimes usually intermittently occasionally vacuously
 		if unless until once when whenever only on_main on_master your_machine`},
 	{partial, `most mostly some almost nearly half partially except excluding apart_from aside_from other_than all_but majority
 		fail fails failed failing failure failures broken broke red flaky ✗ ?`},
 	{order, `verify confirm check ensure make run rerun re-run keep get see fix add write test_that validate commit merge wait watch repeat`},
+	{speaker, `i we i've we've`},
 	{planning, `plan plans planned steps step todo todos to-do criteria criterion goal goals objective objectives requirements requirement
 		acceptance definition expected checklist proposed strategy approach remaining_work next target targets deliverables prerequisites
 		before previously baseline example examples template ci manual`},
