@@ -59,6 +59,9 @@ func (r *Result) startKnew(statement *syntax.Statement) (err error) {
 }
 
 func knew(run *exec.Run, q Question) (*Knowledge, error) {
+	if q.Stage != "" {
+		return knewAtStage(run, q)
+	}
 	at := run.Now
 	if !q.At.IsZero() {
 		at = when.FromMicros(q.At.UnixMicro())
@@ -73,6 +76,11 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 	if q.AsRecorded {
 		seq = recorded
 	}
+	return knewAt(run, q, at, seq, recorded)
+}
+
+// knewAt answers from the events up to seq, of which those after recorded came later.
+func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Knowledge, error) {
 	t, err := trail.Open(run.View, seq, at)
 	if err != nil {
 		return nil, err

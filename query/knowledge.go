@@ -18,6 +18,11 @@ type Question struct {
 	At time.Time
 	// AsRecorded also leaves out what the ledger learned after At.
 	AsRecorded bool
+	// Stage asks, in the place of At, for the view of an attempt at that stage of a
+	// workflow. Session is then the run, by default the last that reached the stage.
+	Stage string
+	// Attempt picks one of the stage's attempts, or is 0 for the last.
+	Attempt int
 }
 
 // Knowledge is what an agent knew at one moment. A part with nothing to say is
@@ -49,6 +54,8 @@ type Knowledge struct {
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`
 	RecordedLater int `json:"recorded_later"`
+	// Stage is set only if one was asked about. Facts are then all in its view, of any agent.
+	Stage *StageAttempt `json:"stage,omitzero"`
 }
 
 // Citation points to the event behind a statement.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -16,6 +18,9 @@ type knewCommand struct {
 	Session    string `placeholder:"PREFIX" help:"The start of the session's name (default: the one last active)."`
 	At         string `placeholder:"TIME" help:"The moment, such as '2025-07-14 23:17' or '2h ago' (default: now)."`
 	AsRecorded bool   `help:"Also leave out what the ledger learned after that moment, such as imported history."`
+	Stage      string `placeholder:"NAME" help:"In the place of a moment, the view that this stage of a workflow read."`
+	RunID      string `name:"run" placeholder:"PREFIX" help:"With --stage, the start of the run's id (default: the last to reach the stage)."`
+	Attempt    *int   `placeholder:"N" help:"With --stage, which attempt (default: the last)."`
 }
 
 func (*knewCommand) Help() string {
@@ -23,7 +28,26 @@ func (*knewCommand) Help() string {
 
 Example:
 
-	ansdb knew claude-code --session 37f83ec9 --at '2025-07-14 23:17'`
+	ansdb knew claude-code --session 37f83ec9 --at '2025-07-14 23:17'
+	ansdb knew --stage decide`
+}
+
+func (c *knewCommand) question(a *app) (q ansdb.Question, err error) {
+	q = ansdb.Question{Agent: c.Agent, Session: cmp.Or(c.RunID, c.Session), AsRecorded: c.AsRecorded, Stage: c.Stage}
+	switch {
+	case c.Stage == "" && (c.RunID != "" || c.Attempt != nil):
+		return q, usageError{errors.New("--run and --attempt need --stage")}
+	case c.Stage != "" && c.At != "":
+		return q, usageError{errors.New("--stage fixes the moment: leave out --at")}
+	case c.RunID != "" && c.Session != "":
+		return q, usageError{errors.New("a run is a session: give --run or --session, not both")}
+	case c.Attempt != nil && *c.Attempt < 1:
+		return q, usageError{errors.New("--attempt counts from 1")}
+	case c.Attempt != nil:
+		q.Attempt = *c.Attempt
+	}
+	q.At, err = a.moment("--at", c.At)
+	return q, err
 }
 
 // moment reads a time flag. It is zero if the flag was not given.
@@ -39,7 +63,7 @@ func (a *app) moment(flag, text string) (time.Time, error) {
 }
 
 func (c *knewCommand) Run(a *app) error {
-	at, err := a.moment("--at", c.At)
+	q, err := c.question(a)
 	if err != nil {
 		return err
 	}
@@ -47,7 +71,7 @@ func (c *knewCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	knowledge, err := db.Knew(a.ctx, ansdb.Question{Agent: c.Agent, Session: c.Session, At: at, AsRecorded: c.AsRecorded}, query.Zone(a.zone))
+	knowledge, err := db.Knew(a.ctx, q, query.Zone(a.zone))
 	if err != nil {
 		return err
 	} else if a.json {

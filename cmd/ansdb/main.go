@@ -66,6 +66,7 @@ type commands struct {
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`
 	Kernel     kernelCommands     `cmd:"" group:"Think" help:"Run the six-step kernel, which needs no model."`
+	Organism   organismCommands   `cmd:"" group:"Think" help:"Run a workflow of stages, with every decision auditable."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
 	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`

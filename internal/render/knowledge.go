@@ -49,6 +49,7 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 	if k.Session != "" {
 		s.line("session", k.Session, "", nil)
 	}
+	s.stage(k.Stage)
 	if k.Events == 0 && len(k.Facts) == 0 {
 		s.line("", "nothing had happened yet, or been recorded", "", nil)
 	} else {
@@ -66,7 +67,7 @@ func (s *screen) trail(k *query.Knowledge) {
 	if k.Instruction != nil {
 		s.paragraph("instruction", k.Instruction.Text, &k.Instruction.Citation)
 	}
-	if k.LastCheck == nil {
+	if k.LastCheck == nil && k.Stage == nil {
 		s.line("last check", "none: no tests, build, type check or lint had been run", dim, nil)
 	}
 	s.check("last check", k.LastCheck)

@@ -107,6 +107,10 @@ var bodies = map[string][]key{
 		{"iteration", count, optional}, {"intent", text, optional}, {"strategy", text, optional},
 		{"recall_strength", number, optional}, {"latency_ms", number, optional},
 	},
+	Stage: {
+		{"run", text, optional}, {"stage", text, optional}, {"attempt", count, optional}, {"view_seq", count, optional},
+		{"view_time", text, optional}, {"status", text, optional}, {"output", text, optional}, {"tokens", count, optional},
+	},
 	Grade: {
 		{"skill", text, optional}, {"grade", oneOf("A", "B", "C", "D"), optional}, {"score", number, optional}, {"status", text, optional},
 		{"findings", is(rawjson.Array), optional}, {"uses", count, optional}, {"degraded", is(rawjson.Bool), optional},

@@ -34,6 +34,14 @@ const (
 	CloseReport = "close_report"
 )
 
+// The kinds that a workflow's run writes.
+const (
+	RunStart     = "run.start"
+	Stage        = "stage"
+	Intervention = "intervention"
+	RunEnd       = "run.end"
+)
+
 // LivePrefix starts the id of each event that the hook records. Such an event stops
 // counting once a transcript's own record of the same thing is in its stream.
 const LivePrefix = "hook:"

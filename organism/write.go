@@ -1,0 +1,138 @@
+package organism
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// MaxWrites is the most facts that one attempt may write, since they share a batch.
+const MaxWrites = 9000
+
+// Op is what a [Write] does.
+type Op string
+
+// The operations, which are those of [ansdb.Facts].
+const (
+	// Assert sets a value, by default from now on.
+	Assert Op = "assert"
+	// Correct replaces a fact that was wrong, by default over that fact's own period.
+	Correct Op = "correct"
+	// Invalidate clears a value, by default from now on.
+	Invalidate Op = "invalidate"
+)
+
+// Write is a change to one of the workflow's own facts. To correct or invalidate
+// one that the ledger doesn't yet have fails the attempt with [ansdb.ErrNoFact].
+type Write struct {
+	// Op defaults to Assert.
+	Op                 Op
+	Subject, Predicate string
+	// Value is anything that encoding/json can write.
+	Value              any
+	ValidFrom, ValidTo time.Time
+	// Source defaults to the stage's name.
+	Source     string
+	Confidence *float64
+	Tags       []string
+	Reason     string
+}
+
+// refusal is a fault in what an attempt wrote, and not in the store.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// factEvents returns the events of the writes, and the conditions under which they
+// still amend the facts that they were resolved against.
+func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (entries []ansdb.Entry, expect []ledger.AppendOption, err error) {
+	if len(writes) == 0 {
+		return nil, nil, nil
+	} else if len(writes) > MaxWrites {
+		return nil, nil, refusal{fmt.Errorf("it writes %d facts, over the limit of %d", len(writes), MaxWrites)}
+	}
+	view, err := r.db.View(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	reader, err := facts.Open(view)
+	if err != nil {
+		return nil, nil, err
+	}
+	guarded := map[string]bool{}
+	for i, w := range writes {
+		entry, err := resolve(reader, view.Now(), cmp.Or(w.Op, Assert), facts.Statement{
+			Key: facts.Key{Agent: r.Name, Subject: w.Subject, Predicate: w.Predicate}, Session: r.result.Run, Value: w.Value,
+			ValidFrom: w.ValidFrom, ValidTo: w.ValidTo, Source: cmp.Or(w.Source, stage), Confidence: w.Confidence, Tags: w.Tags, Reason: w.Reason,
+		})
+		if err != nil {
+			return nil, nil, fmt.Errorf("fact %d: %w", i+1, err)
+		}
+		if entries = append(entries, entry); (w.Op == Correct || w.Op == Invalidate) && !guarded[w.Subject] {
+			guarded[w.Subject] = true
+			expect = append(expect, ledger.ExpectSubject(r.Name, w.Subject, view.Head().Seq))
+		}
+	}
+	return entries, expect, nil
+}
+
+func resolve(reader *facts.Reader, now time.Time, op Op, s facts.Statement) (ansdb.Entry, error) {
+	event := facts.Statement.Assertion
+	switch op {
+	case Assert:
+	case Correct:
+		old, err := amended(reader, now, op, s)
+		if err != nil {
+			return ansdb.Entry{}, err
+		}
+		s.Supersedes, s.ValidFrom, s.ValidTo = old.Seq, cmp.Or(s.ValidFrom, when.Given(old.ValidFrom)), cmp.Or(s.ValidTo, old.ValidTo)
+	case Invalidate:
+		if _, err := amended(reader, now, op, s); err != nil {
+			return ansdb.Entry{}, err
+		}
+		event = facts.Statement.Retraction
+	default:
+		return ansdb.Entry{}, refusal{fmt.Errorf("there is no op %.60q: use assert, correct or invalidate", op)}
+	}
+	entry, err := event(s)
+	if err == nil {
+		dated := entry
+		dated.ValidFrom = cmp.Or(entry.ValidFrom, now)
+		err = cmp.Or(dated.Validate(), kind.Check(entry))
+	}
+	if err != nil {
+		return entry, refusal{err}
+	}
+	return entry, nil
+}
+
+// amended finds the fact that a correction or an invalidation is about.
+func amended(reader *facts.Reader, now time.Time, op Op, s facts.Statement) (facts.Fact, error) {
+	find, first, last := reader.First, cmp.Or(s.ValidFrom, now), when.FromMicros(when.Max)
+	if op == Correct && s.ValidFrom.IsZero() {
+		find, first, last = reader.Last, when.Given(when.FromMicros(when.Min)), now
+	}
+	if err := (ansdb.Entry{Kind: kind.Fact, ValidFrom: first, ValidTo: s.ValidTo}).Validate(); err != nil {
+		return facts.Fact{}, refusal{err}
+	} else if !s.ValidTo.IsZero() {
+		last = s.ValidTo.Add(-time.Microsecond)
+	}
+	old, found, err := find(s.Key, first, last)
+	if err == nil && !found {
+		err = refusal{fmt.Errorf("%w to %s: the agent %.60q has no %.60q of %.60q in that period", ansdb.ErrNoFact, op, s.Agent, s.Predicate, s.Subject)}
+	}
+	return old, err
+}
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[refusal](err)
+	return ok
+}
