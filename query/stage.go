@@ -131,10 +131,11 @@ func noAttempt(view *ledger.View, q Question) error {
 		}
 		if err != nil {
 			return err
-		} else if len(names) == maxNames {
-			break
 		} else if q.covers(e) && !slices.Contains(names, e.Subject) {
 			names = append(names, e.Subject)
+		}
+		if len(names) == maxNames {
+			break
 		}
 	}
 	what := fmt.Sprintf("there is no stage %.60q%s", q.Stage, suggest.Hint(q.Stage, names))
