@@ -169,7 +169,7 @@ func (c *citer) check(call *trail.Call) *Check {
 	check := &Check{Command: request.Target}
 	check.Runner, check.Summary, err = call.Check()
 	c.keep(err)
-	check.Outcome, err = call.Outcome()
+	check.Outcome, err = call.CheckOutcome()
 	c.keep(err)
 	if check.Citation, _ = c.cite(call.Seq); call.ResultSeq != 0 {
 		result, _ := c.cite(call.ResultSeq)

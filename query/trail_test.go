@@ -128,6 +128,7 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 			}
 		}
 	}
+	entries = append(entries, ledger.Entry{Kind: "message", Agent: "finch", Session: "s", Body: []byte(`{"text":"All tests pass."}`)})
 	entries = append(entries, ledger.Entry{Kind: "signal", Agent: "finch", Body: []byte(`{"name":"x","level":"warn","detail":[],"value":"NaN"}`)})
 	_, err = l.Append(t.Context(), entries)
 	storetest.Check(t, err)
