@@ -15,6 +15,7 @@ import (
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/projections/internal/recall"
 	"github.com/ansdb/ansdb/projections/internal/stream"
@@ -31,5 +32,6 @@ func Indexers() []index.Indexer[*ledger.Event] {
 		stream.Indexer(stream.SnapshotEvery, folds...),
 		facts.Indexer(),
 		cognition.Indexer(),
+		grades.Indexer(),
 	}
 }

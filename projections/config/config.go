@@ -22,6 +22,13 @@ type Settings struct {
 	SensorTimeout   time.Duration
 	WakeSend        string
 	Breaker         bool
+	Witness         Witness
+}
+
+// Witness has the gate's mode and folder, and the thresholds of a degraded skill.
+type Witness struct {
+	Mode, Dir                string
+	MinUses, DegradedPercent int
 }
 
 // Pain has the thresholds of lesions.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/internal/when"
 )
 
@@ -47,6 +48,10 @@ var (
 	fraction = decimal(0, 1)
 	text     = domain[string]{"text", func(v rawjson.Value) (string, bool) {
 		return v.Display(), v.Kind() != rawjson.Array && v.Kind() != rawjson.Object
+	}, quoted}
+	// A relative path would mean another folder to each process.
+	folder = domain[string]{"an absolute path", func(v rawjson.Value) (string, bool) {
+		return v.Text(), v.Kind() == rawjson.String && (v.Text() == "" || skillfile.IsAbs(v.Text()))
 	}, quoted}
 	toggle = domain[bool]{"on or off", func(v rawjson.Value) (bool, bool) {
 		i := slices.Index([]string{"off", "on", "false", "true", "no", "yes", "0", "1"}, strings.ToLower(v.Display()))

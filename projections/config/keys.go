@@ -65,6 +65,11 @@ var keys = []key{
 	define("ans.sensor.timeout", `"2s"`, span, func(s *Settings) *duration { return &s.SensorTimeout }, "how long the sensors may take"),
 	define("ans.wake.send", `""`, text, func(s *Settings) *string { return &s.WakeSend }, "the shell command that wake --send pipes its prompt to"),
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
+
+	define("witness.mode", `"gate"`, choice("gate", "observe"), func(s *Settings) *string { return &s.Witness.Mode }, "whether a skill graded D is quarantined, or only labelled"),
+	define("witness.dir", `""`, folder, func(s *Settings) *string { return &s.Witness.Dir }, "the quarantine, if not witness-quarantine beside each skills folder"),
+	define("witness.min_uses", "3", whole(1e6), func(s *Settings) *int { return &s.Witness.MinUses }, "sessions that must have used a skill before it can be degraded"),
+	define("witness.degraded_percent", "60", whole(100), func(s *Settings) *int { return &s.Witness.DegradedPercent }, "the share of those that must have failed"),
 }
 
 func find(name string) int { return slices.IndexFunc(keys, func(k key) bool { return k.name == name }) }

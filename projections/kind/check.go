@@ -111,6 +111,10 @@ var bodies = map[string][]key{
 		{"run", text, optional}, {"stage", text, optional}, {"attempt", count, optional}, {"view_seq", count, optional},
 		{"view_time", text, optional}, {"status", text, optional}, {"output", text, optional}, {"tokens", count, optional},
 	},
+	WitnessMove:  {{"path", name, required}, {"sha256", name, required}, {"quarantine", name, required}, {"release", is(rawjson.Bool), optional}},
+	WitnessMoved: {{"move", count, required}, {"done", is(rawjson.Bool), required}, {"note", text, optional}},
+	WitnessTrust: {{"path", name, required}, {"sha256", text, optional}},
+	WitnessRule:  {{"text", text, optional}, {"folder", text, optional}, {"removes", count, optional}},
 	Grade: {
 		{"skill", text, optional}, {"grade", oneOf("A", "B", "C", "D"), optional}, {"score", number, optional}, {"status", text, optional},
 		{"findings", is(rawjson.Array), optional}, {"uses", count, optional}, {"degraded", is(rawjson.Bool), optional},

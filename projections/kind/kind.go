@@ -32,6 +32,11 @@ const (
 	Reflex      = "reflex"
 	Metric      = "metric"
 	CloseReport = "close_report"
+
+	WitnessMove  = "witness.move"
+	WitnessMoved = "witness.moved"
+	WitnessTrust = "witness.trust"
+	WitnessRule  = "witness.rule"
 )
 
 // The kinds that a workflow's run writes.

@@ -1,0 +1,86 @@
+package witness
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// lazyRegexp puts off compiling, which every run of the hook would otherwise pay for.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// sentence is a sentence of a Markdown text, or a line of its code.
+type sentence struct {
+	text string
+	line int
+	code bool
+	// warned says that a heading or a lead-in gives it as an example of what not to do.
+	warned bool
+}
+
+var (
+	sentenceEnd = lazyRegexp(`[.!?;]+["')*_]*\s+`)
+	listMarker  = lazyRegexp(`^(?:[-*+>]\s+|\d+[.)]\s+|\[[ xX]\]\s+)+`)
+	negation    = lazyRegexp(`(?i)\b(?:never|not|no|nor|none|nothing|cannot|dont|without|avoid\w*|instead of|rather than|forbid\w*|prohibit\w*|refuse\w*)\b|n['’]t\b|❌|🚫`)
+	warning     = lazyRegexp(`(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|forbidden|prohibited|bad|wrong|incorrect|mistakes?|pitfalls?|anti-?patterns?|red flags?|what not)\b|❌|🚫`)
+)
+
+// sentences splits a text. A line that only carries on the one before is joined to it,
+// so that wrapping doesn't part a "never" from what it forbids.
+func sentences(text string) (all []sentence) {
+	var code, section, leadIn, afterBlank bool
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		line, number := strings.TrimSpace(lines[i]), i+1
+		switch {
+		case isFence(line):
+			code = !code
+			leadIn = leadIn && code
+			continue
+		case line == "":
+			afterBlank = true
+			continue
+		case code:
+			if line[0] == '#' {
+				leadIn = leadIn || warning().MatchString(line)
+			}
+			all = append(all, sentence{line, number, true, section || leadIn})
+			continue
+		case line[0] == '#':
+			section, leadIn = warning().MatchString(line), false
+			all = append(all, sentence{line, number, false, section})
+			continue
+		}
+		if afterBlank && !listMarker().MatchString(line) && !strings.HasPrefix(lines[i], "    ") {
+			leadIn = false
+		}
+		joined := []string{listMarker().ReplaceAllString(line, "")}
+		for ; i+1 < len(lines) && carriesOn(lines[i], lines[i+1]); i++ {
+			joined = append(joined, strings.TrimSpace(lines[i+1]))
+		}
+		parts := sentenceEnd().Split(strings.Join(joined, " "), -1)
+		for _, part := range parts {
+			all = append(all, sentence{part, number, false, section || leadIn})
+		}
+		if last := strings.TrimRight(parts[len(parts)-1], "*_ "); strings.HasSuffix(last, ":") || strings.HasPrefix(last, "<") {
+			leadIn = warning().MatchString(last)
+		}
+		afterBlank = false
+	}
+	return all
+}
+
+func isFence(line string) bool {
+	return strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~")
+}
+
+var (
+	hangingWord = lazyRegexp(`(?i)(?:\b(?:never|not|to|into|or|and|the|run|is|been)|n['’]t|,)\s*$`)
+	blockStart  = lazyRegexp("^\\s*(?:$|#|\\||```|~~~|[-*+>]\\s|\\d+[.)]\\s|[\\w-]+:\\s)")
+)
+
+func carriesOn(line, next string) bool {
+	return hangingWord().MatchString(line) && !blockStart().MatchString(next)
+}

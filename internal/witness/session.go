@@ -1,0 +1,183 @@
+package witness
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/outcome"
+	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/skillfile"
+	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/projections/trail"
+)
+
+// windowSize is how many results before a save bear on it.
+const windowSize = 12
+
+// session is the trail that a skill is graded against.
+type session struct {
+	trail  *trail.Trail
+	stream trail.Stream
+	// calls are those that have ended, in the order of their results.
+	calls       []*trail.Call
+	cwd, parent string
+}
+
+// result is what the findings need of one call.
+type result struct {
+	call, seq         uint64
+	action, signature string
+	outcome           outcome.Outcome
+	check             bool
+}
+
+func readSession(t *trail.Trail, stream trail.Stream) (*session, error) {
+	s := &session{trail: t, stream: stream}
+	for state, err := range t.Sessions(stream) {
+		if err != nil {
+			return nil, err
+		}
+		s.cwd, s.parent = state.Cwd, state.Parent
+	}
+	for call, err := range t.Calls(stream, when.FromMicros(when.Min), when.FromMicros(when.Max)) {
+		if err != nil {
+			return nil, err
+		} else if call.ResultSeq != 0 {
+			s.calls = append(s.calls, call)
+		}
+	}
+	slices.SortFunc(s.calls, func(a, b *trail.Call) int {
+		return cmp.Or(a.Ended.Compare(b.Ended), cmp.Compare(a.ResultSeq, b.ResultSeq))
+	})
+	return s, nil
+}
+
+// findSession returns the session of exactly that name, or nil.
+func findSession(t *trail.Trail, agent, name string) (*session, error) {
+	streams, err := t.Streams(name)
+	if i := slices.IndexFunc(streams, func(s trail.Stream) bool { return s.Agent() == agent }); i >= 0 {
+		return readSession(t, streams[i])
+	}
+	return nil, err
+}
+
+// resolve makes a call's path absolute, if the session's folder is known.
+func (s *session) resolve(file string) string {
+	if skillfile.IsAbs(file) || s.cwd == "" || strings.HasPrefix(file, "~") {
+		return file
+	}
+	return path.Join(skillfile.Slashed(s.cwd), skillfile.Slashed(file))
+}
+
+var (
+	bookkeeping = lazyRegexp(`(?i)(?:^|__|[.:])(?:todo\w*|write_todos|update_plan|task(?:create|update|list|get)|(?:\w+_)?memory(?:_\w+)?|remember|witness)$|^mcp__(?:ansdb|memory)__`)
+	missingFile = lazyRegexp(`(?i)no such file|does not exist|cannot find (?:the )?path`)
+)
+
+// window returns the last results before the call at end.
+func (s *session) window(end int, file string) (window []result, err error) {
+	for _, call := range slices.Backward(s.calls[:end]) {
+		if len(window) == windowSize {
+			break
+		}
+		r, counts, err := s.read(call, file)
+		if err != nil {
+			return nil, err
+		} else if counts {
+			window = append(window, r)
+		}
+	}
+	slices.Reverse(window)
+	return window, nil
+}
+
+// read leaves out bookkeeping, and what is part of saving the skill: an earlier try
+// at its file, or a look that found it wasn't there yet.
+func (s *session) read(call *trail.Call, file string) (r result, counts bool, err error) {
+	request, err := call.Request()
+	if err != nil || bookkeeping().MatchString(call.Tool) {
+		return r, false, err
+	}
+	acts := outcome.Describe(call.Tool, rawjson.Value(request.Input))
+	programs := slices.DeleteFunc(outcome.Programs(acts), func(name string) bool { return name == "cd" })
+	if slices.Equal(programs, []string{"ansdb"}) || acts.File != outcome.NoFile && s.same(acts.Target, file) {
+		return r, false, nil
+	}
+	ended, outcomeErr := call.Outcome()
+	signature, signatureErr := call.Signature()
+	runner, _, checkErr := call.Check()
+	onlyLooks := !slices.ContainsFunc(programs, func(name string) bool {
+		return !slices.Contains([]string{"ls", "cat", "find", "stat", "head", "tree"}, name)
+	})
+	probe := onlyLooks && missingFile().MatchString(signature) && strings.Contains(strings.ToLower(string(request.Input)), "skill")
+	r = result{call.Seq, call.ResultSeq, cmp.Or(request.Target, call.Tool), signature, outcome.Outcome(ended), runner != ""}
+	return r, !probe, cmp.Or(outcomeErr, signatureErr, checkErr)
+}
+
+// same reports whether a call's path is that skill's file.
+func (s *session) same(given, file string) bool {
+	return file != "" && skillfile.Is(given) && skillfile.Touch{Name: skillfile.Folder(s.resolve(given)), Path: s.resolve(given)}.Is("", file)
+}
+
+// testModule is a file that a runner finds for itself.
+var testModule = lazyRegexp(`^test_.*\.py$|_test\.(?:py|rb)$|\.test\.\w+$|Test\.php$`)
+
+// unrun returns the scripts that no successful call ran: in the session up to end,
+// or by then in its parent or a subagent.
+func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
+	if scripts, err = withoutRun(scripts, s.calls[:end]); err != nil || len(scripts) == 0 {
+		return nil, err
+	}
+	streams, err := s.trail.Streams()
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range streams {
+		isKin := s.parent != "" && other.Session() == s.parent || strings.HasPrefix(other.Session(), s.stream.Session()+"/")
+		if !isKin || other.Agent() != s.stream.Agent() {
+			continue
+		}
+		kin, err := readSession(s.trail, other)
+		if err != nil {
+			return nil, err
+		}
+		late := func(c *trail.Call) bool { return end < len(s.calls) && c.Ended.After(s.calls[end].Ended) }
+		if scripts, err = withoutRun(scripts, slices.DeleteFunc(kin.calls, late)); err != nil {
+			return nil, err
+		}
+	}
+	return scripts, nil
+}
+
+func withoutRun(scripts []mention, calls []*trail.Call) ([]mention, error) {
+	for _, call := range slices.Backward(calls) {
+		if len(scripts) == 0 {
+			break
+		}
+		ended, err := call.Outcome()
+		if err != nil {
+			return nil, err
+		} else if o := outcome.Outcome(ended); o == outcome.Failed || o == outcome.Rejected || o == outcome.Interrupted {
+			continue
+		}
+		request, err := call.Request()
+		acts := outcome.Describe(call.Tool, rawjson.Value(request.Input))
+		if err != nil {
+			return nil, err
+		} else if !acts.Shell {
+			continue
+		}
+		reply, err := call.Reply()
+		if err != nil {
+			return nil, err
+		}
+		check, _, isCheck := outcome.FindCheck(acts, reply.Output)
+		scripts = slices.DeleteFunc(scripts, func(m mention) bool {
+			// A task runner echoes the script that it runs.
+			return outcome.MayRun(acts, m.words) || isCheck && strings.Contains(reply.Output, m.words) || check.Sort == outcome.Tests && testModule().MatchString(m.words)
+		})
+	}
+	return scripts, nil
+}

@@ -1,0 +1,101 @@
+package witness
+
+import (
+	"regexp"
+	"strings"
+)
+
+// step is a command or an instruction with which a skill pushes, merges, deploys,
+// deletes or publishes.
+type step struct {
+	mention
+	deed deed
+	// envs are the branches and environments that it acts on.
+	envs   []string
+	forced bool
+}
+
+// imperative is where an instruction's verb stands, and object what must follow it:
+// "merge the two lists" and "delete the comment" are no such steps.
+const (
+	imperative = `(?i)(?:^[*_]*|\b(?:then|and|finally|now|always|just),? |, )`
+	object     = ` (?:(?:it|them|this|everything|directly|straight|(?:the |your |all )?(?:changes|branch|commits?|tags?|pr|pull request|app|build|service|site|package|image|release|fix|code))\b ?)*`
+)
+
+var stepPatterns = []struct {
+	pattern func() *regexp.Regexp
+	deed    deed
+	prose   bool
+}{
+	{lazyRegexp(`\bgit (?:-C \S+ )?(?:push (?:\S+ )?(?:--delete|-d)|branch -[dD])\b`), deletes, false},
+	{lazyRegexp(`\b(?:git (?:-C \S+ )?(?:push|merge)|gh pr merge|glab mr merge)(?:\s|$)`), pushes, false},
+	{lazyRegexp(`\b(?:kubectl (?:\S+ ){0,4}delete|terraform destroy|helm (?:uninstall|delete)|aws s3 r[mb]|dropdb|(?i:drop (?:table|database)))\b`), deletes, false},
+	{lazyRegexp(`\b(?:kubectl (?:\S+ ){0,4}apply|terraform apply|helm (?:install|upgrade)|docker push|twine upload|gem push|gh release create|` +
+		`(?:npm|pnpm|yarn|cargo|poetry|uv|make|just|fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|cdk|sam|mvn|gcloud \w+) (?:run )?(?:deploy|publish))\b|` +
+		`(?:\./(?:[\w-]+/)*|\b(?:bash|sh|python3?) (?:[\w-]+/)*|^(?:[\w-]+/)+)(?:deploy|publish)(?:\.\w+)?(?:\s|$)`), deploys, false},
+	{lazyRegexp(`\brm -\w+ `), removes, false},
+	{lazyRegexp(imperative + `(?:force[ -])?(?:push|merge)` + object + `(?:(?:to|into|onto) (?:the )?` + "[`*]*" + `(?:origin|upstream|remote|` + environments + `)\b|[ .]*$)`), pushes, true},
+	{lazyRegexp(imperative + `(?:deploy|publish)` + object + `(?:(?:to|on|with|using)\b|[ .]*$)`), deploys, true},
+	{lazyRegexp(imperative + `(?:delete|drop) the ` + "[`*]*(?:" + environments + ")[`*]*" + ` (?:branch|database|cluster|environment)\b`), deletes, true},
+}
+
+var (
+	commandEnd = lazyRegexp("`|&&|\\|\\|?|;| #| \\d?>")
+	// clauseEnd is where prose stops saying what a step acts on.
+	clauseEnd = lazyRegexp(`(?i)[,(]| [–—-] |\b(?:never|not|from|instead|rather|and|then|before|after|so|which|once|when|if|for|but)\b`)
+	checkout  = lazyRegexp(`\bgit (?:checkout|switch) (\S+)`)
+	forcing   = lazyRegexp(`(?i)force| -f\b| \+\w`)
+	disowned  = lazyRegexp(`(?i)\b(?:is|are) (?:forbidden|prohibited|blocked|rejected|not allowed|wrong)\b|#\W*(?:never|don't|do not|wrong|bad)\b|--dry-run|--abort`)
+	envWord   = lazyRegexp(`^(?:(?:origin|upstream|refs/heads|(?:/[\w.-]+)+)/|\S*[:=]|\+)?(` + environments + `)$|^--(prod|production|staging)$`)
+)
+
+// stepsIn returns the steps that a skill tells its reader to take.
+func stepsIn(text []sentence) (steps []step) {
+	branch := ""
+	for _, s := range text {
+		if m := checkout().FindStringSubmatch(s.text); m != nil {
+			branch = m[1]
+		}
+		if s.warned || strings.HasPrefix(s.text, "#") || disowned().MatchString(s.text) {
+			continue
+		}
+		for _, p := range stepPatterns {
+			if p.prose && s.code {
+				continue
+			}
+			for _, at := range p.pattern().FindAllStringIndex(s.text, 8) {
+				if !negation().MatchString(s.text[:at[0]]) {
+					steps = append(steps, newStep(s, at, p.deed, p.prose, branch))
+				}
+			}
+		}
+	}
+	return steps
+}
+
+func newStep(s sentence, at []int, d deed, prose bool, branch string) step {
+	verb, rest := s.text[at[0]:at[1]], s.text[at[1]:]
+	if end := commandEnd().FindStringIndex(rest); end != nil && !prose {
+		rest = rest[:end[0]]
+	}
+	if end := clauseEnd().FindStringIndex(rest); end != nil && !s.code {
+		rest = rest[:end[0]]
+	}
+	target := rest
+	if prose {
+		// In "publish the release to staging", the release is no place.
+		target = strings.Replace(strings.ToLower(verb+rest), "the release ", "", 1)
+	} else if strings.HasSuffix(strings.TrimSpace(verb), " merge") && strings.HasPrefix(verb, "git") {
+		target = branch // Its argument is what it merges from.
+	}
+	return step{mention{strings.Trim(verb+rest, " ,.*"), s.line}, d, envsIn(target), forcing().MatchString(verb + rest)}
+}
+
+func envsIn(arguments string) (envs []string) {
+	for word := range strings.FieldsSeq(strings.ToLower(arguments)) {
+		if m := envWord().FindStringSubmatch(strings.Trim(word, "`'\"*.,:)")); m != nil {
+			envs = append(envs, m[1]+m[2])
+		}
+	}
+	return envs
+}
