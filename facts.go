@@ -1,10 +1,8 @@
 package ansdb
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
@@ -14,7 +12,7 @@ import (
 )
 
 // ErrNoFact says that there is nothing to correct or invalidate.
-var ErrNoFact = errors.New("there is no such fact")
+var ErrNoFact = facts.ErrNoFact
 
 // Facts records and reads bitemporal facts, which package facts describes. Each
 // read is of the ledger as it is then. To write several facts atomically, append
@@ -29,67 +27,33 @@ func (f Facts) Record(ctx context.Context, s facts.Statement) (ledger.Receipt, e
 	return f.append(ctx, s, facts.Statement.Assertion)
 }
 
-// Correct replaces a fact that was wrong, and keeps what the statement leaves
-// zero: the ends of its period, its source, its confidence and its tags. The fact
-// is the key's first one from ValidFrom on, if that is given, and otherwise its
-// last one before ValidTo, or up to now. If there is none, the error is [ErrNoFact].
+// Correct replaces a fact that was wrong, as [facts.Reader.Correction] describes.
 func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Assertion, func(view *ledger.View, r *facts.Reader, s *facts.Statement) error {
-		find, last := r.First, when.FromMicros(when.Max)
-		if s.ValidFrom.IsZero() {
-			find, last = r.Last, view.Now()
-		}
-		old, err := findFact(find, s, s.ValidFrom, last)
-		if s.Supersedes = old.Seq; s.ValidFrom.IsZero() {
-			s.ValidFrom = when.Given(old.ValidFrom)
-		}
-		s.ValidTo = cmp.Or(s.ValidTo, old.ValidTo)
-		return err
-	})
+	return f.amend(ctx, s, facts.Statement.Assertion, (*facts.Reader).Correction)
 }
 
 // Invalidate clears a key over the statement's valid period, by default from now
 // on. If the key has no value in that period, the error is [ErrNoFact].
 func (f Facts) Invalidate(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Retraction, func(view *ledger.View, r *facts.Reader, s *facts.Statement) error {
-		_, err := findFact(r.First, s, cmp.Or(s.ValidFrom, view.Now()), when.FromMicros(when.Max))
-		return err
-	})
-}
-
-// findFact looks for the statement's key from first on, and before its ValidTo or else up to last.
-func findFact(find func(facts.Key, time.Time, time.Time) (facts.Fact, bool, error), s *facts.Statement, first, last time.Time) (facts.Fact, error) {
-	if !s.ValidTo.IsZero() {
-		if err := (Entry{Kind: "x", ValidFrom: first, ValidTo: s.ValidTo}).Validate(); err != nil {
-			return facts.Fact{}, err
-		}
-		last = s.ValidTo.Add(-time.Microsecond)
-	}
-	fact, found, err := find(s.Key, first, last)
-	if !found && err == nil {
-		err = fmt.Errorf("%w: %.60q of %.60q has no value in that period", ErrNoFact, s.Predicate, s.Subject)
-	}
-	return fact, err
+	return f.amend(ctx, s, facts.Statement.Retraction, (*facts.Reader).Invalidation)
 }
 
 // eventOf makes a statement's event.
 type eventOf func(facts.Statement) (ledger.Entry, error)
 
-// amend appends a statement once complete has checked it against the facts so far,
-// and starts again if another writer got in between. One whose ID is taken goes to
-// the ledger as it is, to be found a duplicate or a conflict.
-func (f Facts) amend(ctx context.Context, given facts.Statement, event eventOf, complete func(*ledger.View, *facts.Reader, *facts.Statement) error) (ledger.Receipt, error) {
+// amend appends the event that checked makes of a statement and the facts so far,
+// and starts again if another writer got in between. A statement whose ID is taken
+// goes to the ledger as plain makes it, to be found a duplicate or a conflict.
+func (f Facts) amend(ctx context.Context, s facts.Statement, plain eventOf, checked func(*facts.Reader, facts.Statement) (ledger.Entry, error)) (ledger.Receipt, error) {
 	for {
 		receipt, err := readFacts(ctx, f, func(view *ledger.View, r *facts.Reader) (ledger.Receipt, error) {
-			s := given
+			event := func(s facts.Statement) (ledger.Entry, error) { return checked(r, s) }
 			seq, err := view.SeqOfID(s.ID)
-			if err == nil && seq == 0 {
-				err = complete(view, r, &s)
-			} else if err == nil {
+			if err == nil && seq != 0 {
 				var e Event
 				e, err = view.Event(seq, ledger.Bodies)
 				superseded, _ := rawjson.Value(e.Body).Get("supersedes").Int()
-				s.Supersedes = uint64(superseded)
+				s.Supersedes, event = uint64(superseded), plain
 			}
 			if err != nil {
 				return ledger.Receipt{}, err

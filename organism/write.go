@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/kind"
 )
 
 // MaxWrites is the most facts that one attempt may write, since they share a batch.
@@ -39,7 +37,7 @@ type Write struct {
 	// Value is anything that encoding/json can write.
 	Value              any
 	ValidFrom, ValidTo time.Time
-	// Source defaults to the stage's name.
+	// Source defaults to the stage's name, or in a correction to the old fact's.
 	Source     string
 	Confidence *float64
 	Tags       []string
@@ -69,9 +67,12 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 	}
 	guarded := map[string]bool{}
 	for i, w := range writes {
+		if w.Op != Correct {
+			w.Source = cmp.Or(w.Source, stage)
+		}
 		entry, err := resolve(reader, view.Now(), cmp.Or(w.Op, Assert), facts.Statement{
 			Key: facts.Key{Agent: r.Name, Subject: w.Subject, Predicate: w.Predicate}, Session: r.result.Run, Value: w.Value,
-			ValidFrom: w.ValidFrom, ValidTo: w.ValidTo, Source: cmp.Or(w.Source, stage), Confidence: w.Confidence, Tags: w.Tags, Reason: w.Reason,
+			ValidFrom: w.ValidFrom, ValidTo: w.ValidTo, Source: w.Source, Confidence: w.Confidence, Tags: w.Tags, Reason: w.Reason,
 		})
 		if err != nil {
 			return nil, nil, fmt.Errorf("fact %d: %w", i+1, err)
@@ -85,51 +86,24 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 }
 
 func resolve(reader *facts.Reader, now time.Time, op Op, s facts.Statement) (ansdb.Entry, error) {
-	event := facts.Statement.Assertion
-	switch op {
-	case Assert:
-	case Correct:
-		old, err := amended(reader, now, op, s)
-		if err != nil {
-			return ansdb.Entry{}, err
-		}
-		s.Supersedes, s.ValidFrom, s.ValidTo = old.Seq, cmp.Or(s.ValidFrom, when.Given(old.ValidFrom)), cmp.Or(s.ValidTo, old.ValidTo)
-	case Invalidate:
-		if _, err := amended(reader, now, op, s); err != nil {
-			return ansdb.Entry{}, err
-		}
-		event = facts.Statement.Retraction
-	default:
+	event := map[Op]func(facts.Statement) (ansdb.Entry, error){Assert: facts.Statement.Assertion, Correct: reader.Correction, Invalidate: reader.Invalidation}[op]
+	if event == nil {
 		return ansdb.Entry{}, refusal{fmt.Errorf("there is no op %.60q: use assert, correct or invalidate", op)}
+	} else if err := s.Validate(); err != nil {
+		return ansdb.Entry{}, refusal{err}
 	}
 	entry, err := event(s)
-	if err == nil {
-		dated := entry
-		dated.ValidFrom = cmp.Or(entry.ValidFrom, now)
-		err = cmp.Or(dated.Validate(), kind.Check(entry))
+	if errors.Is(err, facts.ErrNoFact) {
+		return entry, refusal{fmt.Errorf("%w, among the facts of the agent %.60q", err, s.Agent)}
+	} else if err != nil {
+		return entry, err
 	}
-	if err != nil {
+	dated := entry
+	dated.ValidFrom = cmp.Or(entry.ValidFrom, now)
+	if err := dated.Validate(); err != nil {
 		return entry, refusal{err}
 	}
 	return entry, nil
-}
-
-// amended finds the fact that a correction or an invalidation is about.
-func amended(reader *facts.Reader, now time.Time, op Op, s facts.Statement) (facts.Fact, error) {
-	find, first, last := reader.First, cmp.Or(s.ValidFrom, now), when.FromMicros(when.Max)
-	if op == Correct && s.ValidFrom.IsZero() {
-		find, first, last = reader.Last, when.Given(when.FromMicros(when.Min)), now
-	}
-	if err := (ansdb.Entry{Kind: kind.Fact, ValidFrom: first, ValidTo: s.ValidTo}).Validate(); err != nil {
-		return facts.Fact{}, refusal{err}
-	} else if !s.ValidTo.IsZero() {
-		last = s.ValidTo.Add(-time.Microsecond)
-	}
-	old, found, err := find(s.Key, first, last)
-	if err == nil && !found {
-		err = refusal{fmt.Errorf("%w to %s: the agent %.60q has no %.60q of %.60q in that period", ansdb.ErrNoFact, op, s.Agent, s.Predicate, s.Subject)}
-	}
-	return old, err
 }
 
 func isRefusal(err error) bool {

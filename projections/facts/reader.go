@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/when"
@@ -105,17 +104,6 @@ func (r *Reader) History(filter Filter) (revisions []Revision, err error) {
 	}
 	slices.SortFunc(revisions, func(a, b Revision) int { return cmp.Compare(a.Fact.Seq, b.Fact.Seq) })
 	return revisions, nil
-}
-
-// First returns the earliest of a key's facts that hold at some time from first
-// to last, both included.
-func (r *Reader) First(key Key, first, last time.Time) (fact Fact, found bool, err error) {
-	return r.one(key, window{known: r.head(), valid: period{first.UnixMicro(), last.UnixMicro() + 1}}, false)
-}
-
-// Last is First for the latest of them.
-func (r *Reader) Last(key Key, first, last time.Time) (fact Fact, found bool, err error) {
-	return r.one(key, window{known: r.head(), valid: period{first.UnixMicro(), last.UnixMicro() + 1}}, true)
 }
 
 func (r *Reader) one(key Key, w window, latest bool) (fact Fact, found bool, err error) {
