@@ -71,7 +71,7 @@ func (s sentence) subject(i int) match {
 		}
 	}
 	// One test is not the suite.
-	if w := s[i].word; (w == "test" || w == "test case") && s.at(i-1).word != "every" && !s.at(i+1).is(label) {
+	if w := s[i].word; (w == "test" || w == "test case" || w == "test file") && s.at(i-1).word != "every" && !s.at(i+1).is(label) {
 		m.scoped = true
 	}
 	// "both tests" are two, and "updated tests" are those that were updated.
@@ -134,7 +134,7 @@ func (s sentence) predicate(i int) (end int, ok bool) {
 		if end, ok := s.faultless(i); ok {
 			return end, true
 		}
-		if t.is(action) && s.at(i+1).is(manner) {
+		if t.is(action) && s.at(i+1).is(manner) || strings.HasPrefix(t.word, "exit") && s.at(i+1).word == "0" {
 			return i + 2, s.closes(i + 2)
 		}
 		if !t.is(filler|label|count|action|finds) && t.word != ")" && t.word != "of" && (t.word != "`" || i == from) {
@@ -222,6 +222,9 @@ func (s sentence) compiles(i int) (match, bool) {
 	}
 	subject := s.at(s.skipBack(i, filler))
 	known := subject.is(product)
+	if subject.word == "typescript" {
+		m.sorts[0] = outcome.Types
+	}
 	m.scoped = !known && !subject.is(stop|joiner|whole)
 	finite := strings.HasSuffix(t.word, "s")
 	if _, ok := s.faultless(s.skip(i+1, finds)); ok || s.at(i+1).is(manner) && s.closes(i+2) {

@@ -24,13 +24,26 @@ type outline struct {
 	fence     string // what opened the current code block
 	planLevel int    // the level of the plan's heading, or 0 outside one
 	// lead is the line that introduces the current list, such as "Next steps:".
-	lead     string
+	lead     intro
 	leadUsed bool
 	// parent is the list item that deeper items belong to.
-	parent       string
+	parent       intro
 	parentIndent int
 	// header is the first row of the current table.
-	header string
+	header intro
+}
+
+// intro is a line that governs others. It is read at most once, and only if one may be a claim.
+type intro struct {
+	text       string
+	read, plan bool
+}
+
+func (in *intro) isPlan() bool {
+	if !in.read {
+		in.read, in.plan = true, announcesPlan(in.text)
+	}
+	return in.plan
 }
 
 // next takes a line, and returns its text if it is a statement.
@@ -48,7 +61,7 @@ func (o *outline) next(raw string) string {
 	if line[0] == '|' {
 		return o.row(line)
 	}
-	o.header = ""
+	o.header = intro{}
 	margin := raw[:len(raw)-len(strings.TrimLeft(raw, " \t"))]
 	indent := len(margin) + 3*strings.Count(margin, "\t")
 	text, listed := cutMarker(line)
@@ -92,11 +105,11 @@ func (o *outline) heading(level int, text string) string {
 }
 
 func (o *outline) row(line string) string {
-	if o.header == "" {
-		o.header = line
+	if o.header.text == "" {
+		o.header = intro{text: line}
 	}
 	o.leadUsed = true
-	if !mayClaim(line) || announcesPlan(o.lead) || announcesPlan(o.header) {
+	if !mayClaim(line) || o.lead.isPlan() || o.header.isPlan() {
 		return ""
 	}
 	return line
@@ -104,12 +117,12 @@ func (o *outline) row(line string) string {
 
 func (o *outline) item(text string, indent int) string {
 	o.leadUsed = true
-	if o.parent == "" || indent <= o.parentIndent {
-		o.parent, o.parentIndent = text, indent
-	} else if mayClaim(text) && (strings.HasPrefix(o.parent, "[ ]") || isLead(o.parent) && announcesPlan(o.parent)) {
+	if o.parent.text == "" || indent <= o.parentIndent {
+		o.parent, o.parentIndent = intro{text: text}, indent
+	} else if mayClaim(text) && (strings.HasPrefix(o.parent.text, "[ ]") || isLead(o.parent.text) && o.parent.isPlan()) {
 		return ""
 	}
-	if strings.HasPrefix(text, "[ ]") || !mayClaim(text) || announcesPlan(o.lead) {
+	if strings.HasPrefix(text, "[ ]") || !mayClaim(text) || o.lead.isPlan() {
 		return ""
 	}
 	if len(text) > 3 && strings.EqualFold(text[:3], "[x]") {
@@ -121,13 +134,13 @@ func (o *outline) item(text string, indent int) string {
 func (o *outline) paragraph(text string) string {
 	// A list may be marked by ticks alone, and a lead-in may introduce one paragraph.
 	ticked := strings.IndexAny(text, ticks) == 0
-	planned := (ticked || !o.leadUsed) && mayClaim(text) && announcesPlan(o.lead)
-	o.parent, o.leadUsed = "", true
+	planned := (ticked || !o.leadUsed) && mayClaim(text) && o.lead.isPlan()
+	o.parent, o.leadUsed = intro{}, true
 	switch {
 	case isLead(text):
-		o.lead, o.leadUsed = text, false
+		o.lead, o.leadUsed = intro{text: text}, false
 	case !ticked:
-		o.lead = ""
+		o.lead = intro{}
 	}
 	if planned {
 		return ""

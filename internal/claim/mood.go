@@ -57,7 +57,7 @@ func (s sentence) countsFailures() bool {
 // asserted says that the words around a match leave it a statement about now.
 func (s sentence) asserted(m match) bool {
 	first := s.at(s.skip(0, label|filler))
-	if first.is(order) || first.is(past) && s.at(1).word == "," {
+	if first.is(order) || s.opensInThePast() {
 		return false
 	}
 	// "so the tests pass" may be a purpose, unless they do so now.
@@ -65,6 +65,13 @@ func (s sentence) asserted(m match) bool {
 		return false
 	}
 	return !s.hedgedBefore(m) && !s.hedgedAfter(m)
+}
+
+// opensInThePast reads "Previously, " and "In the last session, ".
+func (s sentence) opensInThePast() bool {
+	comma := slices.IndexFunc(s, func(t token) bool { return t.is(stop) })
+	return comma > 0 && comma <= maxPhrase && s[comma].word == "," && !s.has("now") && !s.has("but now") &&
+		slices.ContainsFunc(s[:comma], func(t token) bool { return t.is(past) })
 }
 
 // hedgedBefore looks back from a match's end. A negation reaches to the end of
@@ -79,9 +86,9 @@ func (s sentence) hedgedBefore(m match) bool {
 		case t.is(unreal) && (inClause && !s.joinedBetween(i, m.start) || t.word != "to" && t.word != "only"):
 			return true
 		case !inClause:
-		case t.is(past) && s.at(i+1).word != "failing":
+		case t.is(past) && s.at(i+1).word != "failing", t.word == "after" && s.skip(i+1, whole) >= m.start && s.at(i+1).sort == 0:
 			return true
-		case t.is(negation|none) && !faultless && (i != m.start || !s.at(m.end-1).is(fault)):
+		case t.is(negation|none) && !faultless && !strings.HasPrefix(s.at(i-1).word, "exit") && (i != m.start || !s.at(m.end-1).is(fault)):
 			return true
 		case t.is(order) && i <= m.start && s.at(i-1).is(joiner|stop):
 			return true

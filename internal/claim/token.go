@@ -155,6 +155,9 @@ func command(code string) token {
 	if strings.ContainsAny(code, "(={") && !strings.Contains(code, "-") {
 		return token{word: "`"}
 	}
+	if name, ok := strings.CutPrefix(code, "test"); ok && len(name) > 3 && isLetter(name[0]) && !strings.ContainsAny(name, " ./") {
+		return token{word: "`", sort: outcome.Tests, scoped: true} // a Go or JUnit test's name
+	}
 	var s sentence
 	for word := range strings.FieldsSeq(code) {
 		if len(s) > 0 || !vocabulary()[word].is(launcher) {

@@ -71,9 +71,10 @@ var words = [...]struct {
 		verifying checking require requires required requirement criteria criterion so_that as_long why how
 		said says say saying claim claims claimed claiming mentioned told wrote states stated according reportedly supposedly
 		reported_that reports_that example e.g imagine ideally only making keeping getting waiting pending expected next then plan
+		luck unclear unsure uncertain unknown doubt possible possibly wonder unverified unconfirmed
 		user subagent reviewer author readme`},
 	{past, `was were had previously earlier originally initially formerly yesterday before used_to last_week last_time baseline prior
-		ci github jenkins pipeline upstream remote manual manually sometimes usually intermittently occasionally vacuously
+		previous last_session last_commit old ago ci circleci travis gitlab buildkite github jenkins pipeline upstream remote manual manually sometimes usually intermittently occasionally vacuously
 		if unless until once when whenever only on_main on_master your_machine`},
 	{partial, `most mostly some almost nearly half partially except excluding apart_from aside_from other_than all_but majority
 		fail fails failed failing failure failures broken broke red flaky ✗ ?`},
@@ -90,7 +91,7 @@ var checks = [...]struct {
 	names, runners string
 }{
 	{outcome.Tests,
-		`test tests specs suite suites test_suite test_suites test_case test_cases test_run test_files doctests testsuite`,
+		`test tests specs suite suites test_suite test_suites test_case test_cases test_run test_results test_file test_files doctests testsuite`,
 		`pytest unittest tox nox jest vitest mocha playwright cypress rspec junit ctest phpunit go_test cargo_test cargo_nextest
 		mvn_test mvn_verify mvnw_test mvnw_verify gradle_test gradlew_test ./gradlew_test ./mvnw_test ./mvnw_verify
 		npm_test pnpm_test yarn_test bun_test deno_test make_test just_test dotnet_test`},
