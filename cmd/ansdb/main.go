@@ -53,6 +53,7 @@ type commands struct {
 	Query      queryCommand       `cmd:"" group:"Ask" help:"Run one statement."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
+	MCP        mcpCommand         `cmd:"" name:"mcp" group:"Ask" help:"Let a model query and remember, over MCP."`
 	Import     importCommand      `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
 	Hook       hookCommands       `cmd:"" group:"Record" help:"Record Claude Code live, and answer with reflexes."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
