@@ -39,6 +39,8 @@ func parseCompletion(text []byte, model string) (reply Reply, err error) {
 		}
 		if strings.TrimSpace(reply.Text) == "" {
 			return reply, ErrEmptyReply
+		} else if why := choice.Get("finish_reason").Text(); why == "length" || why == "content_filter" {
+			return reply, fmt.Errorf("the answer was cut off: its finish_reason is %s", why)
 		}
 		return reply, nil
 	}

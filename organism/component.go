@@ -93,7 +93,14 @@ func (w Workflow) after(ctx context.Context, in Input, out Outcome) Decision {
 
 func (w Workflow) first(ask func(Component) Decision) Decision {
 	for _, c := range w.Components {
-		if d := ask(c); d.Action != "" {
+		var d Decision
+		if err := guard(func() error {
+			d = ask(c)
+			return nil
+		}); err != nil {
+			d = Decision{Action: Halt, Reason: err.Error()}
+		}
+		if d.Action != "" {
 			d.Component = c.Name
 			return d
 		}

@@ -58,6 +58,11 @@ func ask(ctx context.Context, n Nucleus, s Stage, in Input) (Output, error) {
 		return Output{}, err
 	}
 	reply, err := n.Complete(ctx, prompt)
+	if reply.Usage.tokens() == 0 && reply.Text != "" {
+		// A budget must hold with a server that reports no usage too.
+		const bytesPerToken = 4
+		reply.Usage.InputTokens, reply.Usage.OutputTokens = int64(len(prompt.System)+len(prompt.User))/bytesPerToken, int64(len(reply.Text))/bytesPerToken+1
+	}
 	return Output{Text: strings.TrimSpace(reply.Text), Usage: reply.Usage}, err
 }
 

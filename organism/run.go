@@ -63,7 +63,7 @@ func (r *run) stages(ctx context.Context) error {
 	for _, c := range r.Components {
 		if c.RunStart == nil {
 			continue
-		} else if veto := c.RunStart(ctx, r.result.Run, r.task); veto != nil {
+		} else if veto := guard(func() error { return c.RunStart(ctx, r.result.Run, r.task) }); veto != nil {
 			r.result.Status, r.result.Reason = Halted, c.Name+": "+veto.Error()
 			return r.recordVeto(ctx, Decision{Action: Halt, Reason: veto.Error(), Component: c.Name})
 		}
@@ -150,7 +150,7 @@ func (r *run) input(s Stage, number int) (Input, error) {
 	return in, nil
 }
 
-// guard keeps a stage's panic from losing the record of its attempt.
+// guard keeps a stage's or a component's panic from losing the record of its attempt.
 func guard(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -40,6 +40,12 @@ func TestTheWatcher(t *testing.T) {
 		{watcher: organism.Watcher{TokenBudget: 1, Threats: threat("same")}, stages: []organism.Stage{fast}, want: "rejected species halt; halted"},
 		{watcher: organism.Watcher{Threats: threat("task")}, stages: []organism.Stage{fast}, want: "vetoed species halt; halted"},
 		{watcher: organism.Watcher{Threats: threat("^low$")}, stages: []organism.Stage{{Name: "w", Handler: writes(risk)}}, want: "rejected species halt; halted"},
+		{
+			events: `{"kind":"compaction","agent":"w"}{"kind":"compaction","agent":"w"}{"kind":"usage","agent":"w","body":{"input_tokens":200000}}`,
+			stages: []organism.Stage{fast}, want: "vetoed somatic halt; halted",
+		},
+		{stages: []organism.Stage{{Name: "w", Handler: writes(risk, organism.Write{Op: organism.Correct, Subject: "acme", Predicate: "risk"})}},
+			want: "failed epistemic retry; failed epistemic retry; failed epistemic halt; halted"},
 		{events: `{"kind":"signal","agent":"w","body":{"name":"disk","level":"critical"}}`, stages: []organism.Stage{fast}, want: "vetoed somatic halt; halted"},
 	} {
 		db := storetest.Open(t)
@@ -126,4 +132,31 @@ func TestAnInterruptionIsRecorded(t *testing.T) {
 		t.Error(story(r), err)
 	}
 	storetest.Want(t, db, "SELECT kind FROM events", "run.start", "observation", "stage", "run.end")
+}
+
+func TestAComponentSeesARunStartAndEnd(t *testing.T) {
+	var ended []string
+	policy := organism.Component{
+		Name: "policy",
+		RunStart: func(_ context.Context, _, task string) error {
+			return map[string]error{"forbidden": errors.New("not today")}[task]
+		},
+		AfterStage: func(_ context.Context, in organism.Input, _ organism.Outcome) organism.Decision {
+			if in.Task == "odd" {
+				panic("a bug")
+			}
+			return organism.Decision{}
+		},
+		RunEnd: func(_ context.Context, r organism.Result) {
+			ended = append(ended, fmt.Sprint(r.Status, " ", len(r.Stages), " ", r.Reason))
+		},
+	}
+	db, flow := storetest.Open(t), organism.Workflow{Name: "w", Stages: []organism.Stage{{Name: "s", Handler: writes(risk)}}, Components: []organism.Component{policy}}
+	must(flow.Run(t.Context(), db, "forbidden"))
+	must(flow.Run(t.Context(), db, "odd"))
+	storetest.Want(t, db, "SELECT (SELECT count(*) FROM facts), count(*) FROM events WHERE kind = 'intervention'", "0|2")
+	must(flow.Run(t.Context(), db, "allowed"))
+	if got := strings.Join(ended, "|"); got != "halted 0 policy: not today|halted 1 stage s: panic: a bug|completed 1 " {
+		t.Errorf("the runs ended as %q", got)
+	}
 }

@@ -37,7 +37,7 @@ type Write struct {
 	// Value is anything that encoding/json can write.
 	Value              any
 	ValidFrom, ValidTo time.Time
-	// Source defaults to the stage's name, or in a correction to the old fact's.
+	// Source defaults to the stage's name, also in a correction.
 	Source     string
 	Confidence *float64
 	Tags       []string
@@ -65,14 +65,15 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 	if err != nil {
 		return nil, nil, err
 	}
-	guarded := map[string]bool{}
+	guarded, written := map[string]bool{}, map[[2]string]bool{}
 	for i, w := range writes {
-		if w.Op != Correct {
-			w.Source = cmp.Or(w.Source, stage)
+		if (w.Op == Correct || w.Op == Invalidate) && written[[2]string{w.Subject, w.Predicate}] {
+			return nil, nil, refusal{fmt.Errorf("fact %d would %s %.60q of %.60q, which this attempt itself writes: give only the final value", i+1, w.Op, w.Predicate, w.Subject)}
 		}
+		written[[2]string{w.Subject, w.Predicate}] = true
 		entry, err := resolve(reader, view.Now(), cmp.Or(w.Op, Assert), facts.Statement{
 			Key: facts.Key{Agent: r.Name, Subject: w.Subject, Predicate: w.Predicate}, Session: r.result.Run, Value: w.Value,
-			ValidFrom: w.ValidFrom, ValidTo: w.ValidTo, Source: w.Source, Confidence: w.Confidence, Tags: w.Tags, Reason: w.Reason,
+			ValidFrom: w.ValidFrom, ValidTo: w.ValidTo, Source: cmp.Or(w.Source, stage), Confidence: w.Confidence, Tags: w.Tags, Reason: w.Reason,
 		})
 		if err != nil {
 			return nil, nil, fmt.Errorf("fact %d: %w", i+1, err)

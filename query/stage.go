@@ -142,7 +142,7 @@ func noAttempt(view *ledger.View, q Question) error {
 	if slices.Contains(names, q.Stage) {
 		what = fmt.Sprintf("the stage %.60q has no attempt %d", q.Stage, q.Attempt)
 	} else if len(names) == 0 {
-		what = "no such run is recorded"
+		what = "no stage of such a run has ended"
 	}
 	return fmt.Errorf("%w: %s: SELECT agent, run, stage, attempt FROM stages lists them", trail.ErrNotFound, what)
 }

@@ -17,6 +17,7 @@ func Executable(info fs.FileInfo) bool { return info.Mode().IsRegular() && info.
 
 func start(cmd *exec.Cmd) (killGroup func(), err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	dieWithParent(cmd.SysProcAttr)
 	if err := cmd.Start(); errors.Is(err, syscall.ENOEXEC) {
 		return nil, errors.New("it can't be run: a script must start with a line such as #!/bin/sh")
 	} else if errors.Is(err, syscall.ENOENT) {

@@ -41,6 +41,16 @@ func (t Text) Count(keyword Text) (n int) {
 	return n
 }
 
+// Characters returns the Chinese characters, each of which may be a word by itself.
+func (t Text) Characters() (characters Text) {
+	for _, word := range t {
+		if chinese(word) {
+			characters = append(characters, strings.Split(word, "")...)
+		}
+	}
+	return characters
+}
+
 // common words say nothing of what a text is about.
 var common = strings.Fields("a about all an and any are as at be by can did do does for from have how i if in into is it its me my of on or our " +
 	"please s should so t that the their them then this to us use used using was we were what when where which who will with you your")

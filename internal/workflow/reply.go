@@ -28,9 +28,12 @@ func trimmed(printed []byte) string {
 func parseReply(printed string) (organism.Output, error) {
 	asText := organism.Output{Text: printed}
 	reply, err := rawjson.Clean([]byte(printed), rawjson.MaxDepth)
-	if err != nil && opensReply(printed) {
+	switch {
+	case err != nil && opensReply(printed):
 		return asText, fmt.Errorf("its reply is not one JSON object: %w", err)
-	} else if err == nil && slices.ContainsFunc(replyKeys, func(key string) bool { return reply.Get(key) != nil }) {
+	case err != nil && opensReply(printed[strings.LastIndexByte(printed, '\n')+1:]):
+		return asText, errors.New("other text comes before its reply: print that to standard error")
+	case err == nil && slices.ContainsFunc(replyKeys, func(key string) bool { return reply.Get(key) != nil }):
 		out, err := parseObject(reply)
 		if err != nil {
 			return asText, fmt.Errorf("its reply: %w", err)
@@ -113,8 +116,6 @@ func timeOf(fact rawjson.Value, key string) (t time.Time, err error) {
 	switch v := fact.Get(key); {
 	case !v.Given():
 		return t, nil
-	case v.Kind() == rawjson.Number:
-		t, err = when.ParseEpoch(string(v))
 	default:
 		t, err = when.Parse(v.Display(), time.Now(), time.UTC)
 	}

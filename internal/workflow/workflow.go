@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -154,7 +155,16 @@ func (l *loader) stage(n *yaml.Node) (s organism.Stage) {
 	return s
 }
 
-// condition reads the values that the shared state must have, compared as text.
+// spells reports whether text, as a person types it in YAML, is that value.
+func spells(text string, value rawjson.Value) bool {
+	typed, err := strconv.ParseFloat(text, 64)
+	if number, ok := value.Float(); ok && err == nil {
+		return number == typed
+	}
+	return text == value.Display() || value.Kind() == rawjson.Bool && strings.EqualFold(text, string(value))
+}
+
+// condition reads the values that the shared state must have.
 func (l *loader) condition(to *func(organism.Input) bool) field {
 	return func(what string, n *yaml.Node) {
 		wanted := map[string]string{}
@@ -166,7 +176,7 @@ func (l *loader) condition(to *func(organism.Input) bool) field {
 		*to = func(in organism.Input) bool {
 			for key, want := range wanted {
 				value, set := in.Shared[key]
-				if text, err := rawjson.Marshal(value); !set || err != nil || text.Display() != want {
+				if text, err := rawjson.Marshal(value); !set || err != nil || !spells(want, text) {
 					return false
 				}
 			}

@@ -92,13 +92,17 @@ func (k *Kernel) Shutdown() {
 }
 
 // Run takes one turn. If it fails, the ledger has all of the turn or none of it.
+// If ctx ends in mid-turn, no further handler starts, and what was done is still recorded.
 func (k *Kernel) Run(ctx context.Context, input string) (*Turn, error) {
 	if len(input) > MaxInputBytes {
 		return nil, fmt.Errorf("the input is %d bytes, over the limit of 1 MiB", len(input))
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	started := time.Now()
 	var t *Turn
-	result, err := k.commit(ctx, func(p *past) (entries []ansdb.Entry, err error) {
+	result, err := k.commit(context.WithoutCancel(ctx), func(p *past) (entries []ansdb.Entry, err error) {
 		// When another process took the iteration, all is worked out again but what the skills did.
 		var ran []SkillRun
 		if t != nil {

@@ -121,7 +121,7 @@ func TestRecallAndReset(t *testing.T) {
 		run(t, db, kernel.Options{}, fmt.Sprint("save date ", i%2))
 	}
 	for question, want := range map[string]string{
-		"recall the launch date": "[save the launch date save the launch save date 1 save date 0]", "回忆发布": "[记住发布日期]", "recall zebras": "[]", "recall": "[save date 1 save date 0]",
+		"recall the launch date": "[save the launch date save the launch save date 1 save date 0]", "回忆发布": "[记住发布日期]", "回忆布": "[记住发布日期]", "recall zebras": "[]", "recall": "[save date 1 save date 0]",
 	} {
 		if got := fmt.Sprint(recalled(question)); got != want {
 			t.Errorf("%s: got %s, want %s", question, got, want)
@@ -136,7 +136,7 @@ func TestRecallAndReset(t *testing.T) {
 		}
 	}
 	status, err := k.Status(ctx)
-	if storetest.Check(t, err); len(status.Narrative) != 20 || status.Narrative[19].Iteration != 88 || status.Skills != (kernel.Census{Loaded: 178, Pure: 90}) {
+	if storetest.Check(t, err); len(status.Narrative) != 20 || status.Narrative[19].Iteration != 89 || status.Skills != (kernel.Census{Loaded: 178, Pure: 90}) {
 		t.Errorf("the status is %+v", status)
 	}
 
@@ -149,7 +149,7 @@ func TestRecallAndReset(t *testing.T) {
 	} else if status, _ := k.Status(ctx); status.Memory.Total != 6 || len(status.Narrative) != 1 {
 		t.Errorf("after a reset the status is %+v", status)
 	}
-	storetest.Want(t, db, fmt.Sprintf("SELECT iteration, resets, (SELECT max(iteration) FROM cog_state AS OF SEQ %d) FROM cog_state WHERE agent = 'kernel'", receipt.Seq-1), "1|1|88")
+	storetest.Want(t, db, fmt.Sprintf("SELECT iteration, resets, (SELECT max(iteration) FROM cog_state AS OF SEQ %d) FROM cog_state WHERE agent = 'kernel'", receipt.Seq-1), "1|1|89")
 	knew, err := db.Knew(ctx, ansdb.Question{Agent: "kernel", At: status.CogState.Time})
 	if storetest.Check(t, err); *knew.CogState != status.CogState {
 		t.Errorf("it knew %+v, want %+v", knew.CogState, status.CogState)
@@ -186,20 +186,22 @@ func TestSkillsRunInTheGraphsOrder(t *testing.T) {
 	}
 }
 
-func TestATurnThatIsCutShortLeavesNothing(t *testing.T) {
+func TestATurnThatIsCutShortIsRecordedWhole(t *testing.T) {
 	db := storetest.Open(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	k, err := kernel.Boot(ctx, db, kernel.Options{Skills: registry(t), Handlers: map[string]kernel.Handler{"b": func(context.Context, kernel.Call) (string, error) {
+	stop := func(context.Context, kernel.Call) (string, error) {
 		cancel()
-		return "", nil
-	}}})
-	storetest.Check(t, err)
-	if _, err := k.Run(ctx, "x"); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+		return "done", nil
 	}
-	storetest.Want(t, db, "SELECT count(*) FROM events", "0")
-	run(t, db, kernel.Options{}, "x")
+	k, err := kernel.Boot(ctx, db, kernel.Options{Skills: registry(t), Handlers: map[string]kernel.Handler{"b": stop, "a": stop}})
+	storetest.Check(t, err)
+	_, err = k.Run(ctx, "x")
+	storetest.Check(t, err)
+	if _, err := k.Run(ctx, "y"); !errors.Is(err, context.Canceled) {
+		t.Errorf("the next turn got %v", err)
+	}
+	storetest.Want(t, db, "SELECT body.execution.skills[0].output, body.execution.skills[3].status FROM events WHERE kind = 'turn'", "done|cancelled")
 	for e, err := range db.Events(t.Context(), 1) {
 		if storetest.Check(t, err); e.Continues == (e.Kind == "cog_state") {
 			t.Errorf("seq %d, a %s, is out of the turn's one batch", e.Seq, e.Kind)

@@ -42,7 +42,7 @@ func (p *past) recall(question words.Text) ([]Recalled, error) {
 	for i := 0; i < len(seqs) && err == nil; i++ {
 		var turn turnBody
 		err = p.load(seqs[i], &turn)
-		own, shared := words.Split(turn.Input).Terms(cognition.MaxTerms), 0
+		own, shared := cognition.Terms(turn.Input), 0
 		for _, term := range terms {
 			if slices.Contains(own, term) {
 				shared++

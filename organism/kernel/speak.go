@@ -29,8 +29,8 @@ func (t *thought) speak(ctx context.Context, o Options, ran []SkillRun) (err err
 		t.influence()
 		if ran != nil {
 			e.Skills = ran
-		} else if err := t.execute(ctx, o); err != nil {
-			return err
+		} else {
+			t.execute(ctx, o)
 		}
 	}
 	for _, run := range e.Skills {
@@ -78,7 +78,7 @@ func (t *thought) influence() {
 }
 
 // execute runs the skills group by group.
-func (t *thought) execute(ctx context.Context, o Options) error {
+func (t *thought) execute(ctx context.Context, o Options) {
 	var (
 		group   sync.WaitGroup
 		earlier []SkillRun
@@ -95,13 +95,14 @@ func (t *thought) execute(ctx context.Context, o Options) error {
 			run.Status = statusMissing
 		case o.Handlers[run.Name] == nil:
 			run.Status = "no handler"
-		case ctx.Err() == nil:
+		case ctx.Err() != nil:
+			run.Status = "cancelled"
+		default:
 			call := Call{skill, t.Input, t.Intent, t.Execution.Mode, slices.Clone(t.Recalled), slices.Clone(earlier)}
 			group.Go(func() { run.handle(ctx, o.Handlers[skill.Name], call) })
 		}
 	}
 	group.Wait()
-	return ctx.Err()
 }
 
 func (run *SkillRun) handle(ctx context.Context, handler Handler, call Call) {

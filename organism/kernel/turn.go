@@ -51,7 +51,7 @@ type SkillRun struct {
 	Group int `json:"group"`
 	// Hits is how many of its keywords matched.
 	Hits int `json:"hits"`
-	// Status is ok, failed, missing, or "no handler".
+	// Status is ok, failed, cancelled, missing, or "no handler".
 	Status string `json:"status"`
 	// Mode is what its handler was told.
 	Mode   string `json:"mode,omitzero"`

@@ -26,8 +26,7 @@ const (
 	familyTerms      = 'w'
 	familyReferences = 'r'
 
-	// MaxTerms is how many of an input's terms it can be recalled by.
-	MaxTerms = 256
+	maxTerms = 256
 	// maxState is far above the size of a state that the kernel writes.
 	maxState = 16 << 10
 )
@@ -39,6 +38,12 @@ func stateKey(agent string, micros int64, seq uint64) kv.Key {
 }
 
 func listKey(family byte, agent string) kv.Key { return kv.Tag(family).Text(agent) }
+
+// Terms returns the words that an input can be recalled by.
+func Terms(input string) []string {
+	text := words.Split(input)
+	return append(text, text.Characters()...).Terms(maxTerms)
+}
 
 // termKey keeps too few bits to tell what the word was, since keys outlive an erasure.
 func termKey(agent, term string) kv.Key {
@@ -78,7 +83,7 @@ func addTurn(e *ledger.Event, w *index.Writer) {
 		return
 	}
 	w.Post(listKey(byte(Inputs), e.Agent), e.Seq, 0)
-	for _, term := range words.Split(body.Get("input").Text()).Terms(MaxTerms) {
+	for _, term := range Terms(body.Get("input").Text()) {
 		w.Post(termKey(e.Agent, term), e.Seq, 0)
 	}
 }
