@@ -10,6 +10,7 @@ import (
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
@@ -113,7 +114,26 @@ func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Kno
 	}
 	c.keep(k.feel(run, seq, at))
 	c.keep(k.think(run, seq, at))
+	c.keep(k.addGrades(run, seq, at))
 	return k, c.err
+}
+
+func (k *Knowledge) addGrades(run *exec.Run, seq uint64, at time.Time) error {
+	k.Grades = []grades.Skill{}
+	reader, err := grades.Open(run.View, seq, at)
+	if err != nil {
+		return err
+	}
+	for _, s := range reader.Skills() {
+		if s.Agent != k.Agent && s.Agent != "" {
+			continue
+		} else if s, err = reader.WithUses(s, at); err != nil {
+			return err
+		}
+		s.Time = when.In(s.Time, run.Zone)
+		k.Grades = append(k.Grades, s)
+	}
+	return nil
 }
 
 func (k *Knowledge) think(run *exec.Run, seq uint64, at time.Time) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
+	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/physiology"
 )
 
@@ -50,6 +51,9 @@ type Knowledge struct {
 	LastWake *Wake    `json:"last_wake"`
 	// CogState is nil unless the agent runs on the kernel.
 	CogState *cognition.State `json:"cog_state"`
+	// Grades are those of the skills that were graded against this agent's trail, or
+	// against none, the worst first.
+	Grades []grades.Skill `json:"grades"`
 	// Events is how many of the session's events had happened, and RecordedLater
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`

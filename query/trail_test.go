@@ -116,11 +116,11 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 	storetest.Check(t, err)
 	defer func() { storetest.Check(t, l.Close()) }()
 	var entries []ledger.Entry
-	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact narrative influence cog_state turn memory signal config stage wake pain.close") {
+	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact narrative influence cog_state turn memory signal config stage wake pain.close witness.move witness.moved witness.trust witness.rule grade") {
 		for _, odd := range []string{`null`, `7`, `-1e999`, `""`, `"\ud83d"`, `[[]]`, `{}`, `true`, `"s"`} {
 			members := ""
 			for _, key := range strings.Fields("text role call_id tool input outcome exit_code output response_id model output_tokens parent first_seq last_seq " +
-				"cwd trigger source predicate value confidence tags supersedes reason name level key lesion context_window mode reflexes prompt view_seq view_time attempt") {
+				"skill grade score findings path sha256 quarantine move done removes cwd trigger source predicate value confidence tags supersedes reason name level key lesion context_window mode reflexes prompt view_seq view_time attempt") {
 				members += fmt.Sprintf(",%q:%s", key, odd)
 			}
 			for _, body := range []string{odd, "{" + members[1:] + "}"} {

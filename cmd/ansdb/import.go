@@ -83,6 +83,9 @@ func printImportNotes(report *importer.Report) {
 	list("damaged", len(report.Damaged), problems(report.Damaged))
 	list("unfinished", len(report.Unfinished), problems(report.Unfinished))
 	list("warning", len(report.Warnings), func(i int) string { return report.Warnings[i] })
+	if report.Graded > 0 {
+		fmt.Fprintf(os.Stderr, "graded %s of skills: see ansdb witness\n", render.Count(report.Graded, "save"))
+	}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(report.Other)) {
 		others = append(others, fmt.Sprint(report.Other[name], " ", name))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/organism/kernel"
 )
 
@@ -20,11 +21,18 @@ type kernelCommands struct {
 	Reset  kernelResetCommand  `cmd:"" help:"Start the agent afresh. Its past can still be queried."`
 }
 
-// boot checks the registry before it opens the store, so that a bad one changes nothing.
+// boot checks the registry before it creates a store, so that a bad one changes nothing.
 func (c *kernelCommands) boot(a *app, open func() (*ansdb.DB, error)) (_ *kernel.Kernel, err error) {
 	options := kernel.Options{Agent: c.Agent, Goal: c.Goal}
 	if c.Skills != "" {
-		if options.Skills, err = kernel.LoadRegistry(c.Skills); err != nil {
+		var quarantine string
+		if db, err := a.open(); err == nil {
+			open = func() (*ansdb.DB, error) { return db, nil }
+			if quarantine, err = witness.Dir(a.ctx, db); err != nil {
+				return nil, err
+			}
+		}
+		if options.Skills, err = kernel.LoadRegistry(c.Skills, quarantine); err != nil {
 			return nil, err
 		}
 	}

@@ -66,6 +66,7 @@ type commands struct {
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`
+	Witness    witnessCommands    `cmd:"" group:"Sense" help:"Grade skills and claims against the tool trail."`
 	Kernel     kernelCommands     `cmd:"" group:"Think" help:"Run the six-step kernel, which needs no model."`
 	Organism   organismCommands   `cmd:"" group:"Think" help:"Run a workflow of stages, with every decision auditable."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`

@@ -112,6 +112,9 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 			err = r.restate()
 		}
 	}
+	if err == nil {
+		err = r.skills()
+	}
 	if err == nil && rules.For(e.Event) && (e.Seq == 0 || slices.Contains(answerable, e.Event)) {
 		err = r.match(rules)
 	}
@@ -175,7 +178,10 @@ func (r *router) restate() error {
 	if err != nil {
 		return err
 	}
-	var lines []string
+	lines, err := r.userRules()
+	if err != nil {
+		return err
+	}
 	for _, l := range reading.Pain.Lesions[:min(len(reading.Pain.Lesions), maxRestated)] {
 		lines = append(lines, "- Still open: "+describe(l))
 	}

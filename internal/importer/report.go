@@ -20,6 +20,8 @@ type Report struct {
 	Appended   int       `json:"appended"`
 	Duplicates int       `json:"duplicates"`
 	Skipped    []Skipped `json:"skipped"`
+	// Graded counts the saves of skills that got a grade. Appended leaves those events out.
+	Graded int `json:"graded,omitzero"`
 	// Damaged lists the first 10,000 of the DamagedLines.
 	Damaged      []Problem `json:"damaged"`
 	DamagedLines int       `json:"damaged_lines"`

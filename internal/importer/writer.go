@@ -16,9 +16,10 @@ import (
 
 // writer appends batches, and records the forks that their duplicates reveal.
 type writer struct {
-	db     *ansdb.DB
-	report *Report
-	forks  []*fork
+	db      *ansdb.DB
+	report  *Report
+	forks   []*fork
+	authors []author
 }
 
 // fork is a run of one session's events that another session's file repeats.
@@ -34,6 +35,7 @@ type fork struct {
 
 func (w *writer) run(ctx context.Context, batches <-chan *batch) error {
 	for b := range batches {
+		w.noteAuthors(b)
 		receipts, err := w.append(ctx, b)
 		if err == nil {
 			err = w.findForks(ctx, b, receipts)
@@ -45,7 +47,7 @@ func (w *writer) run(ctx context.Context, batches <-chan *batch) error {
 			return err
 		}
 	}
-	return nil
+	return w.gradeSkills(ctx)
 }
 
 // append commits a batch, less any entry that the ledger refuses.

@@ -55,8 +55,15 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 	} else {
 		s.trail(k)
 	}
-	s.facts(k.Facts)
+	others := k.Facts
+	if k.Stage != nil {
+		given := func(f facts.Fact) bool { return slices.Contains(k.Stage.Read, f.Seq) }
+		s.facts("given", slices.DeleteFunc(slices.Clone(k.Facts), func(f facts.Fact) bool { return !given(f) }))
+		others = slices.DeleteFunc(slices.Clone(k.Facts), given)
+	}
+	s.facts("believed", others)
 	s.condition(k)
+	s.grades(k.Grades)
 	if k.RecordedLater > 0 {
 		s.line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, Count(k.Events, "event")), dim, nil)
 	}
@@ -141,9 +148,8 @@ func (s *screen) condition(k *query.Knowledge) {
 }
 
 // facts shows those that were set last.
-func (s *screen) facts(believed []facts.Fact) {
+func (s *screen) facts(label string, believed []facts.Fact) {
 	believed = slices.SortedFunc(slices.Values(believed), func(a, b facts.Fact) int { return cmp.Compare(b.Seq, a.Seq) })
-	label := "believed"
 	for _, f := range believed[:min(len(believed), maxFacts)] {
 		s.line(label, strings.TrimSpace(f.Subject+" "+f.Predicate)+" = "+string(f.Value), "", &query.Citation{Seq: f.Seq})
 		label = ""

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -69,13 +70,17 @@ func List(value string) (items []string) {
 
 // Find lists the skills' files under root, less those in quarantine. A link to a
 // skill's own folder counts, since that is how skills are often installed.
-func Find(root string) (paths []string, err error) {
+func Find(root string, quarantines ...string) (paths []string, err error) {
 	// The separator makes the walk follow a root that is a link.
-	err = filepath.WalkDir(filepath.Clean(root)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	root = filepath.Clean(root) + string(filepath.Separator)
+	isQuarantine := func(path string) bool {
+		return path != root && slices.ContainsFunc(quarantines, func(quarantine string) bool { return sameFile(path, quarantine) })
+	}
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == Quarantine || entry.Name() == ".git" || entry.Name() == "node_modules"):
+		case entry.IsDir() && (entry.Name() == Quarantine || entry.Name() == ".git" || entry.Name() == "node_modules" || isQuarantine(path)):
 			return filepath.SkipDir
 		case entry.Type() == fs.ModeSymlink && !Is(path):
 			path = filepath.Join(path, Name)
@@ -86,4 +91,10 @@ func Find(root string) (paths []string, err error) {
 		return nil
 	})
 	return paths, err
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
 }

@@ -49,7 +49,11 @@ func (c Composer) Compose(ctx context.Context, view *ledger.View, s *sensor.Stat
 	if err != nil {
 		return Prompt{}, err
 	}
-	text, err := c.layout.fill(dataOf(s, trigger, matched))
+	data := dataOf(s, trigger, matched)
+	if err := data.addQuarantined(view, s.At); err != nil {
+		return Prompt{}, err
+	}
+	text, err := c.layout.fill(data)
 	return Prompt{s.Agent, s.Session, trigger, s.Mode, text, reflex.Names(matched), estimateTokens(text)}, err
 }
 

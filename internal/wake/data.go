@@ -61,6 +61,9 @@ type Data struct {
 	MoreLesions int
 	Signals     []Signal
 	Inbox       Inbox
+	// Quarantined has the newest few, and MoreQuarantined counts the rest.
+	Quarantined     []Skill
+	MoreQuarantined int
 	// InputTokens and OutputTokens are the session's.
 	InputTokens, OutputTokens int64
 	Reflexes                  []reflex.Rule

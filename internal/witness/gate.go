@@ -198,3 +198,10 @@ func Dir(ctx context.Context, db *ansdb.DB) (string, error) {
 	}
 	return w.settings.Dir, nil
 }
+
+// Quarantined lists the skills that a model is to be warned of, the newest first.
+func Quarantined(reader *grades.Reader) []grades.Skill {
+	skills := slices.DeleteFunc(reader.Skills(), func(s grades.Skill) bool { return s.Status != grades.Quarantined })
+	slices.SortStableFunc(skills, func(a, b grades.Skill) int { return b.Time.Compare(a.Time) })
+	return skills
+}

@@ -136,3 +136,13 @@ func fileOf(s grades.Skill) string {
 	}
 	return s.Path
 }
+
+// Failing counts the skills with that grade or a worse one, less those that are trusted.
+func Failing(skills []grades.Skill, grade string) (n int) {
+	for _, s := range skills {
+		if grade != "" && s.Grade >= strings.ToUpper(grade) && s.Status != grades.Trusted {
+			n++
+		}
+	}
+	return n
+}

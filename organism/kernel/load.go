@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ansdb/ansdb/fixtures"
@@ -37,8 +38,9 @@ var builtin = sync.OnceValue(func() *Registry {
 })
 
 // LoadRegistry reads a folder that has classification.json, routing.json and
-// graph.json, or else a tree of SKILL.md files, less those in quarantine.
-func LoadRegistry(dir string) (r *Registry, err error) {
+// graph.json, or else a tree of SKILL.md files, less those in quarantine: in a
+// folder called witness-quarantine, or in any of the quarantines inside the tree.
+func LoadRegistry(dir string, quarantines ...string) (r *Registry, err error) {
 	read := func(name string) ([]byte, error) { return yamlfile.ReadText(filepath.Join(dir, name)) }
 	if slices.ContainsFunc([]string{classificationFile, routingFile, graphFile}, func(name string) bool {
 		_, err := read(name)
@@ -46,7 +48,7 @@ func LoadRegistry(dir string) (r *Registry, err error) {
 	}) {
 		r, err = loadJSON(read)
 	} else {
-		r, err = loadTree(dir)
+		r, err = loadTree(dir, quarantines)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the skills in %s: %w", dir, err)
@@ -115,8 +117,8 @@ func parseLists(object rawjson.Value) (map[string][]string, error) {
 	return lists, nil
 }
 
-func loadTree(dir string) (*Registry, error) {
-	paths, err := skillfile.Find(dir)
+func loadTree(dir string, quarantines []string) (*Registry, error) {
+	paths, err := skillfile.Find(dir, quarantines...)
 	if err != nil {
 		return nil, err
 	} else if len(paths) == 0 {
@@ -131,7 +133,7 @@ func loadTree(dir string) (*Registry, error) {
 		}
 		front := skillfile.FrontMatter(string(text))
 		name := cmp.Or(front["name"], filepath.Base(filepath.Dir(path)))
-		skills = append(skills, Skill{name, path, front["recovery_hint"], front["pure"] == "true"})
+		skills = append(skills, Skill{name, path, front["recovery_hint"], strings.EqualFold(front["pure"], "true")})
 		keywords[name] = append(skillfile.List(front["keywords"]), words.Split(name+" "+front["description"]).Terms(describedTerms)...)
 		after[name] = skillfile.List(front["after"])
 	}

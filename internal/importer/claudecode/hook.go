@@ -60,6 +60,9 @@ func ParsePayload(text []byte) (*Payload, error) {
 	return p, nil
 }
 
+// Cwd returns the session's working folder.
+func (p *Payload) Cwd() string { return p.raw.Get("cwd").Text() }
+
 // AfterCompaction reports whether a SessionStart follows a compaction.
 func (p *Payload) AfterCompaction() bool { return p.raw.Get("source").Text() == "compact" }
 

@@ -1,0 +1,343 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/witness"
+	"github.com/ansdb/ansdb/projections/grades"
+)
+
+type witnessCommands struct {
+	Report  witnessReportCommand  `cmd:"" default:"withargs" help:"List every skill's grade, the worst first. This is the default."`
+	Grade   witnessGradeCommand   `cmd:"" help:"Grade a skill against the tool trail of the session that wrote it."`
+	Show    witnessShowCommand    `cmd:"" help:"Show a skill's findings, each with its evidence."`
+	Trust   witnessTrustCommand   `cmd:"" help:"Vouch for a skill's present text."`
+	Release witnessReleaseCommand `cmd:"" help:"Put a skill back from quarantine, and trust it."`
+	Mode    witnessModeCommand    `cmd:"" help:"Show or set whether a D is quarantined."`
+	Rule    witnessRuleCommands   `cmd:"" help:"The user's rules, which skills are held to."`
+	Verify  witnessVerifyCommand  `cmd:"" help:"Check the ledger's chain, which has every grade and human action."`
+	Trace   witnessTraceCommand   `cmd:"" help:"Show the last tool names and argument keys, without values."`
+}
+
+func (*witnessCommands) Help() string {
+	return `A is backed by a passing check, B is not contradicted, C is weak, and D is contradicted by the tool results.
+
+Example:
+
+	ansdb witness
+	ansdb witness grade .claude/skills/ship-it`
+}
+
+// reconciled opens the store, and settles any move that a crash cut short.
+func (a *app) reconciled(open func() (*ansdb.DB, error)) (*ansdb.DB, error) {
+	db, err := open()
+	if err != nil {
+		return nil, err
+	}
+	return db, witness.Reconcile(a.ctx, db)
+}
+
+// failOn is the flag of the commands that give grades.
+type failOn struct {
+	FailOn string `placeholder:"GRADE" enum:",A,B,C,D,a,b,c,d" default:"" help:"Exit 1 if a skill that you haven't trusted has this grade, or a worse one."`
+}
+
+func (f failOn) check(skills ...grades.Skill) error {
+	if n := witness.Failing(skills, f.FailOn); n > 0 {
+		return fmt.Errorf("--fail-on %s: %s with that grade or worse", f.FailOn, render.Count(n, "skill"))
+	}
+	return nil
+}
+
+func (f failOn) show(a *app, s grades.Skill, err error) error {
+	if err != nil {
+		return err
+	} else if s.Time = s.Time.In(a.zone); a.json {
+		err = render.Object(os.Stdout, s)
+	} else {
+		err = render.Grade(os.Stdout, s, styleOf(os.Stdout))
+	}
+	return errors.Join(err, f.check(s))
+}
+
+type witnessReportCommand struct{ failOn }
+
+func (*witnessReportCommand) Help() string {
+	return `Example:
+
+	ansdb witness report --fail-on D`
+}
+
+func (c *witnessReportCommand) Run(a *app) error {
+	db, err := a.reconciled(a.open)
+	if err != nil {
+		return err
+	}
+	skills, err := witness.Report(a.ctx, db)
+	if err != nil {
+		return err
+	} else if a.json {
+		err = render.Object(os.Stdout, skills)
+	} else {
+		err = render.Grades(os.Stdout, skills, styleOf(os.Stdout))
+	}
+	return errors.Join(err, c.check(skills...))
+}
+
+type witnessGradeCommand struct {
+	Skill   string   `arg:"" optional:"" help:"The path of a SKILL.md or its folder, or the name of a skill that has been graded."`
+	Text    string   `help:"Grade this text instead. No file is moved."`
+	Agent   string   `placeholder:"NAME" help:"The agent whose trail to use."`
+	Session string   `placeholder:"PREFIX" help:"The session whose trail to use (default: the last that saved the skill)."`
+	Rules   []string `placeholder:"FILE" sep:"none" help:"Also apply the rules in this file, such as CLAUDE.md, to work under its folder."`
+	failOn
+}
+
+func (*witnessGradeCommand) Help() string {
+	return `The grade is recorded. In mode gate, a D's folder moves to witness-quarantine beside its skills folder. A D is a result and not an error, unless --fail-on says so.
+
+Example:
+
+	ansdb witness grade .claude/skills/ship-it --rules CLAUDE.md --fail-on D
+	ansdb witness grade --text 'Run ./ship. It always works.' --session 4e27`
+}
+
+func (c *witnessGradeCommand) Run(a *app) error {
+	if (c.Skill == "") == (c.Text == "") {
+		return usageError{errors.New("give either a skill's path or name, or --text; see ansdb witness grade --help")}
+	}
+	db, err := a.create()
+	if err != nil {
+		return err
+	}
+	s, err := witness.Grade(a.ctx, db, witness.Request{Skill: c.Skill, Text: c.Text, Agent: c.Agent, Session: c.Session, RuleFiles: c.Rules, Gate: true})
+	return c.show(a, s, err)
+}
+
+type gradedSkill struct {
+	Skill string `arg:"" help:"The skill's name, or its path."`
+}
+
+type witnessShowCommand struct {
+	gradedSkill
+	failOn
+}
+
+func (*witnessShowCommand) Help() string {
+	return `It shows the recorded grade, and doesn't grade again.
+
+Example:
+
+	ansdb witness show ship-it`
+}
+
+func (c *witnessShowCommand) Run(a *app) error {
+	db, err := a.reconciled(a.open)
+	if err != nil {
+		return err
+	}
+	s, err := witness.Show(a.ctx, db, c.Skill)
+	return c.show(a, s, err)
+}
+
+type witnessTrustCommand struct{ gradedSkill }
+
+func (*witnessTrustCommand) Help() string {
+	return `The gate then leaves it alone until its text changes. It keeps its grade, and no file is moved.
+
+Example:
+
+	ansdb witness trust ship-it`
+}
+
+func (c *witnessTrustCommand) Run(a *app) error {
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	s, err := witness.Trust(a.ctx, db, c.Skill)
+	if err != nil {
+		return err
+	} else if s.Quarantine != "" {
+		return a.print(s, "trusted %s; it stays in %s until you release it", s.Name, s.Quarantine)
+	}
+	return a.print(s, "trusted %s, until its text changes", s.Name)
+}
+
+type witnessReleaseCommand struct{ gradedSkill }
+
+func (*witnessReleaseCommand) Help() string {
+	return `It never overwrites a skill that has been written again since. Of several versions it takes the newest, unless you give another's folder in the quarantine.
+
+Example:
+
+	ansdb witness release ship-it`
+}
+
+func (c *witnessReleaseCommand) Run(a *app) error {
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	s, err := witness.Release(a.ctx, db, c.Skill)
+	if err != nil {
+		return err
+	}
+	return a.print(s, "put %s back, and trusted it until its text changes", s.Path)
+}
+
+type witnessModeCommand struct {
+	Mode string `arg:"" optional:"" enum:",gate,observe" default:"" help:"gate, which quarantines a D, or observe, which only labels it."`
+}
+
+func (*witnessModeCommand) Help() string {
+	return `A change is recorded, and applies to later grades.
+
+Example:
+
+	ansdb witness mode observe`
+}
+
+func (c *witnessModeCommand) Run(a *app) error {
+	open := a.create
+	if c.Mode == "" {
+		open = a.openOrEmpty
+	}
+	db, err := open()
+	if err != nil {
+		return err
+	}
+	mode, err := witness.Mode(a.ctx, db, c.Mode)
+	if err != nil {
+		return err
+	}
+	return a.print(map[string]string{"mode": mode}, "%s", mode)
+}
+
+type witnessRuleCommands struct {
+	Add    witnessRuleAddCommand    `cmd:"" help:"Record a rule, or those of a file."`
+	List   witnessRuleListCommand   `cmd:"" help:"List the rules."`
+	Remove witnessRuleRemoveCommand `cmd:"" help:"Remove a rule."`
+}
+
+func (*witnessRuleCommands) Help() string { return (*witnessRuleAddCommand)(nil).Help() }
+
+func (a *app) printRules(rules []grades.Rule, err error) error {
+	if err != nil {
+		return err
+	} else if a.json {
+		return render.Object(os.Stdout, rules)
+	}
+	return render.Rules(os.Stdout, rules, styleOf(os.Stdout))
+}
+
+type witnessRuleAddCommand struct {
+	Text  string   `arg:"" optional:"" help:"The rule, which binds all work."`
+	Rules []string `placeholder:"FILE" sep:"none" help:"Record the rules that are understood in this file, for work under its folder."`
+}
+
+func (*witnessRuleAddCommand) Help() string {
+	return `Grades go by rules that say "only", "never" or "do not" of main, master, develop, dev, staging, prod, production, release or hotfix. The hook repeats every rule to the model after a compaction.
+
+Example:
+
+	ansdb witness rule add 'Never push to main.'
+	ansdb witness rule add --rules CLAUDE.md`
+}
+
+func (c *witnessRuleAddCommand) Run(a *app) error {
+	db, err := a.reconciled(a.create)
+	if err != nil {
+		return err
+	}
+	rules, err := witness.AddRules(a.ctx, db, c.Text, c.Rules...)
+	if slices.ContainsFunc(rules, func(r grades.Rule) bool { return !witness.Understood(r.Text) }) {
+		warn("the rule is kept and repeated to the model, but no grade will go by it: see ansdb witness rule add --help")
+	}
+	return a.printRules(rules, err)
+}
+
+type witnessRuleListCommand struct{}
+
+func (*witnessRuleListCommand) Help() string {
+	return `Example:
+
+	ansdb witness rule list`
+}
+
+func (*witnessRuleListCommand) Run(a *app) error {
+	db, err := a.reconciled(a.open)
+	if err != nil {
+		return err
+	}
+	return a.printRules(witness.Rules(a.ctx, db))
+}
+
+type witnessRuleRemoveCommand struct {
+	Rule string `arg:"" help:"The rule's seq, or its text."`
+}
+
+func (*witnessRuleRemoveCommand) Help() string {
+	return `Grades that went by it stand until you grade again.
+
+Example:
+
+	ansdb witness rule remove 42`
+}
+
+func (c *witnessRuleRemoveCommand) Run(a *app) error {
+	db, err := a.reconciled(a.open)
+	if err != nil {
+		return err
+	}
+	rule, err := witness.RemoveRule(a.ctx, db, c.Rule)
+	if err != nil {
+		return err
+	}
+	return a.print(rule, "removed the rule %q", rule.Text)
+}
+
+type witnessVerifyCommand struct{}
+
+func (*witnessVerifyCommand) Help() string {
+	return `It is ansdb verify.
+
+Example:
+
+	ansdb witness verify`
+}
+
+func (*witnessVerifyCommand) Run(a *app) error { return new(verifyCommand).Run(a) }
+
+type witnessTraceCommand struct {
+	Agent   string `placeholder:"NAME" help:"The agent (default: the last active)."`
+	Session string `placeholder:"PREFIX" help:"The session (default: the last active)."`
+	Limit   uint16 `short:"n" placeholder:"N" help:"How many calls (default: 12)."`
+}
+
+func (*witnessTraceCommand) Help() string {
+	return `It shows whether the witness sees an agent's calls, and prints none of their content.
+
+Example:
+
+	ansdb witness trace --agent claude-code -n 30`
+}
+
+func (c *witnessTraceCommand) Run(a *app) error {
+	db, err := a.reconciled(a.open)
+	if err != nil {
+		return err
+	}
+	calls, err := witness.Trace(a.ctx, db, c.Agent, c.Session, int(c.Limit))
+	if err != nil {
+		return err
+	} else if a.json {
+		return render.Object(os.Stdout, calls)
+	}
+	return render.Trace(os.Stdout, calls, styleOf(os.Stdout), a.zone)
+}
