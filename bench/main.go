@@ -39,7 +39,7 @@ func run() (err error) {
 	flag.IntVar(&b.events, "events", 1_000_000, "how many events to load")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each measure, for its median")
 	flag.StringVar(&b.samples, "samples", "", "a `folder` of real transcripts, to measure sizes on as well")
-	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: bulk, verify, queries, facts, commits, import, live")
+	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: bulk, verify, queries, facts, commits, import, agenda, live")
 	if flag.Parse(); *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}
@@ -79,7 +79,7 @@ func (b *bench) all() error {
 	for _, part := range []struct {
 		groups  []string
 		measure func() error
-	}{{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library}, {[]string{"import"}, b.commandLine}, {[]string{"live"}, b.live}} {
+	}{{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library}, {[]string{"import"}, b.commandLine}, {[]string{"agenda"}, b.agenda}, {[]string{"live"}, b.live}} {
 		if slices.ContainsFunc(part.groups, b.wants) {
 			if err := part.measure(); err != nil {
 				return err

@@ -20,6 +20,7 @@ import (
 	"github.com/ansdb/ansdb/projections/internal/recall"
 	"github.com/ansdb/ansdb/projections/internal/stream"
 	"github.com/ansdb/ansdb/projections/internal/vitals"
+	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // folds lists the projections that have snapshots.
@@ -32,6 +33,7 @@ func Indexers() []index.Indexer[*ledger.Event] {
 		stream.Indexer(stream.SnapshotEvery, folds...),
 		facts.Indexer(),
 		cognition.Indexer(),
+		tasks.Indexer(),
 		grades.Indexer(),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/projections/tasks"
 	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
@@ -114,6 +115,8 @@ func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Kno
 	}
 	c.keep(k.feel(run, seq, at))
 	c.keep(k.think(run, seq, at))
+	k.Tasks, err = tasks.ReadAgenda(run.View, seq, k.Agent, at)
+	c.keep(err)
 	c.keep(k.addGrades(run, seq, at))
 	return k, c.err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // Question asks what an agent knew.
@@ -51,6 +52,8 @@ type Knowledge struct {
 	LastWake *Wake    `json:"last_wake"`
 	// CogState is nil unless the agent runs on the kernel.
 	CogState *cognition.State `json:"cog_state"`
+	// Tasks is what needed attention at At, among those that heartbeats had seen.
+	Tasks tasks.Agenda `json:"tasks"`
 	// Grades are those of the skills that were graded against this agent's trail, or
 	// against none, the worst first.
 	Grades []grades.Skill `json:"grades"`

@@ -116,11 +116,11 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 	storetest.Check(t, err)
 	defer func() { storetest.Check(t, l.Close()) }()
 	var entries []ledger.Entry
-	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact narrative influence cog_state turn memory signal config stage wake pain.close witness.move witness.moved witness.trust witness.rule grade") {
+	for _, kind := range strings.Fields("observation message system tool.call tool.result usage session fork compaction fact.retract fact narrative influence cog_state turn memory signal config stage wake pain.close heartbeat tasks alert witness.move witness.moved witness.trust witness.rule grade") {
 		for _, odd := range []string{`null`, `7`, `-1e999`, `""`, `"\ud83d"`, `[[]]`, `{}`, `true`, `"s"`} {
 			members := ""
 			for _, key := range strings.Fields("text role call_id tool input outcome exit_code output response_id model output_tokens parent first_seq last_seq " +
-				"skill grade score findings path sha256 quarantine move done removes cwd trigger source predicate value confidence tags supersedes reason name level key lesion context_window mode reflexes prompt view_seq view_time attempt") {
+				"skill grade score findings path sha256 quarantine move done removes set gone groomed task mark cwd trigger source predicate value confidence tags supersedes reason name level key lesion context_window mode reflexes prompt view_seq view_time attempt") {
 				members += fmt.Sprintf(",%q:%s", key, odd)
 			}
 			for _, body := range []string{odd, "{" + members[1:] + "}"} {
@@ -130,6 +130,7 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 	}
 	entries = append(entries, ledger.Entry{Kind: "message", Agent: "finch", Session: "s", Body: []byte(`{"text":"All tests pass."}`)})
 	entries = append(entries, ledger.Entry{Kind: "signal", Agent: "finch", Body: []byte(`{"name":"x","level":"warn","detail":[],"value":"NaN"}`)})
+	entries = append(entries, ledger.Entry{Kind: "tasks", Agent: "finch", Body: []byte(`{"set":[{"id":1,"title":7,"state":"WAIT","due":"soon"},{"id":-1},null],"gone":["x",2]}`)})
 	_, err = l.Append(t.Context(), entries)
 	storetest.Check(t, err)
 	view, err := l.View(t.Context())

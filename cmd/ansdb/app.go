@@ -26,8 +26,10 @@ type app struct {
 	workRoot    string
 	json        bool
 	zone        *time.Location
-	db          *ansdb.DB
-	temporary   string
+	// wallZone is zone if one was named, and otherwise the system's.
+	wallZone  *time.Location
+	db        *ansdb.DB
+	temporary string
 	// opened says that the command went to a store, so that damage is the store's.
 	opened bool
 }
@@ -38,6 +40,9 @@ func newApp(cli *globals) (*app, error) {
 		return nil, usageError{err}
 	}
 	a := &app{flagDir: cli.Dir, workRoot: cli.WorkRoot, json: cli.JSON, zone: zone}
+	if a.wallZone = zone; cli.TZ == "" {
+		a.wallZone = time.Local
+	}
 	a.ctx, a.stopSignals = listen(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	return a, nil
 }

@@ -63,6 +63,8 @@ type commands struct {
 	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`
 	Compose    composeCommand     `cmd:"" group:"Sense" help:"Compose a wake prompt, and record nothing."`
 	Wake       wakeCommand        `cmd:"" group:"Sense" help:"Sense, compose a prompt, record it and send it."`
+	Agenda     agendaCommand      `cmd:"" group:"Sense" help:"List the overdue, upcoming and stalled tasks in Org files."`
+	Heartbeat  heartbeatCommand   `cmd:"" group:"Sense" help:"Record an agent's Org tasks, and prompt it if any needs attention."`
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`

@@ -36,6 +36,9 @@ func commandWords(args []string) (words []string) {
 
 // forScripts reports whether a command line is to be answered with a status object.
 func forScripts(args []string) bool {
+	if commandWords(args)[0] == "heartbeat" {
+		return slices.Contains(args, "--json")
+	}
 	return slices.Contains(scriptCommands, commandWords(args)[0]) &&
 		(slices.Contains(args, "--json") || !slices.Contains(args, "--human") && !isTerminal(os.Stdout))
 }

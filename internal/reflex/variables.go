@@ -17,6 +17,7 @@ type Variables map[string]any
 var standard = []string{
 	"event", "trigger", "agent", "session", "at", "severity", "urgent", "lesions", "depth", "score", "level", "mode", "pressure",
 	"slow_contract", "inbox_unread", "tool", "target", "input", "outcome", "pain", "fatigue", "signals", "inbox", "telemetry",
+	"overdue", "upcoming", "stalled", "agenda",
 }
 
 // unreadSuffix follows an agent's name, in another spelling of inbox_unread.

@@ -50,7 +50,7 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 		s.line("session", k.Session, "", nil)
 	}
 	s.stage(k.Stage)
-	if k.Events == 0 && len(k.Facts) == 0 {
+	if k.Events == 0 && len(k.Facts) == 0 && k.Tasks.Empty() {
 		s.line("", "nothing had happened yet, or been recorded", "", nil)
 	} else {
 		s.trail(k)
@@ -63,6 +63,7 @@ func Knowledge(w io.Writer, k *query.Knowledge, style Style) error {
 	}
 	s.facts("believed", others)
 	s.condition(k)
+	s.agenda(k.Tasks, k.At)
 	s.grades(k.Grades)
 	if k.RecordedLater > 0 {
 		s.line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, Count(k.Events, "event")), dim, nil)

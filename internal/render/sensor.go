@@ -35,6 +35,7 @@ func Sensed(w io.Writer, state *sensor.State, r *condition.Reading, style Style)
 	if inbox := state.Inbox; inbox.Path != "" {
 		s.line("inbox", strings.TrimSuffix(fmt.Sprintf("%d unread: %s", inbox.Unread, strings.Join(inbox.Files, ", ")), ": "), "", nil)
 	}
+	s.agenda(state.Agenda, state.At)
 	if t := state.Telemetry; t.InputTokens > 0 || t.OutputTokens > 0 {
 		s.line("tokens", fmt.Sprintf("%d in (%d from the cache), %d out", t.InputTokens, t.CacheReadTokens, t.OutputTokens), "", nil)
 	}

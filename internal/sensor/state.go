@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/condition"
 	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // State is everything that is sensed about an agent at one moment.
@@ -34,6 +35,7 @@ type State struct {
 
 	Signals   map[string]physiology.Signal `json:"signals"`
 	Inbox     Inbox                        `json:"inbox"`
+	Agenda    tasks.Agenda                 `json:"agenda"`
 	Telemetry Telemetry                    `json:"telemetry"`
 	Sensors   []Run                        `json:"sensors"`
 
@@ -73,6 +75,9 @@ func (s Sensors) gather(ctx context.Context, q condition.Question, root Root) (*
 		SlowContract: routing.Contract, SlowDirection: routing.Direction, SlowZones: routing.Zones,
 		Signals: r.Signals, Inbox: inbox, Sensors: append([]Run{}, runs...),
 	}
+	if state.Agenda, err = tasks.ReadAgenda(r.View, state.Seq, r.Agent, r.At); err != nil {
+		return nil, nil, err
+	}
 	state.Telemetry, err = readTelemetry(ctx, r)
 	return state, r, err
 }
@@ -87,11 +92,14 @@ func (s *State) Lesions() []condition.Advised {
 	return lesions
 }
 
-// Cited returns the seqs of the events that the pain, the fatigue and the mode rest on, in order.
+// Cited returns the seqs of the events that the pain, the fatigue, the mode and the agenda rest on, in order.
 func (s *State) Cited() []uint64 {
 	seqs := append(append([]uint64{}, s.Fatigue.Evidence...), s.ReasonEvidence...)
 	for _, l := range s.Lesions() {
 		seqs = append(seqs, l.Evidence...)
+	}
+	for _, t := range slices.Concat(s.Agenda.Overdue, s.Agenda.Upcoming, s.Agenda.Stalled) {
+		seqs = append(seqs, t.Seq)
 	}
 	slices.Sort(seqs)
 	return slices.Compact(seqs)

@@ -68,6 +68,7 @@ func Variables(s *sensor.State, trigger string) reflex.Variables {
 		"score": s.Fatigue.Score, "level": s.Fatigue.Level, "mode": s.Mode, "pressure": s.Pressure, "inbox_unread": s.Inbox.Unread,
 		"pain": reflex.JSON(s.Pain), "fatigue": reflex.JSON(s.Fatigue), "signals": reflex.JSON(s.Signals),
 		"inbox": reflex.JSON(s.Inbox), "telemetry": reflex.JSON(s.Telemetry),
+		"overdue": len(s.Agenda.Overdue), "upcoming": len(s.Agenda.Upcoming), "stalled": len(s.Agenda.Stalled), "agenda": reflex.JSON(s.Agenda),
 	}
 	if s.SlowContract != "" {
 		vars["slow_contract"] = s.SlowContract

@@ -61,6 +61,8 @@ type Data struct {
 	MoreLesions int
 	Signals     []Signal
 	Inbox       Inbox
+	// Agenda has the lists that are not empty.
+	Agenda []TaskList
 	// Quarantined has the newest few, and MoreQuarantined counts the rest.
 	Quarantined     []Skill
 	MoreQuarantined int
@@ -103,6 +105,7 @@ func dataOf(s *sensor.State, trigger string, matched []reflex.Rule) Data {
 		SlowContract: Word(s.SlowContract), SlowDirection: Text(s.SlowDirection), SlowZones: convert[Text](s.SlowZones),
 		Inbox:       Inbox{s.Inbox.Unread, Text(s.Inbox.Path), convert[Text](s.Inbox.Files[:min(len(s.Inbox.Files), maxFiles)])},
 		InputTokens: s.Telemetry.InputTokens, OutputTokens: s.Telemetry.OutputTokens, Reflexes: matched, Extra: map[string]any{},
+		Agenda: taskLists(s.Agenda, s.At),
 	}
 	lesions := s.Lesions()
 	d.MoreLesions = max(len(lesions)-maxLesions, 0)

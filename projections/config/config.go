@@ -21,6 +21,7 @@ type Settings struct {
 	MyelinSuccesses int
 	SensorTimeout   time.Duration
 	WakeSend        string
+	AlertSend       string
 	Breaker         bool
 	Witness         Witness
 }

@@ -64,6 +64,7 @@ var keys = []key{
 
 	define("ans.sensor.timeout", `"2s"`, span, func(s *Settings) *duration { return &s.SensorTimeout }, "how long the sensors may take"),
 	define("ans.wake.send", `""`, text, func(s *Settings) *string { return &s.WakeSend }, "the shell command that wake --send pipes its prompt to"),
+	define("ans.alert.send", `""`, text, func(s *Settings) *string { return &s.AlertSend }, "the shell command that heartbeat gives each new alert to"),
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
 
 	define("witness.mode", `"gate"`, choice("gate", "observe"), func(s *Settings) *string { return &s.Witness.Mode }, "whether a skill graded D is quarantined, or only labelled"),

@@ -97,6 +97,9 @@ var bodies = map[string][]key{
 	Reflex:      {{"event", text, optional}, {"reflexes", texts, optional}, {"text", text, optional}, {"latency_ms", number, optional}},
 	Metric:      {{"type", text, optional}, {"name", text, optional}, {"latency_ms", number, optional}},
 	CloseReport: {{"file", text, optional}, {"artifact", text, optional}, {"proof", text, optional}},
+	Heartbeat:   {{"paths", texts, optional}, {"unreadable", texts, optional}, {"groomed", text, optional}},
+	Tasks:       {{"set", is(rawjson.Array), optional}, {"gone", is(rawjson.Array), optional}},
+	Alert:       {{"task", count, optional}, {"reason", text, optional}, {"mark", integer, optional}},
 	Turn:        {{"iteration", count, optional}, {"input", text, optional}, {"intent", text, optional}, {"strategy", text, optional}},
 	Influence:   {{"iteration", count, optional}, {"source", text, optional}, {"target", text, optional}, {"weight", number, optional}, {"type", text, optional}},
 	CogState: {

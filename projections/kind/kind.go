@@ -47,6 +47,13 @@ const (
 	RunEnd       = "run.end"
 )
 
+// The kinds that a heartbeat writes.
+const (
+	Heartbeat = "heartbeat"
+	Tasks     = "tasks"
+	Alert     = "alert"
+)
+
 // LivePrefix starts the id of each event that the hook records. Such an event stops
 // counting once a transcript's own record of the same thing is in its stream.
 const LivePrefix = "hook:"
