@@ -65,6 +65,7 @@ type commands struct {
 	Wake       wakeCommand        `cmd:"" group:"Sense" help:"Sense, compose a prompt, record it and send it."`
 	Agenda     agendaCommand      `cmd:"" group:"Sense" help:"List the overdue, upcoming and stalled tasks in Org files."`
 	Heartbeat  heartbeatCommand   `cmd:"" group:"Sense" help:"Record an agent's Org tasks, and prompt it if any needs attention."`
+	Cron       cronCommands       `cmd:"" group:"Sense" help:"Check, run and change the jobs of a crontab."`
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`

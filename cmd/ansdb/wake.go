@@ -79,6 +79,8 @@ func (c *composeCommand) Run(a *app) (err error) {
 
 type wakeCommand struct {
 	promptFlags
+	If          *string       `placeholder:"EXPR" help:"Wake only if this expression over the reflexes' variables holds."`
+	Inject      *string       `placeholder:"ACTION" help:"Put the reflex rule of this name in the prompt, or else this text."`
 	MetricsPath string        `placeholder:"FILE" help:"Also append the wake's metrics to this JSON Lines file."`
 	Send        bool          `help:"Pipe the prompt to the shell command in the setting ans.wake.send."`
 	SendTimeout time.Duration `default:"1m" placeholder:"SPAN" help:"How long that command may take (default: 1m)."`
@@ -104,6 +106,15 @@ func (c *wakeCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.If != nil {
+		err = composer.OnlyIf(*c.If)
+	}
+	if c.Inject != nil && err == nil {
+		err = composer.Inject(*c.Inject)
+	}
+	if err != nil {
+		return usageError{err}
+	}
 	mirror, err := metrics.OpenMirror(c.MetricsPath)
 	if err != nil {
 		return err
@@ -120,7 +131,7 @@ func (c *wakeCommand) Run(a *app) error {
 	if err := mirror.Add(woken.Metric()); err != nil {
 		warn(err.Error())
 	}
-	if c.Send {
+	if c.Send && woken.Woke {
 		if woken.Send(a.ctx, c.SendTimeout); !woken.Sent {
 			warn("the prompt was not sent: " + woken.SendError)
 		}

@@ -56,14 +56,14 @@ func Record(ctx context.Context, db *ansdb.DB, m Metric) (Metric, error) {
 	return m, err
 }
 
-// FromLedger reports on the wake, reflex and metric events of an agent, or of all if it is "".
+// FromLedger reports on the wakes, reflexes, cron runs and metrics of an agent, or of all if it is "".
 func FromLedger(ctx context.Context, db *ansdb.DB, agent string) (*Report, error) {
 	view, err := db.View(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r := newReport(agent)
-	for seq, err := range headers.With(view, headers.Kind, []string{kind.Wake, kind.Reflex, kind.Metric}, headers.Span{First: 1, Last: view.Head().Seq}) {
+	for seq, err := range headers.With(view, headers.Kind, []string{kind.Wake, kind.WakeSkipped, kind.Reflex, kind.CronRun, kind.Metric}, headers.Span{First: 1, Last: view.Head().Seq}) {
 		var e ledger.Event
 		if err == nil {
 			e, err = view.Event(seq, ledger.Bodies)
@@ -72,7 +72,9 @@ func FromLedger(ctx context.Context, db *ansdb.DB, agent string) (*Report, error
 			return nil, err
 		}
 		m := decode(rawjson.Value(e.Body))
-		if m.Agent = e.Agent; e.Kind != kind.Metric {
+		if m.Agent = e.Agent; e.Kind == kind.CronRun {
+			m.Type = "cron"
+		} else if e.Kind != kind.Metric {
 			m.Type = e.Kind
 		}
 		r.add(m)

@@ -3,6 +3,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type Job struct {
 	Timeout time.Duration
 	// Discard drops standard output, however long it is.
 	Discard bool
+	// Transcript, if set, gets both standard streams as they come, and Run returns neither.
+	Transcript io.Writer
 }
 
 // Run returns what the job printed, also if it failed. An error ends with the last
@@ -50,8 +53,10 @@ func (j Job) Run(ctx context.Context) (output []byte, err error) {
 	cmd.Env = append(cmd.Environ(), j.Env...)
 	cmd.Stdin = streams.feed(j.Input)
 	// What can't be read of standard error only makes the message shorter.
-	cmd.Stderr = streams.collect(func(r io.Reader) { _, _ = io.Copy(&complaint, r) })
-	if !j.Discard {
+	cmd.Stderr = streams.collect(func(r io.Reader) { _, _ = io.Copy(cmp.Or[io.Writer](j.Transcript, &complaint), r) })
+	if j.Transcript != nil {
+		cmd.Stdout = cmd.Stderr
+	} else if !j.Discard {
 		cmd.Stdout = streams.collect(func(r io.Reader) {
 			if output, _ = io.ReadAll(io.LimitReader(r, MaxOutput+1)); len(output) > MaxOutput {
 				abort(errFlood)

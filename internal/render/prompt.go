@@ -18,7 +18,10 @@ func Prompt(w io.Writer, p wake.Prompt, style Style) error {
 
 // Wake writes a wake's prompt, and what became of it.
 func Wake(w io.Writer, woken *wake.Wake, style Style) error {
-	if err := Prompt(w, woken.Prompt, style); err != nil {
+	if !woken.Woke {
+		_, err := fmt.Fprintf(w, "no wake, since %s does not hold; recorded as seq %d\n", Safe(woken.Condition), woken.Seq)
+		return err
+	} else if err := Prompt(w, woken.Prompt, style); err != nil {
 		return err
 	}
 	sent := "not sent"

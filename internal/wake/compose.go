@@ -16,6 +16,9 @@ import (
 type Composer struct {
 	rules  reflex.Rules
 	layout layout
+	// condition is "" and injected nil, unless OnlyIf and Inject set them.
+	condition string
+	injected  *reflex.Rule
 }
 
 // NewComposer reads the rules and the template. For a path that is "" it takes the
@@ -49,11 +52,13 @@ func (c Composer) Compose(ctx context.Context, view *ledger.View, s *sensor.Stat
 	if err != nil {
 		return Prompt{}, err
 	}
+	matched = c.withInjected(matched)
 	data := dataOf(s, trigger, matched)
 	if err := data.addQuarantined(view, s.At); err != nil {
 		return Prompt{}, err
 	}
 	text, err := c.layout.fill(data)
+	text = c.ensureInjected(text)
 	return Prompt{s.Agent, s.Session, trigger, s.Mode, text, reflex.Names(matched), estimateTokens(text)}, err
 }
 

@@ -20,7 +20,10 @@ import (
 // Wake is a wake that was recorded.
 type Wake struct {
 	Prompt
-	Seq uint64 `json:"seq"`
+	// Woke is false if Condition did not hold, and then there is no prompt.
+	Woke      bool   `json:"woke"`
+	Condition string `json:"condition,omitempty"`
+	Seq       uint64 `json:"seq"`
 	// LatencyMS is how long sensing and composing took.
 	LatencyMS float64 `json:"latency_ms"`
 	Sent      bool    `json:"sent"`
@@ -41,7 +44,12 @@ func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q condition.
 	if err != nil {
 		return nil, err
 	}
-	w := &Wake{State: state}
+	w := &Wake{State: state, Condition: c.condition}
+	if w.Woke, err = c.wanted(ctx, reading.View, state, trigger); err != nil {
+		return nil, err
+	} else if !w.Woke {
+		return w, w.skip(ctx, sensors.DB, trigger, started)
+	}
 	if w.Prompt, err = c.Compose(ctx, reading.View, state, trigger); err != nil {
 		return nil, err
 	}
@@ -71,7 +79,7 @@ func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q condition.
 func (w *Wake) entry(at time.Time) (ansdb.Entry, error) {
 	evidence, err := json.Marshal(w.State.Cited())
 	body := rawjson.Builder{}.Text("trigger", w.Trigger).Text("mode", w.Mode).Raw("reflexes", rawjson.Texts(w.Reflexes)).Text("prompt", w.Text).
-		Raw("latency_ms", fmt.Appendf(nil, "%.3f", w.LatencyMS)).Raw("evidence", evidence)
+		Raw("latency_ms", fmt.Appendf(nil, "%.3f", w.LatencyMS)).Raw("evidence", evidence).Text("condition", w.Condition)
 	if !at.IsZero() {
 		body = body.Text("as_of", at.UTC().Format(time.RFC3339Nano))
 	}
@@ -91,5 +99,5 @@ func (w *Wake) Send(ctx context.Context, timeout time.Duration) {
 
 // Metric returns the wake as a line of a metrics file.
 func (w *Wake) Metric() metrics.Metric {
-	return metrics.Metric{Time: w.recorded, Seq: w.Seq, Type: kind.Wake, Agent: w.Agent, Trigger: w.Trigger, Reflexes: w.Reflexes, LatencyMS: &w.LatencyMS}
+	return metrics.Metric{Time: w.recorded, Seq: w.Seq, Type: w.kind(), Agent: w.Agent, Trigger: w.Trigger, Reflexes: w.Reflexes, LatencyMS: &w.LatencyMS}
 }

@@ -47,6 +47,13 @@ const (
 	RunEnd       = "run.end"
 )
 
+// The kinds that scheduled jobs leave.
+const (
+	WakeSkipped = "wake.skipped"
+	CronRun     = "cron.run"
+	CronChange  = "cron.change"
+)
+
 // The kinds that a heartbeat writes.
 const (
 	Heartbeat = "heartbeat"
