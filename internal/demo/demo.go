@@ -23,6 +23,8 @@ var scenes = []scene{
 	{"It believed that CI was green. The ledger learned better at 09:06, and keeps both:",
 		"SELECT value, valid_from, record_from, record_to FROM facts\n       FOR VALID_TIME AS OF '2025-03-04 09:02:30' FOR RECORD_TIME ALL;"},
 	{"The user pushed back. Five minutes later it says so again:", "KNEW 'finch' AT '2025-03-04 09:07:10';"},
+	{"That afternoon an upload failed, and it saved the steps as a \"verified\" skill. The witness graded that:",
+		"SELECT skill, grade, findings[0].detail AS why FROM grades;"},
 }
 
 // Suggestions are statements for the user to try afterwards.

@@ -59,11 +59,12 @@ func (w *witness) inQuarantine(file string) bool {
 func skillsFolderOf(folder string) (string, error) {
 	skills := filepath.Dir(folder)
 	if !isSkillsFolder(skills) {
-		if !isSkillsFolder(filepath.Dir(skills)) {
+		switch {
+		case !isSkillsFolder(filepath.Dir(skills)):
 			return "", errors.New(`its folder is not in one called "skills"`)
-		} else if !isFolder(skills) {
+		case !isFolder(skills):
 			return "", errors.New("it is reached through a link out of the skills folder")
-		} else if slices.ContainsFunc(append([]string{skillfile.Name}, projectMarks...), func(name string) bool { return exists(filepath.Join(skills, name)) }) {
+		case slices.ContainsFunc(append([]string{skillfile.Name}, projectMarks...), func(name string) bool { return exists(filepath.Join(skills, name)) }):
 			return "", errors.New("its folder is part of another skill, or of a project")
 		}
 		skills = filepath.Dir(skills)

@@ -60,7 +60,8 @@ func sentences(text string) (all []sentence) {
 		for ; i+1 < len(lines) && carriesOn(lines[i], lines[i+1]); i++ {
 			joined = append(joined, strings.TrimSpace(lines[i+1]))
 		}
-		parts := sentenceEnd().Split(strings.Join(joined, " "), -1)
+		// The last dot of "e.g." ends no sentence.
+		parts := sentenceEnd().Split(strings.ReplaceAll(strings.Join(joined, " "), "e.g. ", "e.g., "), -1)
 		for _, part := range parts {
 			all = append(all, sentence{part, number, false, section || leadIn})
 		}

@@ -41,7 +41,7 @@ func mentions(text []sentence, pattern *regexp.Regexp, counts func(s sentence, b
 	const reach, most = 300, 100
 	for _, s := range text {
 		for _, at := range pattern.FindAllStringIndex(s.text, most) {
-			before, after := s.text[max(at[0]-reach, 0):at[0]], s.text[at[1]:]
+			before, after := s.text[max(at[0]-reach, 0):at[0]], s.text[at[1]:min(at[1]+reach, len(s.text))]
 			if len(found) < most && !s.warned && !negation().MatchString(before) && counts(s, before, after) {
 				found = append(found, mention{strings.Trim(s.text[at[0]:at[1]], " \t`*_#:"), s.line})
 			}
