@@ -179,7 +179,7 @@ func (db *DB) Replay(ctx context.Context, options ledger.ReplayOptions) (ledger.
 // indexNames maps each name that Replay takes to its index.
 func indexNames() map[string]string {
 	indexOf := map[string]string{"identity": "identity", "events": "headers", "influence": "headers", "cog_state": "cognition", "narrative": "cognition"}
-	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes"} {
+	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes", "claims"} {
 		indexOf[name] = "trail"
 	}
 	for _, ix := range projections.Indexers() {

@@ -14,6 +14,7 @@ import (
 
 type witnessCommands struct {
 	Report  witnessReportCommand  `cmd:"" default:"withargs" help:"List every skill's grade, the worst first. This is the default."`
+	Claims  witnessClaimsCommand  `cmd:"" help:"List each statement that a check passes, beside the run behind it."`
 	Grade   witnessGradeCommand   `cmd:"" help:"Grade a skill against the tool trail of the session that wrote it."`
 	Show    witnessShowCommand    `cmd:"" help:"Show a skill's findings, each with its evidence."`
 	Trust   witnessTrustCommand   `cmd:"" help:"Vouch for a skill's present text."`
@@ -81,7 +82,8 @@ func (c *witnessReportCommand) Run(a *app) error {
 	skills, err := witness.Report(a.ctx, db)
 	if err != nil {
 		return err
-	} else if a.json {
+	}
+	if a.json {
 		err = render.Object(os.Stdout, skills)
 	} else {
 		err = render.Grades(os.Stdout, skills, styleOf(os.Stdout))
