@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -60,15 +61,17 @@ func (c *agendaCommand) Run(a *app) error {
 	}
 	// Nothing here needs closing, and reading a pipe must stay open to Ctrl-C.
 	a.withoutSignals()
+	// Most of what is allocated lives to the end, so collecting often frees little.
+	debug.SetGCPercent(400)
 	files, err := org.Read(c.Paths)
 	if err != nil {
 		return err
 	}
 	warnOfProblems(files)
 	at = when.In(cmp.Or(at, time.Now().Truncate(time.Microsecond)), a.zone)
-	lists := tasks.AgendaOf(calendar.Tasks(files.Files...), at)
+	lists := calendar.Agenda(files.Files, at)
 	if a.json {
-		err = render.Object(os.Stdout, struct {
+		err = render.LargeObject(os.Stdout, struct {
 			At    time.Time `json:"at"`
 			Files int       `json:"files"`
 			tasks.Agenda

@@ -44,6 +44,19 @@ func (c Calendar) Tasks(files ...org.File) []tasks.Task {
 	return list
 }
 
+// Agenda returns the files' lists at a moment.
+func (c Calendar) Agenda(files []org.File, at time.Time) tasks.Agenda {
+	return tasks.AgendaAmong(func(yield func(tasks.Task) bool) {
+		for _, file := range files {
+			for _, t := range file.Tasks {
+				if !t.Done && !yield(c.task(file.Path, t)) {
+					return
+				}
+			}
+		}
+	}, at)
+}
+
 func (c Calendar) task(file string, from org.Task) tasks.Task {
 	t := tasks.Task{
 		File: file, Line: from.Line, Title: from.Title, Parent: from.Parent, OrgID: from.ID,

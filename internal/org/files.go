@@ -93,7 +93,7 @@ func (r *Reading) visit(path string, named bool) {
 	case !named && !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
 	default:
-		err = r.readFile(path)
+		err = r.readFile(path, info.Size())
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
@@ -116,7 +116,7 @@ func (r *Reading) isNew(path string) bool {
 	return !seen
 }
 
-func (r *Reading) readFile(path string) (err error) {
+func (r *Reading) readFile(path string, stored int64) (err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -127,6 +127,7 @@ func (r *Reading) readFile(path string) (err error) {
 		return err
 	}
 	var text strings.Builder
+	text.Grow(int(min(max(stored, 0), maxFileBytes)))
 	if size, err := io.Copy(&text, io.LimitReader(decoded, maxFileBytes+1)); err != nil {
 		return err
 	} else if size > maxFileBytes {

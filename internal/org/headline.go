@@ -38,7 +38,7 @@ func stars(line string) int {
 
 // readHeadline takes apart what follows the stars: KEYWORD [#A] COMMENT Title :tags:
 func (t *Task) readHeadline(text string, known keywords) (commented bool) {
-	text, t.Tags = cutTags(strings.Trim(text, blanks))
+	text, t.Tags = cutTags(trimLeft(trimRight(text)))
 	word, rest := cutWord(text)
 	if done, declared := known[word]; declared || IsWaiting(word) {
 		t.Keyword, t.Done, text = word, done, rest
@@ -46,7 +46,7 @@ func (t *Task) readHeadline(text string, known keywords) (commented bool) {
 	if inside, ok := strings.CutPrefix(text, "[#"); ok {
 		priority, rest, closed := strings.Cut(inside, "]")
 		if _, numeric := number(priority, 2); closed && (numeric || len(priority) == 1 && unicode.IsLetter(rune(priority[0]))) {
-			t.Priority, text = priority, strings.TrimLeft(rest, blanks)
+			t.Priority, text = priority, trimLeft(rest)
 		}
 	}
 	if t.Title = withoutCookies(text); len(t.Title) > maxTitle {
@@ -65,7 +65,7 @@ func cutTags(text string) (before string, tags []string) {
 	if len(last) < 3 || last[0] != ':' || last[len(last)-1] != ':' || strings.ContainsFunc(last, foreign) {
 		return text, nil
 	}
-	return strings.TrimRight(text[:start], blanks), splitTags(last)
+	return trimRight(text[:start]), splitTags(last)
 }
 
 func splitTags(text string) []string {
@@ -90,12 +90,12 @@ func withoutCookies(title string) string {
 		}
 		// Brackets that touch others belong to a link.
 		if rest, ok := strings.CutPrefix(rest, "]"); ok && !strings.HasPrefix(rest, "]") && !strings.HasSuffix(title[:open], "[") {
-			kept.WriteString(strings.TrimRight(title[:open], blanks))
+			kept.WriteString(trimRight(title[:open]))
 			title, from = rest, 0
 		}
 	}
 	if kept.Len() > 0 {
 		title = kept.String() + title
 	}
-	return strings.Trim(title, blanks)
+	return trimLeft(trimRight(title))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Task is a headline that has a keyword, a deadline or a scheduled date.
@@ -76,7 +77,9 @@ type parser struct {
 // Parse returns the tasks in a file's text, but for those in COMMENT and ARCHIVE
 // trees. It reads on after a problem.
 func Parse(file, text string) ([]Task, []Problem) {
-	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
@@ -85,12 +88,12 @@ func Parse(file, text string) ([]Task, []Problem) {
 	for raw := range strings.Lines(text) {
 		number++
 		// Files joined by cat have a byte order mark in the middle.
-		raw = strings.TrimRight(strings.TrimPrefix(raw, "\uFEFF"), "\r\n")
+		raw = strings.TrimRight(strings.TrimSuffix(strings.TrimPrefix(raw, "\uFEFF"), "\n"), "\r")
 		if level := stars(raw); level > 0 {
 			p.endSection()
 			p.entries = append(p.entries, entry{line: number, level: level, text: raw[level:]})
 		} else {
-			p.sectionLine(line{number, strings.Trim(raw, blanks)})
+			p.sectionLine(line{number, trimLeft(trimRight(raw))})
 		}
 	}
 	p.endSection()
@@ -179,7 +182,7 @@ func (e *entry) readPlanning(text string, complain func(string, ...any)) {
 			text = text[1:]
 			continue
 		}
-		stamp, rest, err := cutStamp(strings.TrimLeft(text[len(keyword):], blanks))
+		stamp, rest, err := cutStamp(trimLeft(text[len(keyword):]))
 		switch text = rest; {
 		case err != nil:
 			complain("%s %v", keyword, err)

@@ -65,9 +65,18 @@ func TestParse(t *testing.T) {
 }
 
 func TestABadStampIsReportedAndTheRestIsRead(t *testing.T) {
-	for _, stamp := range []string{"", "soon", "<>", "<2025-02-30>", "<2025-03-01 25:00>", "<2025-03-01 9:5>", "<2025-03-01 3:00 pm>", "<2025-03-01 +1x>", "<2025-03-01 -d>", "<2025-03-01]", "<%%(diary-float t 4 2)>"} {
+	for _, stamp := range []string{"", "soon", "<>", "<2025-02-30>", "<2025-13-01>", "<2025-0-1>", "<2025-1-0>", "<25-03-01>", "<0000-03-01>", "<2025-03-01-02>", "<2025-03-01 25:00>", "<2025-03-01 9:5>", "<2025-03-06 Thu 3>", "<2025-03-01 3:00 pm>", "<2025-03-01 +1x>", "<2025-03-01 -d>", "<2025-03-01]", "<%%(diary-float t 4 2)>"} {
 		if got := show(Parse("f", "* TODO a\nDEADLINE: "+stamp+"\n* TODO b")); got != "1 TODO|a; 3 TODO|b; problem 2" {
 			t.Errorf("%s: %s", stamp, got)
+		}
+	}
+}
+
+func TestADaysNameMayHaveADigit(t *testing.T) {
+	want := show(Parse("f", "* a\nDEADLINE: <2025-03-11 10:00 -1d>"))
+	for _, day := range []string{"T3", "Th 3", "Thứ 3"} {
+		if got := show(Parse("f", "* a\nDEADLINE: <2025-03-11 "+day+" 10:00 -1d>")); got != want {
+			t.Errorf("%s: got %s, want %s", day, got, want)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package org
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -46,12 +45,13 @@ func cutStamp(text string) (s *Stamp, rest string, err error) {
 	return s, rest, nil
 }
 
-func (s *Stamp) read(inside string) (err error) {
+func (s *Stamp) read(inside string) error {
 	date, rest := cutWord(inside)
-	if s.Wall, err = time.Parse("2006-1-2", date); err != nil || s.Wall.Year() < 1 {
+	var exists bool
+	if s.Wall, exists = midnight(date); !exists {
 		return errors.New("doesn't start with a date that exists, as YYYY-MM-DD")
 	}
-	for word := range strings.FieldsSeq(rest) {
+	for word := range strings.FieldsSeq(withoutNumberedDay(rest)) {
 		switch {
 		case word[0] == '+' || strings.HasPrefix(word, ".+"):
 			// A habit has its longest interval after a slash.
@@ -63,7 +63,7 @@ func (s *Stamp) read(inside string) (err error) {
 			if s.Period = period(strings.TrimPrefix(word[1:], "-")); s.Period.Unit == 0 {
 				return errors.New("has a warning or delay period that is not like -5d")
 			}
-		case strings.ContainsAny(word, digits):
+		case strings.ContainsFunc(word, isDigit):
 			from, to, ranged := strings.Cut(word, "-")
 			offset, ok := clock(from)
 			if _, ends := clock(strings.TrimPrefix(to, "-")); !ok || ranged && !ends || s.Timed {
@@ -78,11 +78,45 @@ func (s *Stamp) read(inside string) (err error) {
 	return nil
 }
 
+// withoutNumberedDay drops a day's name in Vietnamese, such as T3 or Th 3, which
+// would be taken for a bad time.
+func withoutNumberedDay(text string) string {
+	for _, name := range [...]string{"Thứ", "Th", "T"} {
+		if after, ok := strings.CutPrefix(text, name); ok {
+			if day, rest := cutWord(after); len(day) == 1 && '2' <= day[0] && day[0] <= '7' {
+				return rest
+			}
+		}
+	}
+	return text
+}
+
 const digits = "0123456789"
 
-func number(text string, maxDigits int) (int, bool) {
-	n, err := strconv.Atoi(text)
-	return n, err == nil && len(text) <= maxDigits && strings.Trim(text, digits) == ""
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func number(text string, maxDigits int) (n int, ok bool) {
+	if text == "" || len(text) > maxDigits {
+		return 0, false
+	}
+	for _, r := range text {
+		if !isDigit(r) {
+			return 0, false
+		}
+		n = 10*n + int(r-'0')
+	}
+	return n, true
+}
+
+// midnight reads 2025-03-09 or 2025-3-9, several times faster than time.Parse.
+func midnight(date string) (t time.Time, exists bool) {
+	y, rest, _ := strings.Cut(date, "-")
+	m, d, _ := strings.Cut(rest, "-")
+	year, _ := number(y, 4)
+	month, _ := number(m, 2)
+	day, _ := number(d, 2)
+	t = time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return t, len(y) == 4 && year >= 1 && month >= 1 && month <= 12 && t.Day() == day
 }
 
 func period(text string) Period {
@@ -104,11 +138,30 @@ func clock(text string) (sinceMidnight time.Duration, ok bool) {
 
 // cutWord splits off the first word, without the blanks on either side of it.
 func cutWord(text string) (word, rest string) {
-	text = strings.TrimLeft(text, blanks)
-	if end := strings.IndexAny(text, blanks); end >= 0 {
-		return text[:end], strings.TrimLeft(text[end:], blanks)
+	text = trimLeft(text)
+	for i := range len(text) {
+		if isBlank(text[i]) {
+			return text[:i], trimLeft(text[i:])
+		}
 	}
 	return text, ""
 }
 
 const blanks = " \t"
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+
+// trimLeft and trimRight drop blanks. Those of strings build their set anew for each word.
+func trimLeft(text string) string {
+	for text != "" && isBlank(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+func trimRight(text string) string {
+	for text != "" && isBlank(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
@@ -26,7 +27,7 @@ func Object(w io.Writer, v any) error {
 // safeJSON escapes the controls that JSON itself allows in a string.
 func safeJSON(text []byte) []byte {
 	bad := func(r rune) bool { return r >= 0x7f && unsafe(r) }
-	if bytes.IndexFunc(text, bad) < 0 {
+	if start := slices.IndexFunc(text, func(c byte) bool { return c >= 0x7f }); start < 0 || !bytes.ContainsFunc(text[start:], bad) {
 		return text
 	}
 	out := make([]byte, 0, len(text)+16)

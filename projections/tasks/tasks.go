@@ -4,6 +4,7 @@ package tasks
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -64,43 +65,45 @@ type Agenda struct {
 }
 
 // AgendaOf sorts tasks into the lists, as they stand at a moment.
-func AgendaOf(tasks []Task, at time.Time) Agenda {
-	a := Agenda{[]Task{}, []Task{}, []Task{}}
+func AgendaOf(tasks []Task, at time.Time) Agenda { return AgendaAmong(slices.Values(tasks), at) }
+
+// AgendaAmong is AgendaOf for tasks that need not all be held at once.
+func AgendaAmong(tasks iter.Seq[Task], at time.Time) Agenda {
+	var overdue, upcoming, stalled []ranked
 	reached := func(t time.Time) bool { return !t.IsZero() && !at.Before(t) }
-	for _, t := range tasks {
-		switch {
-		case t.Done:
+	for t := range tasks {
+		if t.Done {
 			continue
+		}
+		switch {
 		case reached(t.Due):
-			a.Overdue = append(a.Overdue, t)
-		case reached(t.WarnFrom), reached(t.ShowFrom):
-			a.Upcoming = append(a.Upcoming, t)
+			overdue = append(overdue, ranked{t.Due, len(overdue), new(t)})
+		case reached(t.WarnFrom):
+			upcoming = append(upcoming, ranked{t.Due, len(upcoming), new(t)})
+		case reached(t.ShowFrom):
+			upcoming = append(upcoming, ranked{t.Scheduled, len(upcoming), new(t)})
 		}
 		if org.IsWaiting(t.State) && !t.Since.IsZero() && at.Sub(t.Since) > stalledAfter {
-			a.Stalled = append(a.Stalled, t)
+			stalled = append(stalled, ranked{t.Since, len(stalled), new(t)})
 		}
 	}
-	sortBy(a.Overdue, func(t *Task) time.Time { return t.Due })
-	sortBy(a.Upcoming, func(t *Task) time.Time {
-		if reached(t.WarnFrom) {
-			return t.Due
-		}
-		return t.Scheduled
-	})
-	sortBy(a.Stalled, func(t *Task) time.Time { return t.Since })
-	return a
+	return Agenda{sorted(overdue), sorted(upcoming), sorted(stalled)}
 }
 
-// sortBy is stable. It sorts positions, since a Task is slow to move.
-func sortBy(tasks []Task, key func(*Task) time.Time) {
-	order, unsorted := make([]int, len(tasks)), slices.Clone(tasks)
-	for i := range order {
-		order[i] = i
+// ranked stands for a task while its list grows and is sorted, since a Task is slow to move.
+type ranked struct {
+	time  time.Time
+	place int
+	task  *Task
+}
+
+func sorted(list []ranked) []Task {
+	slices.SortFunc(list, func(a, b ranked) int { return cmp.Or(a.time.Compare(b.time), a.place-b.place) })
+	tasks := make([]Task, len(list))
+	for i, r := range list {
+		tasks[i] = *r.task
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(key(&unsorted[a]).Compare(key(&unsorted[b])), a-b) })
-	for i, from := range order {
-		tasks[i] = unsorted[from]
-	}
+	return tasks
 }
 
 // Empty reports whether nothing needs attention.
