@@ -37,7 +37,8 @@ func (c *cronDryRunCommand) Run(a *app) error {
 	}
 	found, launches := tables.Findings(), make([]cron.Launch, len(entries))
 	for i, e := range entries {
-		launches[i] = cron.LaunchOf(e, at, nextRuns)
+		launches[i] = tables.LaunchOf(e, at, nextRuns)
+		warnIfUninstalled(tables, launches[i])
 	}
 	return a.respondCron(statusDryRun, found, struct {
 		cron.Findings
@@ -45,9 +46,15 @@ func (c *cronDryRunCommand) Run(a *app) error {
 	}{found, launches}, func(style render.Style) error { return render.CronLaunches(os.Stdout, launches, style) })
 }
 
+func warnIfUninstalled(tables cron.Tables, l cron.Launch) {
+	if l.Uninstalled {
+		warn(fmt.Sprintf("the job %s is not installed, so this is line %d of %s: see ansdb cron install", l.Name, l.Line, tables.Canonical.File))
+	}
+}
+
 type cronRunNowCommand struct {
 	crontabFlags
-	Name    string        `required:"" placeholder:"NAME" help:"The job, which may be a disabled one."`
+	Name    string        `required:"" placeholder:"NAME" help:"The job, which may be disabled, or only in WORK_ROOT/config/crontab."`
 	Execute bool          `xor:"mode" help:"Really run it."`
 	DryRun  bool          `xor:"mode" help:"Only show what would run, which is the default."`
 	Timeout time.Duration `default:"10m" placeholder:"SPAN" help:"How long it may take (default: 10m)."`
@@ -71,7 +78,7 @@ func (c *cronRunNowCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	entry, err := tables.Find(c.Name)
+	entries, err := tables.Select(c.Name)
 	if err != nil {
 		return err
 	}
@@ -79,7 +86,9 @@ func (c *cronRunNowCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	run, err := cron.LaunchOf(entry, time.Now(), 0).Execute(a.ctx, stores, c.Timeout, a.zone)
+	launch := tables.LaunchOf(entries[0], time.Now(), 0)
+	warnIfUninstalled(tables, launch)
+	run, err := launch.Execute(a.ctx, stores, c.Timeout, a.zone)
 	if err != nil {
 		return err
 	}
@@ -94,5 +103,6 @@ func (c *cronRunNowCommand) Run(a *app) error {
 	return errors.Join(failure, a.respondCron(statusOK, found, struct {
 		cron.Findings
 		cron.Run
-	}{found, run}, func(style render.Style) error { return render.CronRuns(os.Stdout, []cron.Run{run}, style) }))
+		Uninstalled bool `json:"uninstalled,omitzero"`
+	}{found, run, launch.Uninstalled}, func(style render.Style) error { return render.CronRuns(os.Stdout, []cron.Run{run}, style) }))
 }

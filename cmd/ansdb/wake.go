@@ -132,7 +132,10 @@ func (c *wakeCommand) Run(a *app) error {
 		warn(err.Error())
 	}
 	if c.Send && woken.Woke {
-		if woken.Send(a.ctx, c.SendTimeout); !woken.Sent {
+		if err := woken.Send(a.ctx, sensors.DB, c.SendTimeout); err != nil {
+			warn(err.Error())
+		}
+		if !woken.Sent {
 			warn("the prompt was not sent: " + woken.SendError)
 		}
 	}

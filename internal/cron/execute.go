@@ -29,18 +29,21 @@ const (
 // Launch is how cron would start a job.
 type Launch struct {
 	*crontab.Entry
-	Shell    string      `json:"shell"`
-	Script   string      `json:"script"`
-	Input    string      `json:"stdin"`
-	Dir      string      `json:"cwd"`
-	Env      []string    `json:"env"`
-	NextRuns []time.Time `json:"next_runs"`
+	// Uninstalled says that the entry is the canonical crontab's.
+	Uninstalled bool        `json:"uninstalled,omitzero"`
+	Shell       string      `json:"shell"`
+	Script      string      `json:"script"`
+	Input       string      `json:"stdin"`
+	Dir         string      `json:"cwd"`
+	Env         []string    `json:"env"`
+	NextRuns    []time.Time `json:"next_runs"`
 }
 
 // LaunchOf describes a job, with its next few runs after at.
-func LaunchOf(e *crontab.Entry, at time.Time, runs int) Launch {
+func (t Tables) LaunchOf(e *crontab.Entry, at time.Time, runs int) Launch {
 	vars := variables(e)
 	l := Launch{Entry: e, Shell: vars["SHELL"], Dir: vars["HOME"], Env: environment(e), NextRuns: []time.Time{}}
+	l.Uninstalled = !slices.Contains(t.Actual.Entries, e)
 	l.Script, l.Input = e.Script()
 	for !e.Disabled && len(l.NextRuns) < runs {
 		if at = e.Schedule.Next(at); at.IsZero() {
@@ -88,7 +91,14 @@ func (l Launch) Execute(ctx context.Context, stores Stores, timeout time.Duratio
 	} else if err := db.Close(); err != nil {
 		return Run{}, err
 	}
+	started := time.Now()
 	run := l.run(ctx, timeout, append(running, l.Name))
+	if run.Error == "" {
+		run.Error = l.failureWithin(ctx, stores, started, run.Time)
+	}
+	if l.Uninstalled {
+		run.Line = 0
+	}
 	run.Time, run.Dir = run.Time.In(zone), stores.Dir
 	body := rawjson.Builder{}.Text("name", l.Name).Text("error", run.Error).Text("output", run.Output).Raw("latency_ms", fmt.Appendf(nil, "%.3f", run.LatencyMS))
 	if run.ExitCode != nil {
@@ -98,6 +108,20 @@ func (l Launch) Execute(ctx context.Context, stores Stores, timeout time.Duratio
 		return run, fmt.Errorf("the job %s ran, but that could not be recorded: %w", l.Name, err)
 	}
 	return run, nil
+}
+
+// failureWithin returns the error of the run that the job itself left meanwhile, if
+// any. A wake or a beat that can't send still exits 0.
+func (l Launch) failureWithin(ctx context.Context, stores Stores, from, to time.Time) string {
+	h := stores.history(context.WithoutCancel(ctx))
+	runs, err := h.ownRuns(l.Entry, to, 1)
+	if err = errors.Join(err, h.close()); err != nil {
+		stores.Warn(err.Error())
+	}
+	if len(runs) == 0 || runs[0].Time.Before(from) {
+		return ""
+	}
+	return runs[0].Error
 }
 
 func (l Launch) run(ctx context.Context, timeout time.Duration, running []string) Run {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -17,13 +18,13 @@ import (
 type Run struct {
 	Time time.Time `json:"time"`
 	Name string    `json:"name"`
-	// Line is the job's, or 0 if it is no longer in the crontab.
+	// Line is the job's, or 0 if it is not in the actual crontab.
 	Line  int    `json:"line,omitempty"`
 	Kind  string `json:"kind"`
 	Agent string `json:"agent,omitempty"`
 	Dir   string `json:"dir"`
 	Seq   uint64 `json:"seq"`
-	// Error is "" unless the run failed. It, ExitCode and Output are run-now's.
+	// Error is "" unless the run failed. ExitCode and Output are run-now's.
 	Error     string  `json:"error,omitempty"`
 	ExitCode  *int64  `json:"exit_code,omitempty"`
 	Output    string  `json:"output,omitempty"`
@@ -81,7 +82,35 @@ func (h *history) latest(searches []search, at time.Time, limit int) (runs []Run
 			}
 		}
 	}
-	return runs, nil
+	return runs, h.markUnsent(runs)
+}
+
+// markUnsent fails the wakes and beats whose prompt or alert was not delivered.
+func (h *history) markUnsent(runs []Run) error {
+	waiting := map[string]map[uint64]*Run{}
+	for i, run := range runs {
+		if run.Kind == kind.Wake || run.Kind == kind.Heartbeat {
+			if waiting[run.Dir] == nil {
+				waiting[run.Dir] = map[uint64]*Run{}
+			}
+			waiting[run.Dir][run.Seq] = &runs[i]
+		}
+	}
+	for dir, bySeq := range waiting {
+		oldest := slices.Min(slices.Collect(maps.Keys(bySeq)))
+		for e, err := range h.events(dir, kind.SendFailed, "") {
+			if err != nil {
+				return err
+			} else if e.Seq < oldest {
+				break
+			}
+			body := rawjson.Value(e.Body)
+			if seq, _ := body.Get("run").Int(); bySeq[uint64(seq)] != nil {
+				bySeq[uint64(seq)].Error = cmp.Or(body.Get("error").Text(), "sending failed")
+			}
+		}
+	}
+	return nil
 }
 
 func newestFirst(a, b Run) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq)) }
@@ -112,8 +141,9 @@ func (t Tables) Logs(ctx context.Context, stores Stores, name string, at time.Ti
 	if err != nil {
 		return nil, err
 	} else if name != "" && len(entries)+len(runs) == 0 {
-		_, err := t.Find(name)
-		return nil, err
+		if _, err := t.Select(name); err != nil {
+			return nil, err
+		}
 	}
 	for i, run := range runs {
 		if found := t.Actual.Named(run.Name); len(found) > 0 {

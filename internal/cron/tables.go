@@ -62,7 +62,11 @@ func (t Tables) Find(name string) (*crontab.Entry, error) {
 		return nil, fmt.Errorf("the job %s is in %s, but is not installed: see ansdb cron install", name, t.Canonical.File)
 	}
 	var names []string
-	for _, e := range t.Actual.Entries {
+	entries := t.Actual.Entries
+	if t.Canonical != nil {
+		entries = slices.Concat(entries, t.Canonical.Entries)
+	}
+	for _, e := range entries {
 		if e.Name != "" {
 			names = append(names, e.Name)
 		}
@@ -70,10 +74,13 @@ func (t Tables) Find(name string) (*crontab.Entry, error) {
 	return nil, fmt.Errorf(`%s has no job named %.60q%s: a trailing "# ans:NAME" names one`, t.Actual.File, name, suggest.Hint(name, names))
 }
 
-// Select returns the job of that name, or all that are active if it is "".
+// Select returns the job of that name, or all that are installed and active if it is
+// "". A job that is only in the canonical crontab can be named, to try it beforehand.
 func (t Tables) Select(name string) ([]*crontab.Entry, error) {
 	if name == "" {
 		return t.Actual.Active(), nil
+	} else if len(t.Actual.Named(name)) == 0 && t.Canonical != nil && len(t.Canonical.Named(name)) > 0 {
+		t.Actual = t.Canonical
 	}
 	e, err := t.Find(name)
 	if err != nil {

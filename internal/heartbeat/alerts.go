@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -17,6 +18,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/agenda"
 	"github.com/ansdb/ansdb/internal/process"
+	"github.com/ansdb/ansdb/internal/wake"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/config"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -76,6 +78,9 @@ func (b *Beat) Deliver(ctx context.Context, db *ansdb.DB, dir string, timeout ti
 		if b.Alerts = append(b.Alerts, alert); err != nil || ctx.Err() != nil || wasted >= timeout {
 			break
 		}
+	}
+	if i := slices.IndexFunc(b.Alerts, func(a Alert) bool { return !a.Sent }); i >= 0 {
+		err = errors.Join(err, wake.RecordUnsent(ctx, db, b.Agent, b.Seq, "an alert was not sent: "+b.Alerts[i].Error))
 	}
 	return errors.Join(err, ctx.Err())
 }

@@ -86,15 +86,28 @@ func (w *Wake) entry(at time.Time) (ansdb.Entry, error) {
 	return ansdb.Entry{Kind: kind.Wake, Agent: w.Agent, Session: w.Session, Body: []byte(body.Done())}, err
 }
 
-// Send pipes the prompt to the command in the setting ans.wake.send, and notes how that went.
-func (w *Wake) Send(ctx context.Context, timeout time.Duration) {
+// Send pipes the prompt to the command in the setting ans.wake.send, and notes how
+// that went. It fails only if it can't record that sending did.
+func (w *Wake) Send(ctx context.Context, db *ansdb.DB, timeout time.Duration) error {
 	err := errors.New("no command is set: ansdb config set ans.wake.send COMMAND")
 	if strings.TrimSpace(w.command) != "" {
 		_, err = process.Job{Command: process.Shell(w.command), Env: w.env, Input: w.Text + "\n", Timeout: timeout, Discard: true}.Run(ctx)
 	}
-	if w.Sent = err == nil; !w.Sent {
-		w.SendError = err.Error()
+	if w.Sent = err == nil; w.Sent {
+		return nil
 	}
+	w.SendError = err.Error()
+	return RecordUnsent(ctx, db, w.Agent, w.Seq, "the prompt was not sent: "+w.SendError)
+}
+
+// RecordUnsent records, also after an interrupt, that what the wake or the beat at
+// seq run had to say did not arrive. Cron's health check reads that.
+func RecordUnsent(ctx context.Context, db *ansdb.DB, agent string, run uint64, reason string) error {
+	body := rawjson.Builder{}.Raw("run", fmt.Append(nil, run)).Text("error", reason)
+	if _, err := db.Append(context.WithoutCancel(ctx), []ansdb.Entry{{Kind: kind.SendFailed, Agent: agent, Body: []byte(body.Done())}}); err != nil {
+		return fmt.Errorf("recording a failure to send: %w", err)
+	}
+	return nil
 }
 
 // Metric returns the wake as a line of a metrics file.

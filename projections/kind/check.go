@@ -93,6 +93,7 @@ var bodies = map[string][]key{
 	Config:      {{"key", name, required}},
 	Wake:        {{"trigger", text, optional}, {"mode", text, optional}, {"reflexes", is(rawjson.Array), optional}, {"prompt", text, optional}},
 	WakeSkipped: {{"trigger", text, optional}, {"condition", text, optional}, {"latency_ms", number, optional}},
+	SendFailed:  {{"run", count, required}, {"error", text, optional}},
 	CronRun:     {{"name", name, required}, {"exit_code", integer, optional}, {"error", text, optional}, {"output", text, optional}, {"latency_ms", number, optional}},
 	CronChange:  {{"operation", text, optional}, {"crontab", text, optional}, {"backup", text, optional}, {"started", texts, optional}},
 	PainClose:   {{"lesion", name, required}, {"artifact", name, required}, {"proof", count, required}},

@@ -50,6 +50,7 @@ const (
 // The kinds that scheduled jobs leave.
 const (
 	WakeSkipped = "wake.skipped"
+	SendFailed  = "send.failed"
 	CronRun     = "cron.run"
 	CronChange  = "cron.change"
 )
