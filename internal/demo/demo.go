@@ -32,6 +32,7 @@ var Suggestions = []string{
 	"SELECT time, target, outcome, summary FROM tool_calls;",
 	"SELECT role, text FROM messages AS OF '2025-03-04 09:03';",
 	"DIFF facts FROM '2025-03-04 09:03' TO '2025-03-04 09:07';",
+	"SELECT title, state, deadline FROM tasks;",
 }
 
 // Load puts the story in an empty store.
