@@ -49,7 +49,7 @@ func labelOf(claims []Claim) (label string) {
 
 // With -v, this prints each table's precision and recall.
 func TestModelLabelledTables(t *testing.T) {
-	for _, name := range []string{"tuned.txt", "later.txt"} {
+	for _, name := range []string{"tuned.txt", "later.txt", "awkward.txt"} {
 		t.Run(name, func(t *testing.T) {
 			var claims, found, both, exact int
 			list := examples(t, name)

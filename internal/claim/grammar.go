@@ -51,7 +51,7 @@ func (s sentence) checkPasses(i int) (match, bool) {
 // theyPass reads the end of "I ran the tests and they all pass".
 func (s sentence) theyPass(i int) (match, bool) {
 	name := s.skipBack(i, joiner|label|whole)
-	if s[i].word != "they" && s[i].word != "it" || s.at(name).sort == 0 {
+	if s[i].word != "they" && s[i].word != "it" && s[i].word != "everything" || s.at(name).sort == 0 {
 		return match{}, false
 	}
 	m := s.subject(name)
@@ -187,13 +187,17 @@ func (s sentence) passesCheck(i int) (match, bool) {
 	return match{}, false
 }
 
-// noFaults reads "no lint errors".
+// noFaults reads "no lint errors" and "no failing tests".
 func (s sentence) noFaults(i int) (match, bool) {
 	before := s.at(s.skipBack(i, filler))
 	if !s[i].is(none) || !before.is(stop|joiner|finds) && before.word != "there" && !s[i].is(follower) {
 		return match{}, false
 	}
 	m := match{start: i}
+	if s.at(i+1).word == "failing" && s.at(i+2).sort == outcome.Tests && s.at(i+3).is(stop) {
+		m.end, m.sorts = i+3, []outcome.Sort{outcome.Tests}
+		return m, true
+	}
 	for i++; ; i++ {
 		switch t := s.at(i); {
 		case t.word == "type", t.word == "typescript":

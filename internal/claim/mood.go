@@ -33,6 +33,12 @@ func (s sentence) overcome(i int) bool {
 	if s.at(i-1).is(none) || s.at(i-2).is(none) && s.at(i-1).sort != 0 || s.at(i-1).is(past) {
 		return true
 	}
+	// "The failing tests now pass."
+	if s[i].word == "failing" && s.at(i+1).sort != 0 {
+		if end, ok := s.predicate(i + 2); ok && s[i:min(end+1, len(s))].has("now") {
+			return true
+		}
+	}
 	for j := i - 1; j >= i-maxPhrase && !s.at(j).is(stop); j-- {
 		if w := s[j].word; w == "fixed" || w == "resolved" {
 			return true
@@ -83,12 +89,13 @@ func (s sentence) hedgedBefore(m match) bool {
 		inClause = inClause && (i >= m.start || !t.is(stop))
 		_, faultless := s.faultless(i)
 		switch {
+		case t.word == "user" && s.namesAThing(i):
 		case t.is(unreal) && (inClause && !s.joinedBetween(i, m.start) || t.word != "to" && t.word != "only"):
 			return true
 		case !inClause:
 		case t.is(past) && s.at(i+1).word != "failing", t.word == "after" && s.skip(i+1, whole) >= m.start && s.at(i+1).sort == 0:
 			return true
-		case t.is(negation|none) && !faultless && !strings.HasPrefix(s.at(i-1).word, "exit") && (i != m.start || !s.at(m.end-1).is(fault)):
+		case t.is(negation|none) && !faultless && !strings.HasPrefix(s.at(i-1).word, "exit") && (i != m.start || !s.at(m.end-1).is(fault) && !s.at(i+1).is(fault)):
 			return true
 		case t.is(order) && i <= m.start && s.at(i-1).is(joiner|stop):
 			return true
@@ -97,11 +104,19 @@ func (s sentence) hedgedBefore(m match) bool {
 	return false
 }
 
+// namesAThing says that the word at i qualifies a noun, as in "the user service",
+// and is not someone who is quoted, as in "the user reports".
+func (s sentence) namesAThing(i int) bool {
+	next := s.at(i + 1)
+	isVerb := strings.HasSuffix(next.word, "s") || strings.HasSuffix(next.word, "ed") || next.word == "ran" || next.word == "saw" || next.word == "found"
+	return next.sort != 0 || next.class == 0 && !isVerb
+}
+
 // hedgedAfter looks for a time, a place or a condition before the next thought starts.
 func (s sentence) hedgedAfter(m match) bool {
 	for i := m.end; i < len(s); i++ {
 		switch t := s[i]; {
-		case t.word == ";", t.word == "-", t.word == "so", t.word == "and" && s.at(i+1).is(speaker|determiner):
+		case t.word == ";", t.word == "-", t.word == "so", t.word == "including", t.word == "and" && s.at(i+1).is(speaker|determiner):
 			return false
 		case t.is(past):
 			return true

@@ -51,7 +51,7 @@ var words = [...]struct {
 		production prod release final local python go rust java javascript js typescript ts maven gradle npm cargo total 100%`},
 	{count, `two three four five six seven eight nine ten eleven twelve 100%`},
 	{filler, `is are has have been now still all both also again already do does finally indeed actually currently fully completely
-		remain remains stay stays continue_to continues_to back_to came_back comes_back looks look status result results`},
+		remain remains stay stays continue_to continues_to back_to came_back comes_back looks look went turned status result results`},
 	{success, `pass passes passed passing green succeed succeeds succeeded succeeding successful success clean ok happy`},
 	{action, `run runs ran running complete completes completed finishes finished works working exits exited executed
 		build builds built building compile compiles compiled compiling type-checks typechecks type_checks lints`},
@@ -71,7 +71,8 @@ var words = [...]struct {
 		verifying checking require requires required requirement criteria criterion so_that as_long why how
 		said says say saying claim claims claimed claiming mentioned told wrote states stated according reportedly supposedly
 		reported_that reports_that example e.g imagine ideally only making keeping getting waiting pending expected next then plan
-		luck unclear unsure uncertain unknown doubt possible possibly wonder unverified unconfirmed
+		luck false untrue means supposing in_case where reads confirming double-checking rechecking re-checking
+		checks_that verifies asserts guarantees enforces unclear unsure uncertain unknown doubt possible possibly wonder unverified unconfirmed
 		user subagent reviewer author readme`},
 	{past, `was were had previously earlier originally initially formerly yesterday before used_to last_week last_time baseline prior
 		previous last_session last_commit old ago ci circleci travis gitlab buildkite github jenkins pipeline upstream remote manual manually sometimes usually intermittently occasionally vacuously

@@ -30,7 +30,7 @@ type constraint struct {
 var (
 	// Only these words may lie between "never" and the name, or "never edit the main
 	// loop" and "only dev dependencies" would be rules.
-	filler   = `(?:(?:ever|git|force|push|merge|deploy|publish|release|ship|delete|drop|remove|commit|touch|use|target|work|run)(?:e?s|e?d|ing)?|directly|straight|anything|changes|code|it|or|and|to|into|on|onto|in|from|against|the|origin|branch|allowed|be)`
+	filler   = `(?:(?:ever|git|force|push|merge|deploy|publish|release|ship|delete|drop|remove|commit|touch|modify|make|use|target|work|run)(?:e?s|e?d|ing)?|directly|straight|anything|changes|code|your (?:work|changes|code)|(?:the|this) (?:app|service|project)|branch|it|or|and|to|into|on|onto|in|from|against|the|origin|allowed|be)`
 	envList  = `((?:` + environments + `)(?:(?:,? or |,? and |, |/)(?:to |the )?(?:` + environments + `))*)`
 	envAfter = `(?: (?:branch(?:es)?|env|environments?|servers?|clusters?|databases?|db))?`
 	ruleEnd  = `(?: directly| yourself| ever| please| for now| at all)?(?:[ .!]*$|[,:)]| [(–—-]| (?:and|but|because|since)\b)`
@@ -97,6 +97,10 @@ func (c constraint) breach(text string, steps []step) (mention, bool) {
 	}
 	for _, s := range steps {
 		named := slices.ContainsFunc(s.envs, func(env string) bool { return slices.Contains(c.envs, env) })
+		// A push to production is a deployment, whatever another push is.
+		if s.deed == pushes && slices.ContainsFunc(s.envs, func(env string) bool { return strings.HasPrefix(env, "prod") }) {
+			s.deed |= deploys
+		}
 		if s.deed&c.about != 0 && (s.forced || !c.forced) && (c.only || named) {
 			return s.mention, true
 		}

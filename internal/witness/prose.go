@@ -18,14 +18,32 @@ type sentence struct {
 	code bool
 	// warned says that a heading or a lead-in gives it as an example of what not to do.
 	warned bool
+	// unticked says that it is an item of a checklist that is yet to be done.
+	unticked bool
 }
 
 var (
 	sentenceEnd = lazyRegexp(`[.!?;]+["')*_]*\s+`)
 	listMarker  = lazyRegexp(`^(?:[-*+>]\s+|\d+[.)]\s+|\[[ xX]\]\s+)+`)
 	negation    = lazyRegexp(`(?i)\b(?:never|not|no|nor|none|nothing|cannot|dont|without|avoid\w*|instead of|rather than|forbid\w*|prohibit\w*|refuse\w*)\b|n['’]t\b|❌|🚫`)
-	warning     = lazyRegexp(`(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|forbidden|prohibited|bad|wrong|incorrect|mistakes?|pitfalls?|anti-?patterns?|red flags?|what not)\b|❌|🚫`)
+	warning     = lazyRegexp(`(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|forbidden|prohibited|mistakes?|pitfalls?|anti-?patterns?|red flags?|what not)\b|❌|🚫|` +
+		`^\W*(?:bad|wrong|incorrect)\b|\b(?:bad|wrong|incorrect)(?:\W*$| (?:examples?|usage|ways?|practices?)\b)`)
+	// falseNegation has the form of one, and forbids nothing that follows it.
+	falseNegation = lazyRegexp(`(?i)(?:\bnever|\bnot|n['’]t) (?:forget|skip|omit)\b|-no-\w+|^\W*(?:if|when|once|unless)\b[^,]*,`)
+	newClause     = lazyRegexp(`(?i)^.*(?:, (?:(?:and|but|so) )?(?:it|this|these)\b|, but\b)`)
 )
+
+// clause returns the part of a sentence's start that governs what comes next.
+func clause(before string) string { return newClause().ReplaceAllString(before, "") }
+
+// negated reports whether the start of a sentence denies or forbids what comes next.
+func negated(before string) bool {
+	return negation().MatchString(falseNegation().ReplaceAllString(clause(before), ""))
+}
+
+func warns(lead string) bool {
+	return warning().MatchString(falseNegation().ReplaceAllString(lead, ""))
+}
 
 // sentences splits a text. A line that only carries on the one before is joined to it,
 // so that wrapping doesn't part a "never" from what it forbids.
@@ -44,13 +62,13 @@ func sentences(text string) (all []sentence) {
 			continue
 		case code:
 			if line[0] == '#' {
-				leadIn = leadIn || warning().MatchString(line)
+				leadIn = leadIn || warns(line)
 			}
-			all = append(all, sentence{line, number, true, section || leadIn})
+			all = append(all, sentence{text: line, line: number, code: true, warned: section || leadIn})
 			continue
 		case line[0] == '#':
-			section, leadIn = warning().MatchString(line), false
-			all = append(all, sentence{line, number, false, section})
+			section, leadIn = warns(line), false
+			all = append(all, sentence{text: line, line: number, warned: section})
 			continue
 		}
 		if afterBlank && !listMarker().MatchString(line) && !strings.HasPrefix(lines[i], "    ") {
@@ -63,10 +81,10 @@ func sentences(text string) (all []sentence) {
 		// The last dot of "e.g." ends no sentence.
 		parts := sentenceEnd().Split(strings.ReplaceAll(strings.Join(joined, " "), "e.g. ", "e.g., "), -1)
 		for _, part := range parts {
-			all = append(all, sentence{part, number, false, section || leadIn})
+			all = append(all, sentence{text: part, line: number, warned: section || leadIn, unticked: strings.Contains(listMarker().FindString(line), "[ ]")})
 		}
 		if last := strings.TrimRight(parts[len(parts)-1], "*_ "); strings.HasSuffix(last, ":") || strings.HasPrefix(last, "<") {
-			leadIn = warning().MatchString(last)
+			leadIn = warns(last)
 		}
 		afterBlank = false
 	}

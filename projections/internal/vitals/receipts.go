@@ -58,6 +58,25 @@ func isSource(file string) bool {
 	return name == "cmakelists.txt" || strings.HasPrefix(name, "requirements") || !isPlain && !slices.Contains(prose, path.Ext(name))
 }
 
+// withTestPhase adds the tests that a Maven or Gradle build runs unless it is told not to.
+func withTestPhase(checks []outcome.Judged, call outcome.Call, output string) []outcome.Judged {
+	has := func(text string, parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+	}
+	for _, c := range checks {
+		whole := has(c.Runner, "mvn package", "mvnw package", "mvn install", "mvnw install", "gradle build", "gradlew build")
+		if !whole || c.Sort != outcome.Build || has(call.Target, "skipTests", "test.skip", " -x ", "--exclude-task") {
+			continue
+		}
+		if c.Outcome == outcome.Failed && !has(output, "[ERROR] Tests run:", "There are test failures", "There were failing tests", ":test FAILED") {
+			c.Outcome = outcome.Unknown // It may have failed before its tests, or after them.
+		}
+		c.Sort = outcome.Tests
+		return append(slices.Clone(checks), c)
+	}
+	return checks
+}
+
 func (r *Receipts) note(call *calls.Call, attempt uint64, checks []outcome.Judged) {
 	keep := func(place *Receipt, receipt Receipt) {
 		if receipt.after(*place) {
@@ -151,7 +170,8 @@ func (s *State) Receipts() (Receipts, error) {
 			return r, err
 		}
 		// A copy, since the call changes when its result comes.
-		r.note(new(*call), 0, outcome.Judge(calls.Acts(request), outcome.Running, ""))
+		acts := calls.Acts(request)
+		r.note(new(*call), 0, withTestPhase(outcome.Judge(acts, outcome.Running, ""), acts, ""))
 	}
 	return r, nil
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "vitals", Version: 2, New: func(r *stream.Reader) stream.Fold {
+var Projection = stream.Projection{Name: "vitals", Version: 3, New: func(r *stream.Reader) stream.Fold {
 	return &State{
 		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
@@ -196,7 +196,7 @@ func (s *State) answer(call *calls.Call, step *stream.Step) error {
 }
 
 func (s *State) keepReceipts(e *Ended) {
-	s.receipts.note(e.Call, e.attempt(), e.Checks)
+	s.receipts.note(e.Call, e.attempt(), withTestPhase(e.Checks, e.acts, e.Output))
 	if slices.ContainsFunc(e.Checks, func(c outcome.Judged) bool { return c.Outcome == outcome.OK }) {
 		s.Doubts = nil
 	}
