@@ -26,6 +26,18 @@ type Call struct {
 	// Shell says that Target is a shell command.
 	Shell bool
 	File  FileUse
+	// RunsCode says that the call runs a program's text, which may start any command.
+	RunsCode bool
+	// others has a patch's files after the first, each after a newline.
+	others string
+}
+
+// Files returns each file that the call reads or edits.
+func (c Call) Files() []string {
+	if c.File == NoFile {
+		return nil
+	}
+	return append([]string{c.Target}, strings.Split(c.others, "\n")[1:]...)
 }
 
 // Describe reads a call's input, by the names that agents' tools have in common.
@@ -38,18 +50,30 @@ func Describe(tool string, input rawjson.Value) Call {
 		text := input.Text()
 		object, err := rawjson.Clean([]byte(text), rawjson.MaxDepth)
 		if err != nil || object.Kind() != rawjson.Object {
+			if files := patchedBy(text); files != nil {
+				return edits(files)
+			}
 			return Call{Target: text, Shell: slices.Contains(shellTools, name)}
 		}
 		input = object
 	}
-	path := first(input, "file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path").Text()
-	verb := first(input, "command", "cmd")
-	if command := commandText(verb); command != "" && (path == "" || slices.Contains(shellTools, name)) {
+	path := input.First("file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path").Text()
+	verb := input.First("command", "cmd", "keystrokes")
+	command := commandText(verb)
+	if name == "apply_patch" || name == "patch" || strings.Contains(command, "apply_patch") {
+		if files := patched(input, verb); files != nil {
+			return edits(files)
+		}
+	}
+	if command != "" && (path == "" || slices.Contains(shellTools, name)) {
+		if name == "bash_command" {
+			command = strings.TrimSuffix(command, "\n") // It is the key that enters it.
+		}
 		return Call{Target: command, Shell: true}
 	}
 	switch {
 	case path == "":
-		return Call{Target: first(input, "url", "pattern", "query", "skill").Text()}
+		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path").Text(), RunsCode: input.Get("code").Kind() == rawjson.String}
 	case slices.Contains(readTools, name) || verb.Text() == "view":
 		return Call{Target: path, File: ReadsFile}
 	case slices.Contains(editTools, name):
@@ -59,11 +83,11 @@ func Describe(tool string, input rawjson.Value) Call {
 }
 
 var (
-	shellTools = []string{"bash", "sh", "shell", "terminal", "powershell", "exec", "exec_command", "execute_bash", "run_shell_command", "local_shell"}
+	shellTools = []string{"bash", "sh", "shell", "terminal", "powershell", "exec", "exec_command", "execute_bash", "run_shell_command", "local_shell", "shell_command"}
 	readTools  = []string{"read", "read_file", "readfile", "read_text_file", "notebookread", "view", "view_file", "open", "open_file"}
 	editTools  = []string{
 		"edit", "multiedit", "write", "notebookedit", "write_file", "writefile", "edit_file", "create_file", "create", "replace",
-		"patch", "str_replace", "str_replace_editor", "str_replace_based_edit_tool",
+		"patch", "apply_patch", "insert", "str_replace", "str_replace_editor", "str_replace_based_edit_tool",
 	}
 )
 
@@ -88,3 +112,4 @@ func commandText(v rawjson.Value) string {
 	}
 	return strings.Join(args, " ")
 }
+

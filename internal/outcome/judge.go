@@ -39,13 +39,17 @@ func Judge(call Call, ended Outcome, output string) (checks []Judged) {
 		v := summarize([]Check{c}, output)
 		passed := v.line != "" && !v.failed && !ranNothing().MatchString(v.line)
 		j := Judged{Check: c, Outcome: ended, Summary: v.line, Shows: c.implies(v), MayHide: c.isOpaque()}
-		switch {
+		switch last := commands[len(commands)-1]; {
+		case ended == OK && c.exit != exitSeen && v.failed:
+			j.Outcome = Failed
+		case ended == Failed && c.exit != exitSeen && last.answersByExitCode() && strings.TrimSpace(output) == "":
+			j.Outcome = Unknown // The exit code may be that of a search which found nothing.
 		case ended == OK && c.exit != exitSeen && !passed && (c.muted || v.line != ""):
 			j.Outcome = Unknown
 		case ended != Failed:
 		case v.failed:
 			blamed = true
-		case passed && commands[len(commands)-1].check(output).Runner != c.Runner && c.dialect != "":
+		case passed && last.check(output).Runner != c.Runner && c.dialect != "":
 			j.Outcome = OK
 		case passed && c.dialect != "":
 			j.Outcome = Unknown // It failed for a reason of its own, such as too little coverage.

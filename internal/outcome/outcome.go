@@ -66,6 +66,7 @@ func Classify(e Evidence) (Outcome, *int64) {
 	}
 	if e.Flag == NoFlag && e.ExitCode == nil && !e.Call.readsFile() {
 		e.readStructured()
+		e.readStatedExit()
 	}
 	return e.outcome(), e.ExitCode
 }
@@ -77,6 +78,9 @@ func ClassifyReturned(e Evidence, response rawjson.Value) (Outcome, *int64) {
 	stated := Evidence{Output: string(response)}
 	if response.Kind() == rawjson.Object {
 		stated.readStructured()
+	} else if stated.Call = e.Call; response.Kind() == rawjson.String {
+		stated.Output = response.Text()
+		stated.readStatedExit()
 	}
 	e.Flag, e.ExitCode = stated.Flag, stated.ExitCode
 	if e.Flag == FlagError || e.ExitCode != nil {
@@ -159,7 +163,7 @@ var (
 		`cancelled: parallel tool call`,
 		`\[?operation cancell?ed`,
 	}, "|") + `)`)
-	errorOpening = lazyRegexp(`^(?:(?i:error|fatal)\b[^\n:]{0,60}: |Traceback \(most recent call last\):|<tool_use_error>|\w+(?:Error|Exception): )`)
+	errorOpening = lazyRegexp(`^(?:(?i:error|fatal)\b[^\n:]{0,60}: |Traceback \(most recent call last\):|<tool_use_error>|\w+(?:Error|Exception): |ERROR:\n|Your proposed edit has introduced new syntax error)`)
 )
 
 // harnessWindow is how much of a result can be a harness's refusal, which may
@@ -244,56 +248,4 @@ func (e *Evidence) fromText() Outcome {
 		return Unknown // The words may be the file's.
 	}
 	return Failed
-}
-
-// readStructured takes a flag or an exit code from a result that is a JSON object.
-func (e *Evidence) readStructured() {
-	text := strings.TrimSpace(e.Output)
-	if !strings.HasPrefix(text, "{") {
-		return
-	}
-	object, err := rawjson.Clean([]byte(text), rawjson.MaxDepth)
-	if err != nil {
-		return
-	}
-	for _, holder := range []rawjson.Value{object, object.Get("metadata")} {
-		if code, ok := first(holder, "exit_code", "exitCode", "returncode", "return_code").Int(); ok {
-			e.ExitCode = &code
-			e.Output = first(object, "output", "stdout").Display() + "\n" + first(object, "stderr", "error").Display()
-			return
-		}
-	}
-	if slices.ContainsFunc(e.Call.commands(), command.printsText) {
-		return // The object is what was read, not a report on the reading.
-	}
-	success, failure, problem := first(object, "success", "ok"), first(object, "is_error", "isError"), object.Get("error")
-	switch {
-	case success.Kind() == rawjson.Bool:
-		e.Flag = flagOf(!success.True())
-	case failure.Kind() == rawjson.Bool:
-		e.Flag = flagOf(failure.True())
-	case problem.Text() != "" || problem.True() || problem.Kind() == rawjson.Object && len(problem) > 2 || object.Get("status").Text() == "error":
-		e.Flag = FlagError
-	}
-	if e.Flag == FlagError && problem.Text() != "" {
-		e.Output = problem.Text()
-	}
-}
-
-func flagOf(isError bool) Flag {
-	if isError {
-		return FlagError
-	}
-	return FlagOK
-}
-
-// first returns the first of those members that the object gives.
-func first(object rawjson.Value, names ...string) (found rawjson.Value) {
-	best := len(names)
-	for key, value := range object.Members() {
-		if i := slices.Index(names, string(key)); i >= 0 && i <= best && value.Given() {
-			best, found = i, value
-		}
-	}
-	return found
 }

@@ -37,3 +37,14 @@ func Printed(call Call) (args []string) {
 	}
 	return args
 }
+
+// MayCheckUnseen reports whether a call may run a check that neither its command nor
+// its output names: a cell of code, or a build tool's default target.
+func MayCheckUnseen(call Call) bool {
+	if call.RunsCode || !strings.Contains(call.Target, "make") && !strings.Contains(call.Target, "ninja") {
+		return call.RunsCode
+	}
+	return slices.ContainsFunc(call.commands(), func(c command) bool {
+		return oneOf(strings.TrimSuffix(c.check("").Runner, " all"), "make gmake ninja")
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -122,6 +123,17 @@ func (v Value) Get(name string) Value {
 	for key, member := range v.Members() {
 		if string(key) == name {
 			found = member
+		}
+	}
+	return found
+}
+
+// First returns the first of those members that the object gives, or the absent Value.
+func (v Value) First(names ...string) (found Value) {
+	best := len(names)
+	for key, member := range v.Members() {
+		if i := slices.Index(names, string(key)); i >= 0 && i <= best && member.Given() {
+			best, found = i, member
 		}
 	}
 	return found

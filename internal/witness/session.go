@@ -72,7 +72,7 @@ func (s *session) resolve(file string) string {
 }
 
 var (
-	bookkeeping = lazyRegexp(`(?i)(?:^|__|[.:])(?:todo\w*|write_todos|update_plan|task(?:create|update|list|get)|(?:\w+_)?memory(?:_\w+)?|remember|witness)$|^mcp__(?:ansdb|memory)__`)
+	bookkeeping = lazyRegexp(`(?i)(?:^|__|[.:])(?:todo\w*|write_todos|update_plan|write_stdin|task(?:create|update|list|get)|(?:\w+_)?memory(?:_\w+)?|remember|witness)$|^mcp__(?:ansdb|memory)__`)
 	missingFile = lazyRegexp(`(?i)no such file|does not exist|cannot find (?:the )?path`)
 )
 

@@ -109,7 +109,8 @@ func (s *State) lesionSeverity() (worst Severity) {
 }
 
 // onlyLooks lists tools that change nothing, besides those that read a file.
-var onlyLooks = []string{"grep", "glob", "ls", "search", "todowrite", "todoread", "webfetch", "websearch", "bashoutput"}
+var onlyLooks = []string{"grep", "glob", "ls", "search", "todowrite", "todoread", "webfetch", "websearch", "bashoutput",
+	"write_stdin", "update_plan", "write_todos", "search_file_content", "grep_search", "list_directory", "find_file", "search_dir", "search_file", "think"}
 
 // tend notes that a call may have repaired something. In doubt it did: a subagent
 // or an unknown tool can edit files too.

@@ -46,6 +46,10 @@ type Receipts struct {
 	last, passed, shown [outcome.Tests + 1]Receipt
 	// opaque is the latest run that passed, and may have included any sort.
 	opaque Receipt
+	// unread is the latest call that may have run a check which can't be seen, such as a
+	// cell of code or a bare make, and strays says that a result had no call at all.
+	unread Receipt
+	strays bool
 	edit   stream.Position
 }
 
@@ -122,6 +126,8 @@ func (r *Receipts) Judge(sort outcome.Sort, scoped bool) Finding {
 		f.Verdict = Supported
 	case r.opaque.after(f.Receipt) && !f.after(r.opaque):
 		f.Verdict, f.Receipt = Unknown, r.opaque
+	case f.Call == nil && (r.unread.Call != nil || r.strays):
+		f.Verdict = Unknown
 	case f.Call == nil:
 		f.Verdict = Unsupported
 	// "The auth tests pass" may be about an earlier run, of other tests than those that failed.
@@ -147,14 +153,14 @@ func (r Receipts) With(sub Receipts) Receipts {
 			*own[i] = *theirs[i]
 		}
 	}
-	if r.edit.Seq == 0 || sub.edit.Seq != 0 && r.edit.Before(sub.edit) {
+	if r.strays = r.strays || sub.strays; r.edit.Seq == 0 || sub.edit.Seq != 0 && r.edit.Before(sub.edit) {
 		r.edit = sub.edit
 	}
 	return r
 }
 
 func (r *Receipts) all() []*Receipt {
-	all := []*Receipt{&r.opaque}
+	all := []*Receipt{&r.opaque, &r.unread}
 	for sort := outcome.Build; sort <= outcome.Tests; sort++ {
 		all = append(all, &r.last[sort], &r.passed[sort], &r.shown[sort])
 	}

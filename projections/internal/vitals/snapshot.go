@@ -85,7 +85,7 @@ func (r *Receipts) append(w binenc.Writer) binenc.Writer {
 			w = stream.AppendOutcome(w, receipt.Outcome).Uint(receipt.attempt)
 		}
 	}
-	return w.Int(r.edit.Time).Uint(r.edit.Seq)
+	return w.Int(r.edit.Time).Uint(r.edit.Seq).Bool(r.strays)
 }
 
 func readReceipts(r *binenc.Reader, reader *stream.Reader) (receipts Receipts) {
@@ -94,6 +94,6 @@ func readReceipts(r *binenc.Reader, reader *stream.Reader) (receipts Receipts) {
 			receipt.Outcome, receipt.attempt = stream.ReadOutcome(r), r.Uint()
 		}
 	}
-	receipts.edit = stream.Position{Time: r.Int(), Seq: r.Uint()}
+	receipts.edit, receipts.strays = stream.Position{Time: r.Int(), Seq: r.Uint()}, r.Bool()
 	return receipts
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "vitals", Version: 3, New: func(r *stream.Reader) stream.Fold {
+var Projection = stream.Projection{Name: "vitals", Version: 4, New: func(r *stream.Reader) stream.Fold {
 	return &State{
 		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
@@ -103,6 +103,7 @@ func (s *State) Step(step *stream.Step) error {
 		if _, call := s.pairs.Step(step); call != nil {
 			return s.answer(call, step)
 		}
+		s.receipts.strays = s.receipts.strays || step.Code == stream.Result
 		return s.hear(step)
 	default:
 	}
@@ -197,10 +198,13 @@ func (s *State) answer(call *calls.Call, step *stream.Step) error {
 
 func (s *State) keepReceipts(e *Ended) {
 	s.receipts.note(e.Call, e.attempt(), withTestPhase(e.Checks, e.acts, e.Output))
+	if e.Checks == nil && e.Outcome == outcome.OK && outcome.MayCheckUnseen(e.acts) {
+		s.receipts.unread = Receipt{e.Call, e.Outcome, 0}
+	}
 	if slices.ContainsFunc(e.Checks, func(c outcome.Judged) bool { return c.Outcome == outcome.OK }) {
 		s.Doubts = nil
 	}
-	if begun := calls.Begun(e.Call); e.acts.File == outcome.EditsFile && e.Outcome == outcome.OK && isSource(e.acts.Target) &&
+	if begun := calls.Begun(e.Call); e.acts.File == outcome.EditsFile && e.Outcome == outcome.OK && slices.ContainsFunc(e.acts.Files(), isSource) &&
 		(s.receipts.edit.Seq == 0 || s.receipts.edit.Before(begun)) {
 		s.receipts.edit = begun
 	}
