@@ -2,7 +2,11 @@ package trail
 
 import (
 	"cmp"
+	"iter"
+	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/ansdb/ansdb/projections/internal/calls"
 	"github.com/ansdb/ansdb/projections/internal/recall"
@@ -38,41 +42,89 @@ func (t *Trail) Recall(s Stream, laterThan uint64) (Recall, error) {
 	if err != nil {
 		return Recall{}, err
 	}
-	r := Recall{Instruction: state.Instruction.Seq, Compaction: state.Compaction.Seq, Wake: state.Wake.Seq, LastFinishedCheck: state.Finished}
 	var (
-		errs        [5]error
+		r           Recall
+		errs        [3]error
 		all, before *recall.Count
 	)
-	r.LastCheck, errs[0] = state.LastCheck()
-	r.Reads, errs[1] = newestFirst(state.Reads)
-	r.Edits, errs[2] = newestFirst(state.Edits)
-	all, errs[3] = stream.StateOf[*recall.Count](t.streams, recall.Counting, s.info)
+	r, errs[0] = recallOf(state, state.Reads, state.Edits)
+	all, errs[1] = stream.StateOf[*recall.Count](t.streams, recall.Counting, s.info)
 	if before = all; laterThan < t.streams.Seq {
-		before, errs[4] = stream.StateOf[*recall.Count](t.streams.At(laterThan, t.streams.Valid), recall.Counting, s.info)
+		before, errs[2] = stream.StateOf[*recall.Count](t.streams.At(laterThan, t.streams.Valid), recall.Counting, s.info)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return Recall{}, err
 	}
 	r.Events, r.Later = int(*all), max(int(*all)-int(*before), 0)
-	if r.LastCheck != nil && r.LastFinishedCheck != nil && r.LastCheck.Seq == r.LastFinishedCheck.Seq {
-		r.LastFinishedCheck = r.LastCheck
-	}
 	return r, nil
 }
 
-func newestFirst(files recall.Files) (uses []FileCall, err error) {
-	for _, call := range files {
-		uses = append(uses, FileCall{Call: call})
+// Recalls yields a session's recall at each of some moments, which are in order, in
+// one pass. Reads and Edits have only the files whose last call has changed since the
+// moment before, and no events are counted. What the session has inherited by the
+// trail's point counts at every moment. A recall is valid only until the next.
+func (t *Trail) Recalls(s Stream, moments []time.Time) iter.Seq2[Recall, error] {
+	return func(yield func(Recall, error) bool) {
+		state, _ := recall.Projection.New(t.streams).(*recall.State)
+		reads, edits, left := recall.Files{}, recall.Files{}, moments
+		state.OnFile = func(path uint64, call *Call, edit bool) {
+			if edit {
+				edits[path] = call
+			} else {
+				reads[path] = call
+			}
+		}
+		showBefore := func(limit int64) (more bool) {
+			for ; len(left) > 0 && left[0].UnixMicro() < limit; left = left[1:] {
+				r, err := recallOf(state, reads, edits)
+				if reads, edits = (recall.Files{}), (recall.Files{}); !yield(r, err) || err != nil {
+					return false
+				}
+			}
+			return len(left) > 0
+		}
+		for step, err := range t.streams.Context(s.info, stream.Start) {
+			if err == nil && !showBefore(step.Time) {
+				return
+			} else if err == nil {
+				err = state.Step(step)
+			}
+			if err != nil {
+				yield(Recall{}, err)
+				return
+			}
+		}
+		showBefore(math.MaxInt64)
 	}
-	slices.SortFunc(uses, func(a, b FileCall) int {
-		return cmp.Or(b.Call.Time.Compare(a.Call.Time), cmp.Compare(b.Call.Seq, a.Call.Seq))
+}
+
+func recallOf(state *recall.State, reads, edits recall.Files) (Recall, error) {
+	r := Recall{Instruction: state.Instruction.Seq, Compaction: state.Compaction.Seq, Wake: state.Wake.Seq, LastFinishedCheck: state.Finished}
+	var errs [3]error
+	r.LastCheck, errs[0] = state.LastCheck()
+	r.Reads, errs[1] = newestFirst(reads)
+	r.Edits, errs[2] = newestFirst(edits)
+	if r.LastCheck != nil && r.LastFinishedCheck != nil && r.LastCheck.Seq == r.LastFinishedCheck.Seq {
+		r.LastFinishedCheck = r.LastCheck
+	}
+	return r, cmp.Or(errs[:]...)
+}
+
+func newestFirst(files recall.Files) (uses []FileCall, err error) {
+	newest := slices.SortedFunc(maps.Values(files), func(a, b *calls.Call) int {
+		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq))
 	})
-	for i := range uses {
-		request, err := uses[i].Call.Request()
+	for _, call := range slices.CompactFunc(newest, func(a, b *calls.Call) bool { return a.Seq == b.Seq }) {
+		request, err := call.Request()
 		if err != nil {
 			return nil, err
 		}
-		uses[i] = FileCall{request.Target, calls.Forget(uses[i].Call)}
+		// A patch may change several files, of which a later call has changed some again.
+		for _, path := range calls.Acts(request).Files() {
+			if last := files[stream.Hash(path)]; last != nil && last.Seq == call.Seq {
+				uses = append(uses, FileCall{path, calls.Forget(call)})
+			}
+		}
 	}
 	return uses, nil
 }

@@ -43,6 +43,8 @@ type Request struct {
 	Source string
 
 	call outcome.Call
+	// noCheck says that it has been found to run no check.
+	noCheck bool
 }
 
 // Reply is what a call got back.
@@ -134,8 +136,10 @@ func (c *Call) CheckOutcome() (string, error) {
 
 func (c *Call) judge() (outcome.Judged, error) {
 	request, err := c.Request()
-	if err != nil || len(outcome.Runners(request.call)) == 0 {
+	if err != nil || request.noCheck {
 		return outcome.Judged{}, err
+	} else if c.request.noCheck = len(outcome.Runners(request.call)) == 0; c.request.noCheck {
+		return outcome.Judged{}, nil
 	}
 	result, outcomeErr := c.Outcome()
 	reply, err := c.Reply()

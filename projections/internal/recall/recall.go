@@ -12,7 +12,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "recall", Version: 1, New: func(r *stream.Reader) stream.Fold {
+var Projection = stream.Projection{Name: "recall", Version: 2, New: func(r *stream.Reader) stream.Fold {
 	return &State{Reads: Files{}, Edits: Files{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit}}
 }}
 
@@ -26,6 +26,8 @@ type State struct {
 	// Finished is the last check that passed or failed, or nil.
 	Finished     *calls.Call
 	Reads, Edits Files
+	// OnFile, if set, is told of each call that becomes its file's last.
+	OnFile func(path uint64, call *calls.Call, edits bool)
 
 	pairs calls.Pairing
 	// answered is the last check that has a result, and was not refused.
@@ -63,11 +65,16 @@ func (s *State) Step(step *stream.Step) error {
 	case acts.Shell:
 		return s.noteCheck(call)
 	case ended == outcome.OK || ended == outcome.Unknown:
-		files, path := s.Reads, stream.Hash(request.Target)
+		files := s.Reads
 		if acts.File == outcome.EditsFile {
 			files = s.Edits
 		}
-		files[path] = later(files[path], call)
+		for _, file := range acts.Files() {
+			path := stream.Hash(file)
+			if files[path] = later(files[path], call); files[path] == call && s.OnFile != nil {
+				s.OnFile(path, call, acts.File == outcome.EditsFile)
+			}
+		}
 	}
 	return nil
 }
