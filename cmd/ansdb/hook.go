@@ -27,7 +27,7 @@ func isHook(args []string) bool {
 
 // reportToAgent is report for a hook. Any exit code but 0 could block the agent.
 func reportToAgent(err error) int {
-	if report(err) != 0 {
+	if reportError(err) != 0 {
 		// If this can't be written, the same message is on standard error.
 		_ = render.Object(os.Stdout, hook.Reply{SystemMessage: fmt.Sprintf("ansdb could not record an event: %.2000s", render.Safe(err.Error()))})
 	}

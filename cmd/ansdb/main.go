@@ -50,6 +50,7 @@ type commands struct {
 
 	Demo       demoCommand        `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
 	Knew       knewCommand        `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
+	Report     reportCommand      `cmd:"" group:"Ask" help:"Write an agent's sessions as one HTML page."`
 	Query      queryCommand       `cmd:"" group:"Ask" help:"Run one statement."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
@@ -89,7 +90,7 @@ func run(args []string) int {
 	if isHook(args) {
 		return reportToAgent(err)
 	}
-	code := report(err)
+	code := reportError(err)
 	if code != 0 && forScripts(args) {
 		respondWithError(err, code)
 	}
@@ -162,8 +163,8 @@ func commandIn(err error) string {
 // usageError is a mistake on the command line.
 type usageError struct{ error }
 
-// report prints an error, and returns the exit code for it.
-func report(err error) int {
+// reportError prints an error, and returns the exit code for it.
+func reportError(err error) int {
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0
 	}

@@ -36,14 +36,16 @@ func modeColour(mode string) string {
 	return map[string]string{physiology.Slow: yellow, physiology.Handoff: red}[mode]
 }
 
-func modeLine(mode string, reasons []string) string {
+// ModeLine gives the mode, and the reasons for it.
+func ModeLine(mode string, reasons []string) string {
 	if len(reasons) == 0 {
 		return mode
 	}
 	return mode + " (" + strings.Join(reasons, ", ") + ")"
 }
 
-func fatigueLine(f physiology.Fatigue) string {
+// FatigueLine gives the level, the score and its parts.
+func FatigueLine(f physiology.Fatigue) string {
 	var parts []string
 	if f.Fill > 0 {
 		parts = append(parts, fmt.Sprintf("context %.0f%% full", 100*f.Fill))

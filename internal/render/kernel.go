@@ -37,7 +37,8 @@ func Turn(w io.Writer, t *kernel.Turn, style Style) error {
 	return s.flush(w)
 }
 
-func cogLine(c cognition.State) string {
+// CogLine sums up a kernel's state. Its text is not yet safe.
+func CogLine(c cognition.State) string {
 	return fmt.Sprintf("turn %d, intent %s, weight %.2f, recall %.2f", c.Iteration, cmp.Or(c.ActiveIntent, "none"), c.AccumulatedWeight, c.RecallStrength)
 }
 
@@ -49,7 +50,7 @@ func KernelStatus(w io.Writer, status *kernel.Status, style Style) error {
 	if status.CogState.Seq == 0 {
 		s.line("cog_state", "no turn has been taken", dim, nil)
 	} else {
-		s.line("cog_state", cogLine(status.CogState), "", &query.Citation{Seq: status.CogState.Seq})
+		s.line("cog_state", CogLine(status.CogState), "", &query.Citation{Seq: status.CogState.Seq})
 	}
 	s.line("memory", Count(int(status.Memory.Total), "block"), "", nil)
 	for i, n := range status.Narrative {

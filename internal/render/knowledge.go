@@ -122,7 +122,7 @@ func (s *screen) files(label string, paths []string, citations map[string]query.
 
 func (s *screen) condition(k *query.Knowledge) {
 	if c := k.CogState; c != nil {
-		s.line("cog_state", cogLine(*c), "", &query.Citation{Seq: c.Seq})
+		s.line("cog_state", CogLine(*c), "", &query.Citation{Seq: c.Seq})
 	}
 	if w := k.LastWake; w != nil {
 		s.line("woken", s.ago(w.Time)+" by "+cmp.Or(w.Trigger, "no trigger"), "", &w.Citation)
@@ -144,8 +144,8 @@ func (s *screen) condition(k *query.Knowledge) {
 	if seqs := k.Fatigue.Evidence; len(seqs) > 0 {
 		citation = &query.Citation{Seq: seqs[0]}
 	}
-	s.line("fatigue", fatigueLine(*k.Fatigue), "", citation)
-	s.line("mode", modeLine(k.Mode, k.Reasons), modeColour(k.Mode), nil)
+	s.line("fatigue", FatigueLine(*k.Fatigue), "", citation)
+	s.line("mode", ModeLine(k.Mode, k.Reasons), modeColour(k.Mode), nil)
 }
 
 // facts shows those that were set last.

@@ -23,8 +23,8 @@ func Sensed(w io.Writer, state *sensor.State, r *condition.Reading, style Style)
 	if more := len(r.Pain.Lesions) - maxLesions; more > 0 {
 		s.line("", "and "+Count(more, "more lesion"), dim, nil)
 	}
-	s.line("fatigue", fatigueLine(state.Fatigue), "", nil)
-	s.line("mode", modeLine(state.Mode, state.Reasons), modeColour(state.Mode), citeLast(state.ReasonEvidence))
+	s.line("fatigue", FatigueLine(state.Fatigue), "", nil)
+	s.line("mode", ModeLine(state.Mode, state.Reasons), modeColour(state.Mode), citeLast(state.ReasonEvidence))
 	label := "signals"
 	for _, name := range slices.Sorted(maps.Keys(state.Signals)) {
 		g := state.Signals[name]

@@ -58,9 +58,9 @@ func Physiology(w io.Writer, r *condition.Reading, history []physiology.Conditio
 	if more := len(r.Pain.Lesions) - maxLesions; more > 0 {
 		s.line("", "and "+Count(more, "more lesion"), dim, nil)
 	}
-	s.line("fatigue", fatigueLine(r.Fatigue), "", citeLast(r.Fatigue.Evidence[:min(len(r.Fatigue.Evidence), 1)]))
+	s.line("fatigue", FatigueLine(r.Fatigue), "", citeLast(r.Fatigue.Evidence[:min(len(r.Fatigue.Evidence), 1)]))
 	routing := r.Routing
-	s.line("mode", modeLine(routing.Mode, routing.Reasons), modeColour(routing.Mode), citeLast(routing.Evidence))
+	s.line("mode", ModeLine(routing.Mode, routing.Reasons), modeColour(routing.Mode), citeLast(routing.Evidence))
 	s.line("pressure", fmt.Sprintf("%.2g, and %s goes slow at %.2g", routing.Pressure, routing.Bias, routing.Threshold), "", nil)
 	if routing.Contract != "" {
 		s.paragraph("contract", strings.TrimSpace(routing.Contract+" "+routing.Direction+strings.Join(routing.Zones, ", ")), nil)
