@@ -1,3 +1,4 @@
-// Package conformance compares ansdb with other programs that implement the same
-// standards. It is a module of its own, so that their drivers stay out of users' builds.
+// Package conformance tests ansdb with other programs: its facts against MariaDB's
+// temporal tables, and its report in Chromium. It is a module of its own, so that
+// their drivers stay out of users' builds.
 package conformance
