@@ -37,11 +37,11 @@ func (b *bench) commandLine() error {
 	if err != nil {
 		return err
 	}
-	var seconds, peaks [4][]float64
+	var seconds, peaks [5][]float64
 	var events float64
 	for range b.rounds {
 		dir := filepath.Join(b.dir, "imported")
-		for i, args := range [][]string{{"import", logs}, {"verify"}, {"replay"}, {"verify", "--deep"}} {
+		for i, args := range [][]string{{"import", logs}, {"verify"}, {"replay"}, {"verify", "--deep"}, {"import", logs}} {
 			elapsed, peak, err := timeProcess(binary, append(args, "--dir", dir)...)
 			if err != nil {
 				return err
@@ -55,6 +55,7 @@ func (b *bench) commandLine() error {
 		}
 	}
 	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
+	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])}.under(1000))
 	b.add(result{Measure: "replay", Unit: "events/s", Ansdb: events / median(seconds[2])}.atLeast(150_000))
 	for i, name := range []string{"import", "verify", "replay", "verify --deep"} {
 		if peak := median(peaks[i]); peak > 0 {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,21 +16,23 @@ import (
 	"github.com/ansdb/ansdb/internal/render"
 )
 
-// maxListed is how many skipped files, and how many damaged lines, are shown without --json.
-const maxListed = 20
+// Without --json, maxListed notes of a sort are shown, and maxListedAlike of one file or reason.
+const maxListed, maxListedAlike = 20, 5
 
 type importCommand struct {
 	Paths  []string `arg:"" name:"path" help:"Files or folders. Each file's format is detected."`
 	Agent  string   `placeholder:"NAME" help:"The agent to record (default: the format's name, such as claude-code)."`
 	Strict bool     `help:"Exit 1 if any line is damaged. The rest is still imported."`
+	Watch  bool     `short:"w" help:"Keep following the paths, and import what changes, until interrupted. With --json, each round that has news prints one line."`
 }
 
 func (*importCommand) Help() string {
-	return `It reads Claude Code transcripts, also compressed with gzip or zstd. A file that was copied, resumed or has grown adds only what is new.
+	return `It reads the logs of Claude Code, Codex and Gemini CLI, OpenAI chat messages (also from Hermes, SWE-agent and tau-bench), OpenTelemetry traces and ATIF trajectories, also compressed with gzip or zstd. A file that was copied, resumed or has grown adds only what is new.
 
 Example:
 
-	ansdb import ~/.claude/projects`
+	ansdb import ~/.claude/projects ~/.codex/sessions
+	ansdb import --watch ~/.gemini/tmp`
 }
 
 func (c *importCommand) Run(a *app) error {
@@ -47,50 +51,95 @@ func (c *importCommand) Run(a *app) error {
 			_ = bar.Set64(done) // Progress that can't be shown is no failure.
 		}
 	}
-	report, err := importer.Import(a.ctx, c.Paths, a.create, options)
-	if bar != nil {
-		_ = bar.Clear()
+	clearBar := func() {
+		if bar != nil {
+			_, bar = bar.Clear(), nil
+		}
 	}
-	if err != nil && report.Appended > 0 {
+	if c.Watch {
+		first := true
+		return importer.Watch(a.ctx, c.Paths, a.create, options, func(report *importer.Report) error {
+			clearBar()
+			err := c.show(a, report, first)
+			if first && !a.json && err == nil {
+				fmt.Fprintln(os.Stderr, "watching for changes: Ctrl-C stops")
+			}
+			first = false
+			return err
+		})
+	}
+	report, err := importer.Import(a.ctx, c.Paths, a.create, options)
+	if clearBar(); err != nil && report.Appended > 0 {
 		return fmt.Errorf("%w; %s had been imported, and running it again carries on", err, render.Count(report.Appended, "event"))
 	} else if err != nil {
 		return err
 	}
+	return c.show(a, report, true)
+}
+
+// show prints a report, which is whole unless it is a later one of a watch.
+func (c *importCommand) show(a *app, report *importer.Report, whole bool) (err error) {
+	if !whole {
+		report.Other, report.Unfinished, report.Warnings = map[string]int{}, []importer.Problem{}, []string{}
+	}
 	if !a.json {
 		printImportNotes(report)
 	}
-	err = a.print(report, "imported %s: %s, %s, %s skipped, %s", render.Count(report.Files, "file"), render.Count(report.Appended, "new event"),
-		render.Count(report.Duplicates, "duplicate"), render.Count(len(report.Skipped), "file"), render.Count(report.DamagedLines, "damaged line"))
+	files := render.Count(report.Files, "file")
+	if len(report.Formats) > 1 {
+		files += " (" + listCounts(report.Formats) + ")"
+	}
+	switch {
+	case a.json && c.Watch:
+		err = json.NewEncoder(os.Stdout).Encode(report)
+	case whole:
+		err = a.print(report, "imported %s: %s, %s, %s skipped, %s", files, render.Count(report.Appended, "new event"),
+			render.Count(report.Duplicates, "duplicate"), render.Count(len(report.Skipped), "file"), render.Count(report.DamagedLines, "damaged line"))
+	case report.Appended > 0:
+		err = a.print(report, "%s  %s from %s", time.Now().Format(time.TimeOnly), render.Count(report.Appended, "new event"), files)
+	}
 	if err == nil && c.Strict && report.DamagedLines > 0 {
 		return fmt.Errorf("--strict: there was damage, in %s", render.Count(report.DamagedLines, "line"))
 	}
 	return err
 }
 
+// listCounts puts the largest first.
+func listCounts(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		parts = append(parts, fmt.Sprint(counts[name], " ", name))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// printNotes prints the first few notes of each group, so that none crowds out another.
+func printNotes[T any](label string, notes []T, describe func(T) (group, text string)) {
+	inGroup, shown := map[string]int{}, 0
+	for _, note := range notes {
+		group, text := describe(note)
+		if inGroup[group]++; inGroup[group] <= maxListedAlike && shown < maxListed {
+			fmt.Fprintf(os.Stderr, "%s: %s\n", label, render.Safe(text))
+			shown++
+		}
+	}
+	if shown < len(notes) {
+		fmt.Fprintf(os.Stderr, "%s: %d more, which --json lists\n", label, len(notes)-shown)
+	}
+}
+
 func printImportNotes(report *importer.Report) {
-	list := func(label string, total int, line func(i int) string) {
-		for i := range min(total, maxListed) {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", label, render.Safe(line(i)))
-		}
-		if total > maxListed {
-			fmt.Fprintf(os.Stderr, "%s: %d more, which --json lists\n", label, total-maxListed)
-		}
+	problem := func(p importer.Problem) (string, string) {
+		return p.File, fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Reason)
 	}
-	problems := func(of []importer.Problem) func(int) string {
-		return func(i int) string { return fmt.Sprintf("%s:%d: %s", of[i].File, of[i].Line, of[i].Reason) }
-	}
-	list("skipped", len(report.Skipped), func(i int) string { return report.Skipped[i].File + ": " + report.Skipped[i].Reason })
-	list("damaged", len(report.Damaged), problems(report.Damaged))
-	list("unfinished", len(report.Unfinished), problems(report.Unfinished))
-	list("warning", len(report.Warnings), func(i int) string { return report.Warnings[i] })
+	printNotes("skipped", report.Skipped, func(s importer.Skipped) (string, string) { return s.Reason, s.File + ": " + s.Reason })
+	printNotes("damaged", report.Damaged, problem)
+	printNotes("unfinished", report.Unfinished, problem)
+	printNotes("warning", report.Warnings, func(warning string) (string, string) { return "", warning })
 	if report.Graded > 0 {
 		fmt.Fprintf(os.Stderr, "graded %s of skills: see ansdb witness\n", render.Count(report.Graded, "save"))
 	}
-	var others []string
-	for _, name := range slices.Sorted(maps.Keys(report.Other)) {
-		others = append(others, fmt.Sprint(report.Other[name], " ", name))
-	}
-	if others != nil {
-		fmt.Fprintln(os.Stderr, `kept as the kind "other":`, render.Safe(strings.Join(others, ", ")))
+	if len(report.Other) > 0 {
+		fmt.Fprintln(os.Stderr, `kept as the kind "other":`, render.Safe(listCounts(report.Other)))
 	}
 }

@@ -13,15 +13,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/importer/atif"
+	"github.com/ansdb/ansdb/internal/importer/chat"
 	"github.com/ansdb/ansdb/internal/importer/claudecode"
+	"github.com/ansdb/ansdb/internal/importer/codex"
 	"github.com/ansdb/ansdb/internal/importer/format"
+	"github.com/ansdb/ansdb/internal/importer/gemini"
+	"github.com/ansdb/ansdb/internal/importer/otlp"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
 
 // formats lists what can be imported, in the order in which each is tried.
-var formats = []format.Format{claudecode.Format{}}
+var formats = []format.Format{codex.Format{}, gemini.Format{}, atif.Format{}, otlp.Format{}, claudecode.Format{}, chat.Format{}}
 
 // headBytes is how much of a file decides its format, unless its first line is longer.
 const headBytes = 256 << 10
@@ -29,8 +34,10 @@ const headBytes = 256 << 10
 // A file that has only just been created has no format yet, and is no mistake.
 var (
 	errEmpty = errors.New("it is empty")
-	errBegun = errors.New("its only line is half written, and waits for the next run")
+	errBegun = errors.New("it is half written, and waits for the next run")
 )
+
+var errUnknownFormat = errors.New("it is of no known format")
 
 func unknownFormat(head []byte) error {
 	var names []string
@@ -45,7 +52,7 @@ func unknownFormat(head []byte) error {
 	} else if bytes.HasPrefix(first, []byte("[")) && bytes.Contains(head, []byte(`"sessionId"`)) {
 		hint = ": a transcript has one record on each line, as jq -c '.[]' writes them"
 	}
-	return fmt.Errorf("it is of no known format (%s)%s", strings.Join(names, ", "), hint)
+	return fmt.Errorf("%w (%s)%s", errUnknownFormat, strings.Join(slices.Sorted(slices.Values(names)), ", "), hint)
 }
 
 // file is a file to import.
@@ -62,16 +69,25 @@ type file struct {
 
 // find lists the files under paths. It checks those that were named, so that a
 // mistake on the command line changes nothing.
-func find(paths []string, store string, report *Report) (files []*file, err error) {
-	storeInfo, _ := os.Stat(store)
-	for _, path := range paths {
+func (j *job) find(report *Report) (files []*file, err error) {
+	storeInfo, _ := os.Stat(j.Store)
+	for _, path := range j.paths {
 		info, err := os.Stat(path)
-		if err != nil {
+		switch {
+		case err != nil && !j.following:
 			return files, err
+		case err != nil:
+			report.skip(path, err)
+			continue
+		case j.following && !info.IsDir():
+			if info.Mode().IsRegular() {
+				files = append(files, &file{path: path, info: info})
+			}
+			continue
 		}
 		if info.IsDir() {
 			found, err := walk(path, storeInfo, report)
-			if files = append(files, found...); err != nil {
+			if files = append(files, found...); err != nil && !j.following {
 				return files, err
 			}
 			continue
@@ -139,7 +155,8 @@ func (f *file) open() (err error) {
 	if f.detect(head) {
 		return nil
 	}
-	if len(head) == headBytes && head[0] == '{' && bytes.IndexByte(head, '\n') < 0 {
+	// What tells a format may come after a long member, or in the second of two long lines.
+	if first, _, whole := rawjson.Cut(head); len(head) == headBytes && !whole && first.Kind() >= rawjson.Array {
 		head, readErr = io.ReadAll(io.LimitReader(f.text, ledger.MaxBodyBytes+headBytes))
 		if f.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(head), f.text), headBytes); f.detect(head) {
 			return nil
@@ -151,10 +168,16 @@ func (f *file) open() (err error) {
 	case len(head) >= headBytes:
 	case first.Kind() == rawjson.Absent:
 		return errEmpty
-	case first.Kind() == rawjson.Object && !whole && bytes.IndexByte(head, '\n') < 0:
+	case first.Kind() >= rawjson.Array && !whole && isBegun(head):
 		return errBegun
 	}
 	return unknownFormat(head)
+}
+
+// isBegun reports whether text is the start of a JSON value, as far as it goes.
+func isBegun(text []byte) bool {
+	_, err := rawjson.Clean(text, rawjson.MaxDepth)
+	return errors.Is(err, rawjson.ErrCut) || text[0] == '{' && bytes.IndexByte(text, '\n') < 0
 }
 
 func (f *file) detect(head []byte) bool {
@@ -182,5 +205,5 @@ func (f *file) source() format.Source {
 	name := filepath.Base(f.path)
 	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
 	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
-	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime()}
+	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime(), Size: f.info.Size()}
 }

@@ -51,7 +51,7 @@ func TestAMistakeAmongNamedFilesChangesNothing(t *testing.T) {
 	dir := t.TempDir()
 	good := write(t, dir, "good.jsonl", prompt(1, "hi"))
 	for path, want := range map[string]string{
-		write(t, dir, "notes.txt", "hello"):                    "notes.txt: it is of no known format (claude-code)",
+		write(t, dir, "notes.txt", "hello"):                    "notes.txt: it is of no known format (atif, claude-code, codex, gemini, openai-chat, otlp)",
 		write(t, dir, "events.jsonl", `{"kind":"note"}`):       "ansdb append",
 		write(t, dir, "export.jsonl", `{"v":1,"kind":"note"}`): "ansdb restore",
 		write(t, dir, "array.json", "["+prompt(1, "hi")+"]"):   "one record on each line",
@@ -105,7 +105,7 @@ func TestTheReportAsJSON(t *testing.T) {
 	// The ledger refuses both events of line 3, for the length of their session.
 	write(t, dir, "log", prompt(1, "a")+"7\n"+inSession(strings.Repeat("s", 5000), prompt(2, "b"))+prompt(3, "c")+`{"type":"novel"}`+"\n{")
 	got, err := json.Marshal(run(t, db, "log"))
-	const want = `{"files":1,"appended":4,"duplicates":0,"skipped":[],"damaged":[{"file":"log","line":2,"reason":"it is a number, not a JSON object"},` +
+	const want = `{"files":1,"formats":{"claude-code":1},"unchanged":0,"appended":4,"duplicates":0,"skipped":[],"damaged":[{"file":"log","line":2,"reason":"it is a number, not a JSON object"},` +
 		`{"file":"log","line":3,"reason":"session is 5000 bytes, over the limit of 4 KiB"}],"damaged_lines":2,` +
 		`"unfinished":[{"file":"log","line":6,"reason":"the last line is half written, and waits for the next run"}],"other":{"novel":1},"warnings":[]}`
 	if err != nil || string(got) != want {

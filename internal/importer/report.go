@@ -2,24 +2,29 @@ package importer
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"sync"
 )
 
 // These keep a report's memory bounded. The totals count everything.
 const (
-	maxListedDamage = 10_000
-	maxOtherTypes   = 100
-	maxTypeName     = 80
+	maxListedDamage  = 10_000
+	maxTalliedDamage = 100
+	maxOtherTypes    = 100
+	maxTypeName      = 80
 )
 
 // Report is what an import did.
 type Report struct {
 	// Files counts the files of a known format.
-	Files      int       `json:"files"`
-	Appended   int       `json:"appended"`
-	Duplicates int       `json:"duplicates"`
-	Skipped    []Skipped `json:"skipped"`
+	Files int `json:"files"`
+	// Formats counts them by format, and Unchanged those that didn't have to be read again.
+	Formats    map[string]int `json:"formats"`
+	Unchanged  int            `json:"unchanged"`
+	Appended   int            `json:"appended"`
+	Duplicates int            `json:"duplicates"`
+	Skipped    []Skipped      `json:"skipped"`
 	// Graded counts the saves of skills that got a grade. Appended leaves those events out.
 	Graded int `json:"graded,omitzero"`
 	// Damaged lists the first 10,000 of the DamagedLines.
@@ -31,7 +36,7 @@ type Report struct {
 	Other    map[string]int `json:"other"`
 	Warnings []string       `json:"warnings"`
 
-	// mu guards the damage, which both the reader and the writer find.
+	// mu guards the damage and the duplicates, which both the reader and the writer find.
 	mu         sync.Mutex
 	lastDamage Problem
 }
@@ -50,7 +55,7 @@ type Problem struct {
 }
 
 func newReport() *Report {
-	return &Report{Skipped: []Skipped{}, Damaged: []Problem{}, Unfinished: []Problem{}, Other: map[string]int{}, Warnings: []string{}}
+	return &Report{Formats: map[string]int{}, Skipped: []Skipped{}, Damaged: []Problem{}, Unfinished: []Problem{}, Other: map[string]int{}, Warnings: []string{}}
 }
 
 func (r *Report) skip(path string, why error) {
@@ -60,22 +65,82 @@ func (r *Report) skip(path string, why error) {
 	r.Skipped = append(r.Skipped, Skipped{path, why.Error()})
 }
 
-func (r *Report) damage(path string, line int, reason string) {
+// tally is what was found in one file.
+type tally struct {
+	Stamp string `json:"stamp"`
+	// Format is "" for a file that was skipped, for the reason in Skipped.
+	Format         string         `json:"format,omitzero"`
+	Skipped        string         `json:"skipped,omitzero"`
+	Events         int            `json:"events,omitzero"`
+	Yielded        bool           `json:"yielded,omitzero"`
+	Other          map[string]int `json:"other,omitzero"`
+	Damaged        []Problem      `json:"damaged,omitzero"`
+	DamagedLines   int            `json:"damaged_lines,omitzero"`
+	UnfinishedLine int            `json:"unfinished_line,omitzero"`
+}
+
+func (r *Report) count(format string) {
+	r.Files++
+	r.Formats[format]++
+}
+
+func (r *Report) duplicate(n int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Duplicates += n
+}
+
+func (r *Report) damage(in *input, line int, reason string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// A line may have several faults, or several events that the ledger refuses.
-	if r.lastDamage == (Problem{File: path, Line: line}) {
+	if r.lastDamage == (Problem{File: in.path, Line: line}) {
 		return
 	}
-	r.lastDamage = Problem{File: path, Line: line}
+	r.lastDamage = Problem{File: in.path, Line: line}
 	if r.DamagedLines++; len(r.Damaged) < maxListedDamage {
-		r.Damaged = append(r.Damaged, Problem{path, line, reason})
+		r.Damaged = append(r.Damaged, Problem{in.path, line, reason})
+	}
+	if in.DamagedLines++; len(in.Damaged) < maxTalliedDamage {
+		in.Damaged = append(in.Damaged, Problem{Line: line, Reason: reason})
 	}
 }
 
-func (r *Report) countOther(name string) {
-	if len(name) > maxTypeName || r.Other[name] == 0 && len(r.Other) >= maxOtherTypes {
+// conclude adds what is known of a file once it has been read.
+func (r *Report) conclude(path string, t *tally) {
+	for name, n := range t.Other {
+		countOther(r.Other, name, n)
+	}
+	if t.UnfinishedLine > 0 {
+		r.Unfinished = append(r.Unfinished, Problem{path, t.UnfinishedLine, "the last line is half written, and waits for the next run"})
+	}
+	if !t.Yielded {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s is of the format %s, but has no messages or calls", path, t.Format))
+	}
+}
+
+// repeat reports an unchanged file as reading it again would.
+func (r *Report) repeat(path string, t *tally) {
+	if t.Format == "" {
+		r.Skipped = append(r.Skipped, Skipped{path, t.Skipped})
+		return
+	}
+	r.count(t.Format)
+	r.duplicate(t.Events)
+	for _, problem := range t.Damaged {
+		r.damage(&input{path: path}, problem.Line, problem.Reason)
+	}
+	r.Unchanged++
+	r.conclude(path, t)
+}
+
+func countOther(counts map[string]int, name string, n int) map[string]int {
+	if counts == nil {
+		counts = map[string]int{}
+	}
+	if len(name) > maxTypeName || counts[name] == 0 && len(counts) >= maxOtherTypes {
 		name = "further types"
 	}
-	r.Other[name]++
+	counts[name] += n
+	return counts
 }

@@ -17,9 +17,9 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 	// These are TRUTH.tsv's columns, between the file and its bad lines.
 	counts := []string{
 		"count(*) FROM tool_calls",
-		"count(*) FROM events WHERE kind = 'tool.result'",
+		"count(*) FROM events WHERE kind = 'tool.result' AND (agent != 'atif' OR body.tool IS NOT NULL)",
 		"count(*) FROM events WHERE kind = 'tool.result' AND body.is_error IS NOT NULL",
-		"count(*) FROM events WHERE kind = 'observation' AND body.role IS NULL",
+		"count(*) FROM events WHERE kind = 'observation' AND (body.role IS NULL OR agent = 'codex')",
 		"coalesce(sum(input_tokens), 0) FROM usage",
 		"coalesce(sum(cache_read_tokens), 0) FROM usage",
 		"coalesce(sum(cache_write_tokens), 0) FROM usage",
@@ -28,7 +28,7 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 	files := 0
 	for line := range strings.Lines(string(truth)) {
 		name, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if !strings.HasPrefix(name, "claude-code/") {
+		if name == "file" {
 			continue
 		}
 		files++
@@ -36,12 +36,16 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 			t.Parallel()
 			db := storetest.Open(t)
 			report := run(t, db, filepath.Join(dir, name))
-			var got string
+			got := []string{}
 			for _, count := range counts {
-				got += storetest.Rows(t, db, "SELECT "+count) + "\t"
+				got = append(got, storetest.Rows(t, db, "SELECT "+count))
 			}
-			if got += fmt.Sprint(report.DamagedLines + len(report.Unfinished)); got != want {
-				t.Errorf("got  %s\nwant %s", got, want)
+			got = append(got, fmt.Sprint(report.DamagedLines+len(report.Unfinished)))
+			for i, figure := range strings.Split(want, "\t") {
+				// Only Claude Code has one flag for every error.
+				if figure != "NA" && figure != got[i] && (i != 2 || strings.HasPrefix(name, "claude-code/")) {
+					t.Errorf("got  %v\nwant %s", got, want)
+				}
 			}
 		})
 	}

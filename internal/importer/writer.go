@@ -57,7 +57,10 @@ func (w *writer) append(ctx context.Context, b *batch) ([]ledger.Receipt, error)
 		refused, ok := errors.AsType[*ledger.EntryError](err)
 		if !ok {
 			w.report.Appended += result.Appended
-			w.report.Duplicates += result.Duplicates
+			w.report.duplicate(result.Duplicates)
+			for _, from := range b.origins {
+				from.input.Events++
+			}
 			return result.Receipts, err
 		}
 		kept := 0
@@ -67,7 +70,7 @@ func (w *writer) append(ctx context.Context, b *batch) ([]ledger.Receipt, error)
 				why = entry.Validate()
 			}
 			if from := b.origins[i]; why != nil {
-				w.report.damage(from.input.path, from.line, why.Error())
+				w.report.damage(from.input, from.line, why.Error())
 			} else {
 				b.entries[kept], b.origins[kept] = entry, from
 				kept++
@@ -120,7 +123,7 @@ func (w *writer) endedForks(ended []*input) *batch {
 		body := rawjson.Builder{}.Text("parent", f.parent).Int("first_seq", int64(f.first)).Int("last_seq", int64(f.last))
 		b.origins, b.entries = append(b.origins, f.origin), append(b.entries, ledger.Entry{
 			Kind: kind.Fork, Agent: f.agent, Session: f.session, ValidFrom: f.time,
-			ID:   fmt.Sprintf("%s:fork:%x:%d-%d", f.input.format, session[:16], f.first, f.last),
+			ID:   fmt.Sprintf("%s:fork:%x:%d-%d", f.input.Format, session[:16], f.first, f.last),
 			Body: []byte(body.Text("source", f.input.source(f.line)).Done()),
 		})
 		return true

@@ -57,7 +57,7 @@ func Describe(tool string, input rawjson.Value) Call {
 		}
 		input = object
 	}
-	path := input.First("file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path").Text()
+	path := input.First("file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path", "open_file").Text()
 	verb := input.First("command", "cmd", "keystrokes")
 	command := commandText(verb)
 	if name == "apply_patch" || name == "patch" || strings.Contains(command, "apply_patch") {
@@ -112,4 +112,3 @@ func commandText(v rawjson.Value) string {
 	}
 	return strings.Join(args, " ")
 }
-

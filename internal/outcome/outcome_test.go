@@ -244,3 +244,25 @@ func FuzzClassify(f *testing.F) {
 		}
 	})
 }
+
+func TestACheckIsJudgedByItsSummaryWhateverItsCallIsSaidToBe(t *testing.T) {
+	for _, c := range []struct {
+		command, output string
+		stated, want    Outcome
+	}{
+		{"pytest | tail", "1 failed in 0.1s", OK, Failed},
+		{"go test ./... | grep FAIL", "", Failed, Unknown},
+	} {
+		if got := Judge(shell(c.command), c.stated, c.output)[0].Outcome; got != c.want {
+			t.Errorf("%s: got %s, want %s", c.command, got, c.want)
+		}
+	}
+}
+
+func TestMayCheckUnseen(t *testing.T) {
+	for command, want := range map[string]bool{"make": true, "cd a && make -j all": true, "make clean": false, "echo make": false} {
+		if got := MayCheckUnseen(shell(command)); got != want {
+			t.Errorf("%s: got %t", command, got)
+		}
+	}
+}

@@ -2,15 +2,10 @@
 package claudecode
 
 import (
-	"bytes"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
 )
 
 // Format is the format of Claude Code's transcripts.
@@ -19,26 +14,12 @@ type Format struct{}
 // Name implements format.Format.
 func (Format) Name() string { return "claude-code" }
 
-// Detect implements format.Format. Notes and saved tool output may quote a record,
-// so unless one comes first, a third of the lines must be JSON objects.
-func (Format) Detect(head []byte) bool {
-	found, lines, objects := false, 0, 0
-	for line := range bytes.Lines(head) {
-		first, _, _ := rawjson.Cut(bytes.TrimLeft(line, "\x00"))
-		if first.Kind() == rawjson.Absent {
-			continue
-		}
-		if lines++; first.Kind() == rawjson.Object {
-			objects++
-		}
-		if !found {
-			r := parseRecord(first, 0)
-			if found = r.isTranscript(); found && lines == 1 {
-				return true
-			}
-		}
-	}
-	return found && 3*objects >= lines
+// Detect implements format.Format.
+func (Format) Detect(head []byte) bool { return format.Sniff(head, isTranscript) }
+
+func isTranscript(v rawjson.Value) bool {
+	r := parseRecord(v, 0)
+	return r.isTranscript()
 }
 
 // Read implements format.Format.
@@ -47,10 +28,7 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 	err := format.Records{
 		Sink: sink, Visit: r.visit,
 		Opening: []string{`{"parentUuid"`, `{"type"`, `{"uuid"`},
-		Whole: func(v rawjson.Value) bool {
-			r := parseRecord(v, 0)
-			return r.isTranscript()
-		},
+		Whole:   isTranscript,
 	}.Read(source)
 	if err != nil {
 		return err
@@ -124,19 +102,4 @@ func (r *record) isTranscript() bool {
 		return true
 	}
 	return r.linked && (r.sessionID != "" || r.message != nil) || r.sessionID != "" && (r.uuid != "" || slices.Contains(sessionRecords, r.kind))
-}
-
-// time returns the record's own time, or zero.
-func (r *record) time() (time.Time, error) {
-	text := strings.TrimSpace(r.timestamp.Display())
-	switch {
-	case text == "":
-		return time.Time{}, nil
-	case r.timestamp.Kind() == rawjson.Number:
-		return when.ParseEpoch(text)
-	case '0' <= text[0] && text[0] <= '9' && !strings.HasSuffix(text, "ago"):
-		return when.Parse(text, time.Time{}, time.UTC)
-	}
-	// Words such as "now" would make the result depend on when the import ran.
-	return time.Time{}, fmt.Errorf("the time %.60q can't be read", text)
 }

@@ -24,7 +24,8 @@ func (l *log) Add(e format.Event) error {
 func (l *log) Damaged(line int, reason string) {
 	*l = append(*l, fmt.Sprint("line ", line, ": ", reason))
 }
-func (l *log) Unfinished(line int) { l.Damaged(line, "unfinished") }
+func (l *log) Unfinished(line int)        { l.Damaged(line, "unfinished") }
+func (*log) IDs(string) ([]string, error) { return nil, nil }
 
 func read(t *testing.T, lines ...string) log {
 	t.Helper()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -105,17 +106,17 @@ func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) 
 	case p.Event == UserPromptSubmit && text.Kind() == rawjson.String:
 		injected, typed := splitInjected(text, isSlashCommand(text.Text()))
 		if injected != nil {
-			add(kind.System, "", now, sized(injected).Raw("text", injected))
+			add(kind.System, "", now, format.Sized(injected).Raw("text", injected))
 		}
 		if typed != nil {
-			add(kind.Observation, "", now, sized(typed).Raw("text", typed))
+			add(kind.Observation, "", now, format.Sized(typed).Raw("text", typed))
 		}
 	case (p.Event == Stop || p.Event == SubagentStop) && text.Text() != "":
-		add(kind.Message, "", now, sized(text).Raw("text", text))
+		add(kind.Message, "", now, format.Sized(text).Raw("text", text))
 	case p.Event == PostCompact:
 		add(kind.Compaction, "", now, rawjson.Builder{}.Text("trigger", p.raw.Get("trigger").Text()).Raw("summary", p.raw.Get("compact_summary")))
 	default:
-		add(kind.Other, "", now, sized(p.raw).Text("type", cmp.Or(p.Event, "untyped")).Raw("record", p.raw))
+		add(kind.Other, "", now, format.Sized(p.raw).Text("type", cmp.Or(p.Event, "untyped")).Raw("record", p.raw))
 	}
 	return entries
 }
@@ -142,7 +143,7 @@ func (p *Payload) callID() string {
 }
 
 func (p *Payload) callBody() rawjson.Builder {
-	return sized(p.Input).Text("call_id", p.callID()).Text("tool", p.Tool).Raw("input", p.Input)
+	return format.Sized(p.Input).Text("call_id", p.callID()).Text("tool", p.Tool).Raw("input", p.Input)
 }
 
 // maxOutput leaves room in a body for the rest. Of a longer output both ends are kept.

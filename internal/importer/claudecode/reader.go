@@ -51,7 +51,7 @@ func (r *reader) visit(raw rawjson.Value, line int) error {
 		r.session = r.sessionOf(&rec)
 	}
 	if r.time.IsZero() {
-		r.time, _ = rec.time() // convert reports the error.
+		r.time, _ = format.Time(rec.timestamp) // convert reports the error.
 	}
 	if r.session != "" && !r.time.IsZero() || r.leadingSize > maxWaitingBytes {
 		return r.start()
@@ -104,7 +104,7 @@ func (r *reader) sessionOf(rec *record) string {
 
 func (r *reader) convert(rec record) error {
 	r.session = r.sessionOf(&rec)
-	if t, err := rec.time(); err != nil {
+	if t, err := format.Time(rec.timestamp); err != nil {
 		r.sink.Damaged(rec.line, "it was imported at its neighbour's time, because "+err.Error())
 	} else if !t.IsZero() {
 		r.time = t
@@ -160,9 +160,6 @@ func (r *reader) other(name string, raw rawjson.Value, e format.Event) error {
 	if name == "" {
 		name = "untyped"
 	}
-	e.Kind, e.OtherType, e.Body = kind.Other, name, sized(raw).Text("type", name).Raw("record", raw)
+	e.Kind, e.OtherType, e.Body = kind.Other, name, format.Sized(raw).Text("type", name).Raw("record", raw)
 	return r.sink.Add(e)
 }
-
-// sized returns a body with room for content, a few short members and the source.
-func sized(content rawjson.Value) rawjson.Builder { return make(rawjson.Builder, 0, len(content)+320) }

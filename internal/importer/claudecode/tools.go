@@ -36,7 +36,7 @@ func (r *reader) call(m *message, b *block, e format.Event) error {
 	if m.id != "" {
 		e.ID = "call:" + m.id + ":" + b.id
 	}
-	e.Kind, e.Body = kind.ToolCall, sized(b.input).Text("call_id", b.id).Text("tool", b.name).Raw("input", b.input)
+	e.Kind, e.Body = kind.ToolCall, format.Sized(b.input).Text("call_id", b.id).Text("tool", b.name).Raw("input", b.input)
 	r.calls[b.id] = openCall{b.name, e.Session, e.Time, outcome.Describe(b.name, b.input)}
 	if err := r.sink.Add(e); err != nil {
 		return err
@@ -94,7 +94,7 @@ func (r *reader) answer(b *block, details rawjson.Value, e format.Event) error {
 		evidence.Background = evidence.Background || bytes.HasPrefix(output, []byte(`"Command running in background with ID`))
 	}
 	result, exitCode := outcome.Classify(evidence)
-	e.Kind, e.Body = kind.ToolResult, sized(output).Text("call_id", b.id).Text("tool", call.tool).Text("outcome", string(result))
+	e.Kind, e.Body = kind.ToolResult, format.Sized(output).Text("call_id", b.id).Text("tool", call.tool).Text("outcome", string(result))
 	if exitCode != nil {
 		e.Body = e.Body.Int("exit_code", *exitCode)
 	}

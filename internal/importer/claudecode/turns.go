@@ -90,7 +90,7 @@ func part(line format.Event, i int) format.Event {
 }
 
 func (r *reader) say(eventKind string, text rawjson.Value, e format.Event) error {
-	e.Kind, e.Body = eventKind, sized(text).Raw("text", text)
+	e.Kind, e.Body = eventKind, format.Sized(text).Raw("text", text)
 	return r.sink.Add(e)
 }
 
@@ -242,7 +242,7 @@ func (r *reader) usage(m *message, e format.Event) error {
 	}
 	r.response = current
 	e.Kind, e.ID, e.Forkable = kind.Usage, "usage:"+current.id+":"+strconv.FormatInt(current.output, 10), false
-	e.Body = sized(nil).Text("response_id", current.id).Text("model", m.model)
+	e.Body = format.Sized(nil).Text("response_id", current.id).Text("model", m.model)
 	for i, names := range tokenKeys {
 		e.Body = e.Body.Int(names.ours, tokens[i])
 	}

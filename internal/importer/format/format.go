@@ -25,6 +25,8 @@ type Source struct {
 	// Stem is the file's name without its folder and extensions.
 	Stem    string
 	ModTime time.Time
+	// Size is a guess at the text's length.
+	Size int64
 }
 
 // Event is an event that a format has read.
@@ -36,6 +38,8 @@ type Event struct {
 	Line int
 	// Body is left open, for the importer to add "source".
 	Body rawjson.Builder
+	// Content tells the event from another in the same place. Only a Thread reads it.
+	Content rawjson.Value
 	// Forkable says that a session in which this ID turns up again is a fork.
 	Forkable bool
 	// OtherType is the source's name for an event of the kind "other".
@@ -49,4 +53,6 @@ type Sink interface {
 	Damaged(line int, reason string)
 	// Unfinished reports a last line that is still being written.
 	Unfinished(line int)
+	// IDs returns the ids that this format has added to a session, in any run.
+	IDs(session string) ([]string, error)
 }

@@ -23,7 +23,8 @@ type log struct {
 func (l *log) Damaged(line int, reason string) {
 	l.lines = append(l.lines, fmt.Sprint(line, "! ", reason))
 }
-func (l *log) Unfinished(line int) { l.lines = append(l.lines, fmt.Sprint(line, " unfinished")) }
+func (l *log) Unfinished(line int)        { l.lines = append(l.lines, fmt.Sprint(line, " unfinished")) }
+func (*log) IDs(string) ([]string, error) { return nil, nil }
 
 // wantRecords reads records that start with "id", and checks how each report starts.
 func wantRecords(t *testing.T, in io.Reader, want ...string) {

@@ -3,6 +3,7 @@ package format
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 )
 
@@ -19,4 +20,14 @@ func (c *ContentIDs) Next(content []byte) string {
 	key := binary.BigEndian.Uint64(sum[:])
 	c.seen[key]++
 	return fmt.Sprintf("%x#%d", sum[:16], c.seen[key])
+}
+
+// Digest returns 24 hex digits that stand for the parts.
+func Digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write(binary.AppendUvarint(nil, uint64(len(part))))
+		hash.Write([]byte(part))
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12])
 }

@@ -21,6 +21,8 @@ type Records struct {
 	// object inside one. They find a record that was written after a cut one.
 	Opening []string
 	Whole   func(rawjson.Value) bool
+	// Arrays says that a line may also be an array.
+	Arrays bool
 	// Visit takes each JSON object, which is valid only during the call.
 	Visit func(record rawjson.Value, line int) error
 }
@@ -48,9 +50,13 @@ func (r Records) Read(source Source) error {
 	}
 }
 
+func (r Records) takes(v rawjson.Value) bool {
+	return v.Kind() == rawjson.Object || r.Arrays && v.Kind() == rawjson.Array
+}
+
 func (r Records) line(line textio.Line) error {
 	record, err := rawjson.Clean(line.Text, rawjson.MaxDepth)
-	if err == nil && record.Kind() == rawjson.Object {
+	if err == nil && r.takes(record) {
 		return r.Visit(record, line.Number)
 	}
 	var reason string
@@ -83,7 +89,7 @@ func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) 
 			valid = bytes.ToValidUTF8(candidate, []byte("\uFFFD"))
 		}
 		record, err := rawjson.Clean(valid, rawjson.MaxDepth)
-		if err == nil && record.Kind() == rawjson.Object {
+		if err == nil && r.takes(record) {
 			if !utf8.Valid(candidate) {
 				report("it has bytes that are not UTF-8, which were imported as U+FFFD")
 			}
@@ -95,7 +101,7 @@ func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) 
 		}
 		next := r.rescue(text, atEnd, &rescues)
 		switch {
-		case next == nil && atEnd && !whole && candidate.Kind() == rawjson.Object && !errors.Is(err, rawjson.ErrTooDeep):
+		case next == nil && atEnd && !whole && r.takes(candidate) && !errors.Is(err, rawjson.ErrTooDeep):
 			r.Sink.Unfinished(line)
 		case err == nil:
 			report("it is " + record.Kind().String() + ", not a JSON object")
@@ -128,4 +134,38 @@ func (r Records) rescue(text []byte, atEnd bool, tries *int) []byte {
 		}
 	}
 	return nil
+}
+
+// Sniff reports whether head is JSON Lines with a record that is wanted. Notes and
+// saved tool output may quote a record, so unless one comes first, a third of the
+// lines must be JSON objects.
+func Sniff(head []byte, wanted func(rawjson.Value) bool) bool {
+	found, lines, objects := false, 0, 0
+	for line := range bytes.Lines(head) {
+		first, _, _ := rawjson.Cut(bytes.TrimLeft(line, "\x00"))
+		if first.Kind() == rawjson.Absent {
+			continue
+		}
+		if lines++; first.Kind() == rawjson.Object {
+			objects++
+		}
+		if found = found || wanted(first); found && lines == 1 {
+			return true
+		}
+	}
+	return found && 3*objects >= lines
+}
+
+// SniffDocuments is Sniff for a file that may also be a document, or an array of them.
+func SniffDocuments(head []byte, wanted func(rawjson.Value) bool) bool {
+	either := func(v rawjson.Value) bool {
+		for i, element := range v.Elements() {
+			if found := wanted(element); found || i == 16 {
+				return found
+			}
+		}
+		return wanted(v)
+	}
+	first, _, _ := rawjson.Cut(head)
+	return either(first) || Sniff(head, either)
 }

@@ -1,0 +1,106 @@
+package format
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// maxHeldBytes is how much of a conversation decides its session.
+const maxHeldBytes = 32 << 20
+
+// Thread is the sink of one conversation whose session has no name, or a name that
+// another may have too. An event's ID says only where in the conversation it is: a
+// message's place, and after a dot, which part of that message.
+//
+// It goes to the first session that has nothing different in any of the same places.
+// So a conversation that was copied or has grown finds its session again, and two
+// that merely start alike are each stored whole.
+type Thread struct {
+	Sink
+	// Name is the session that the source gives, or "".
+	Name string
+
+	session, place string
+	held           []heldEvent
+	heldSize       int
+}
+
+type heldEvent struct {
+	Event
+	digest string
+}
+
+// Add implements Sink.
+func (t *Thread) Add(e Event) error {
+	// A message's first part takes its place, so that messages of different parts differ.
+	if place, _, _ := strings.Cut(e.ID, "."); place != t.place {
+		e.ID, t.place = place, place
+	}
+	// Decoding makes the digest the same however the file escapes its text.
+	held := heldEvent{e, Digest(e.Kind, e.Content.Display())}
+	if held.Content = nil; t.session != "" {
+		return t.pass(held)
+	}
+	if t.held, t.heldSize = append(t.held, held), t.heldSize+len(e.Body)+256; t.heldSize > maxHeldBytes {
+		_, err := t.Flush()
+		return err
+	}
+	return nil
+}
+
+// Flush passes on what is held, and returns the session. One that has no name, and
+// nothing yet but a system prompt, can't be told from any other, and has no session.
+func (t *Thread) Flush() (session string, err error) {
+	if t.session == "" {
+		if t.session, err = t.choose(); t.session == "" {
+			return "", err
+		}
+	}
+	for _, held := range t.held {
+		if err := t.pass(held); err != nil {
+			return "", err
+		}
+	}
+	t.held, t.heldSize = nil, 0
+	return t.session, nil
+}
+
+func (t *Thread) pass(e heldEvent) error {
+	e.Session, e.ID = t.session, Digest(t.session, e.digest)+":"+e.ID
+	return t.Sink.Add(e.Event)
+}
+
+func (t *Thread) choose() (string, error) {
+	const nameDigits = 12
+	session := t.Name
+	if session == "" {
+		opening := slices.IndexFunc(t.held, func(e heldEvent) bool { return e.Kind != kind.System && e.Kind != kind.Session })
+		if opening < 0 && t.heldSize <= maxHeldBytes {
+			return "", nil
+		}
+		session = t.held[max(opening, 0)].digest[:nameDigits]
+	}
+	for {
+		ids, err := t.IDs(session)
+		if err != nil {
+			return "", err
+		}
+		stored := make(map[string]string, len(ids))
+		for _, id := range ids {
+			digest, place, _ := strings.Cut(id, ":")
+			stored[place] = digest
+		}
+		i := slices.IndexFunc(t.held, func(e heldEvent) bool {
+			digest, taken := stored[e.ID]
+			return taken && digest != Digest(session, e.digest)
+		})
+		if i < 0 {
+			return session, nil
+		}
+		if session = Digest(session, t.held[i].ID, t.held[i].digest)[:nameDigits]; t.Name != "" {
+			session = t.Name + "~" + session
+		}
+	}
+}
