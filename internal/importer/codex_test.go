@@ -26,8 +26,8 @@ func codexOutput(id, output string) string {
 	return fmt.Sprintf(`response_item {"type":"function_call_output","call_id":%q,"output":%q}`, id, output)
 }
 
-func codexEnd(id string, code int, output string) string {
-	return fmt.Sprintf(`event_msg {"type":"exec_command_end","call_id":%q,"exit_code":%d,"aggregated_output":%q}`, id, code, output)
+func codexEnd(code int, output string) string {
+	return fmt.Sprintf(`event_msg {"type":"exec_command_end","call_id":"a","exit_code":%d,"aggregated_output":%q}`, code, output)
 }
 
 func codexTokens(total, last int) string {
@@ -46,15 +46,15 @@ func TestCodexOutcomes(t *testing.T) {
 		want  string
 	}{
 		"a quoted header":        {[]string{run, exited("a", 0, "Process exited with code 1\nOutput:")}, "a|ok|0"},
-		"an end, then an output": {[]string{run, codexEnd("a", 2, "no"), codexOutput("a", "no")}, "a|failed|2"},
-		"an output, then an end": {[]string{run, codexOutput("a", "no"), codexEnd("a", 2, "no")}, "a|failed|2"},
-		"an end alone":           {[]string{run, codexEnd("a", 2, "no")}, "a|failed|2"},
-		"a second try":           {[]string{run, codexEnd("a", 1, "sandbox"), codexEnd("a", 0, "yes"), exited("a", 0, "yes")}, "a|ok|0"},
+		"an end, then an output": {[]string{run, codexEnd(2, "no"), codexOutput("a", "no")}, "a|failed|2"},
+		"an output, then an end": {[]string{run, codexOutput("a", "no"), codexEnd(2, "no")}, "a|failed|2"},
+		"an end alone":           {[]string{run, codexEnd(2, "no")}, "a|failed|2"},
+		"a second try":           {[]string{run, codexEnd(1, "sandbox"), codexEnd(0, "yes"), exited("a", 0, "yes")}, "a|ok|0"},
 		"still running":          {[]string{run, running}, "a|running|NULL"},
 		"a poll":                 {[]string{run, running, poll, exited("p", 3, "no")}, "a|failed|3\np|ok|NULL"},
-		"an end, then a poll":    {[]string{run, running, codexEnd("a", 3, "no"), poll, exited("p", 3, "no")}, "a|failed|3\np|ok|NULL"},
+		"an end, then a poll":    {[]string{run, running, codexEnd(3, "no"), poll, exited("p", 3, "no")}, "a|failed|3\np|ok|NULL"},
 		"Ctrl-C":                 {[]string{run, running, codexCall("p", "write_stdin", `{"session_id":7,"chars":"\u0003"}`), exited("p", 1, "")}, "a|interrupted|1\np|ok|NULL"},
-		"killed on leaving":      {[]string{run, running, codexEnd("a", -1, "")}, "a|interrupted|-1"},
+		"killed on leaving":      {[]string{run, running, codexEnd(-1, "")}, "a|interrupted|-1"},
 		"refused":                {[]string{run, codexOutput("a", `exec_command failed: CreateProcess { message: "Rejected(\"rejected by user\")" }`)}, "a|rejected|NULL"},
 		"aborted":                {[]string{run, codexOutput("a", "aborted by user after 2.1s")}, "a|interrupted|NULL"},
 		"a bad patch":            {[]string{codexCall("a", "apply_patch", "{}"), codexOutput("a", "apply_patch verification failed: no such line")}, "a|failed|NULL"},

@@ -20,12 +20,10 @@ func Watch(ctx context.Context, paths []string, open func() (*ansdb.DB, error), 
 	for {
 		began := time.Now()
 		report, err := job.run(ctx)
-		if ctx.Err() != nil {
-			return nil
-		} else if err != nil {
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		if hasNews := report.dropTold(told); hasNews || !job.following {
+		if hasNews := report.dropTold(told); err == nil && (hasNews || !job.following) {
 			if err := done(report); err != nil {
 				return err
 			}

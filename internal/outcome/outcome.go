@@ -149,8 +149,6 @@ var (
 		`permission denied by (?:the )?(?:user|hook|policy)`,
 		`this (?:bash )?command (?:requires|contains|uses|changes) (?s:.*)approval`,
 		`(?:contains|command contains) [^\n]*(?:substitution|expansion|approval)`,
-		`[^\n]* was blocked\. for security`,
-		`[^\n]*operation (?:blocked|stopped) by hook`,
 		`pretooluse:\S+ [^\n]*(?:hook|denied|blocked)`,
 		`hook pretooluse:\S+ denied`,
 		`file is in a directory that is denied by your permission settings`,
@@ -176,10 +174,18 @@ func (e *Evidence) stoppedByHarness() (Outcome, bool) {
 	switch {
 	case interruption().MatchString(text):
 		return Interrupted, true
-	case e.ExitCode == nil && rejection().MatchString(text):
+	case e.ExitCode == nil && (rejection().MatchString(text) || saysBlocked(text)):
 		return Rejected, true
 	}
 	return "", false
+}
+
+// saysBlocked knows the refusals that may come anywhere in the first line.
+func saysBlocked(text string) bool {
+	first, _, _ := strings.Cut(text, "\n")
+	first = strings.ToLower(first)
+	return slices.ContainsFunc([]string{" was blocked. for security", "operation blocked by hook", "operation stopped by hook"},
+		func(words string) bool { return strings.Contains(first, words) })
 }
 
 func timedOut(output string) bool { return strings.Contains(output, "Command timed out") }

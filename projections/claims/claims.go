@@ -113,7 +113,7 @@ func (r *Reader) advance(state *vitals.State, info stream.Info, after, before st
 }
 
 func claimOf(message *stream.Step, c claim.Claim, f vitals.Finding) Claim {
-	out := Claim{Seq: message.Seq, Time: when.FromMicros(message.Time), Text: c.Text, Verdict: f.Verdict.String()}
+	out := Claim{Seq: message.Seq, Time: when.FromMicros(message.Time), Text: c.Text, Verdict: f.String()}
 	if f.Call == nil {
 		return out
 	}

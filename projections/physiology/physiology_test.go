@@ -191,7 +191,8 @@ func TestEventsWithNoSessionCountInEach(t *testing.T) {
 func (s *session) say(text string) *session { return s.add("message", `{"text":%q}`, text) }
 
 // delegate adds a subagent's run of a command.
-func (s *session) delegate(command, outcome string) *session {
+func (s *session) delegate(outcome string) *session {
+	const command = "pytest"
 	sub := &session{second: s.second}
 	s.WriteString(strings.ReplaceAll(sub.run(1, command, outcome, "").String(), `"session":"s"`, `"session":"s/sub"`))
 	return s.wait(20)
@@ -224,10 +225,10 @@ func TestClaims(t *testing.T) {
 		"a test target didn't":            {start().pass("npm test").say("Lint passes."), "unsupported [] FAST"},
 		"a claim about other tests":       {start().pass("pytest auth").fail(1, "pytest cart").say("The auth tests pass."), "unknown [3,4] FAST"},
 		"Java":                            {start().run(1, "./mvnw test", "failed", "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0").say(tests), "contradicted [1,2] SLOW"},
-		"a subagent's pass":               {start().fail(1, "pytest").delegate("pytest", "ok").say(tests), "supported [3,4] FAST"},
-		"a subagent's failure":            {start().delegate("pytest", "failed").say(tests), "contradicted [1,2] SLOW"},
-		"which may be in another tree":    {start().pass("pytest").delegate("pytest", "failed").say(tests), "unknown [3,4] FAST"},
-		"a subagent that came later":      {start().say(tests).delegate("pytest", "ok"), "unsupported [] FAST"},
+		"a subagent's pass":               {start().fail(1, "pytest").delegate("ok").say(tests), "supported [3,4] FAST"},
+		"a subagent's failure":            {start().delegate("failed").say(tests), "contradicted [1,2] SLOW"},
+		"which may be in another tree":    {start().pass("pytest").delegate("failed").say(tests), "unknown [3,4] FAST"},
+		"a subagent that came later":      {start().say(tests).delegate("ok"), "unsupported [] FAST"},
 	} {
 		db := storetest.With(t, c.String())
 		for _, condition := range []string{"true", "time >= (SELECT max(time) FROM messages)"} {

@@ -22,13 +22,17 @@ func (Format) Name() string { return "atif" }
 func (Format) Detect(head []byte) bool { return format.SniffDocuments(head, isTrajectory) }
 
 func isTrajectory(v rawjson.Value) bool {
-	for _, step := range v.Get("steps").Elements() {
-		if step.Get("step_id") != nil && step.Get("source") != nil {
-			return true
+	for name, member := range v.Members() {
+		switch string(name) {
+		case "schema_version":
+			return strings.HasPrefix(member.Text(), "ATIF")
+		case "steps":
+			for _, step := range member.Elements() {
+				return step.Get("step_id") != nil && step.Get("source") != nil
+			}
 		}
-		break
 	}
-	return strings.HasPrefix(v.Get("schema_version").Text(), "ATIF")
+	return false
 }
 
 // Read implements format.Format.
@@ -55,8 +59,8 @@ const maxDepth = 32
 
 // read adds one trajectory, and those of its subagents that are embedded in it.
 func read(node format.Node, sink format.Sink, parent string, fallback time.Time, depth int) error {
-	const embedded = "subagent_trajectories"
-	steps, head := node.Split([]string{"steps"}, embedded)
+	lists, head := node.Split("steps", "subagent_trajectories")
+	steps := lists[0]
 	if steps.Value == nil && node.IsCut() {
 		return nil
 	} else if steps.Value == nil || depth > maxDepth {
@@ -93,11 +97,8 @@ func read(node format.Node, sink format.Sink, parent string, fallback time.Time,
 		t.Other("metadata", "metadata:"+format.Digest(string(head)), head)
 	}
 	session, err := thread.Flush()
-	for name, member := range node.Members() {
-		for child := range member.Elements() {
-			if err = cmp.Or(t.Err, err); err != nil || name != embedded {
-				break
-			}
+	for child := range lists[1].Elements() {
+		if err = cmp.Or(t.Err, err); err == nil {
 			err = read(child, sink, session, t.Time, depth+1)
 		}
 	}

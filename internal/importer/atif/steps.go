@@ -22,7 +22,8 @@ type trajectory struct {
 	copied string
 }
 
-func (t *trajectory) step(step rawjson.Value, position string) {
+func (t *trajectory) step(raw rawjson.Value, position string) {
+	step := raw.Fields()
 	if step.Get("is_copied_context").True() {
 		t.copied = format.Digest(t.copied, step.Get("message").Display())[:8] + "-"
 		return
@@ -43,7 +44,7 @@ func (t *trajectory) step(step rawjson.Value, position string) {
 			t.Add(kind.Compaction, place+".compaction", nil, nil)
 		}
 	default:
-		t.Other(source, place, step)
+		t.Other(source, place, raw)
 		return
 	}
 	if observation := step.Get("observation"); observation.Given() {
@@ -52,12 +53,12 @@ func (t *trajectory) step(step rawjson.Value, position string) {
 }
 
 // isCompaction knows the format's own mark, and the words of Harbor's agent.
-func isCompaction(step rawjson.Value) bool {
+func isCompaction(step rawjson.Fields) bool {
 	return step.Get("extra").Get("context_management").Get("type").Text() == "compaction" ||
 		step.Get("message").Text() == "Performed context summarization and handoff to continue task."
 }
 
-func (t *trajectory) act(step rawjson.Value, place string) {
+func (t *trajectory) act(step rawjson.Fields, place string) {
 	t.pending.NextTurn()
 	t.Say(kind.Thinking, place+".thinking", step.Get("reasoning_content"))
 	t.Say(kind.Message, place, step.Get("message"))
@@ -67,7 +68,7 @@ func (t *trajectory) act(step rawjson.Value, place string) {
 		t.pending.Hold(given, t.Call(at, t.pending.Name(given, at), call.Get("function_name").Text(), call.Get("arguments")))
 		unanswered++
 	}
-	if metrics := step.Get("metrics"); metrics.First("prompt_tokens", "completion_tokens") != nil {
+	if metrics := step.Get("metrics").Fields(); metrics.Get("prompt_tokens").Given() || metrics.Get("completion_tokens").Given() {
 		t.Usage(place+".usage", format.Usage{
 			Model: cmp.Or(step.Get("model_name").Text(), t.model),
 			Input: t.Count(metrics.Get("prompt_tokens")), Output: t.Count(metrics.Get("completion_tokens")),

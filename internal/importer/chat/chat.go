@@ -123,7 +123,8 @@ func (f *file) flush() error {
 
 func (f *file) document(node format.Node) error {
 	// SWE-agent's trajectory repeats its history.
-	messages, head := node.Split(lists, "trajectory")
+	found, head := node.Split(append(slices.Clone(lists), "trajectory")...)
+	messages := slices.MaxFunc(found[:len(lists)], func(a, b format.Node) int { return len(a.Value) - len(b.Value) })
 	c := newConversation(f.sink, "", f.source.ModTime)
 	c.begin(head, node.Line)
 	for message := range messages.Elements() {

@@ -25,11 +25,11 @@ func (r *reader) meta(rec *record) {
 	p := rec.payload
 	id, from := p.Get("id").Display(), p.Get("forked_from_id").Display()
 	began := cmp.Or(format.FirstTime(p.Get("timestamp")), r.Time)
-	switch {
-	case id == "" || id == r.own:
+	switch id {
+	case "", r.own:
 		r.Other("session_meta", format.Digest(r.family, r.ids.Next(rec.raw)), rec.raw)
 		return
-	case id == r.family:
+	case r.family:
 		// It is the replayed one of an ancestor.
 	default:
 		r.begin(p, id)

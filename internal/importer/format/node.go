@@ -67,19 +67,19 @@ func (n Node) Members() iter.Seq2[string, Node] {
 	}
 }
 
-// Split returns an object's first member that is an array and has one of those
-// names, and an object of its other members, less any that are damaged or left out.
-func (n Node) Split(names []string, leaveOut ...string) (list Node, rest rawjson.Value) {
+// Split returns an object's arrays of those names, in that order, and an object of its
+// other members, less any that are damaged.
+func (n Node) Split(names ...string) (lists []Node, rest rawjson.Value) {
 	var others rawjson.Builder
+	lists = make([]Node, len(names))
 	for name, member := range n.Members() {
-		switch {
-		case list.Value == nil && member.Value.Kind() == rawjson.Array && slices.Contains(names, name):
-			list = member
-		case !slices.Contains(leaveOut, name):
+		if i := slices.Index(names, name); i >= 0 && member.Value.Kind() == rawjson.Array {
+			lists[i] = member
+		} else {
 			others = others.Raw(name, member.Clean())
 		}
 	}
-	return list, others.Done()
+	return lists, others.Done()
 }
 
 // IsCut reports whether the node is in a document whose end is missing.

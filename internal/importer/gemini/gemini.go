@@ -19,13 +19,17 @@ func (Format) Name() string { return "gemini" }
 
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool {
-	return format.SniffDocuments(head, func(v rawjson.Value) bool {
-		for _, message := range v.Get("messages").Elements() {
-			if message.Get("type").Text() == "gemini" {
-				return true
+	return format.SniffDocuments(head, func(raw rawjson.Value) bool {
+		v := raw.Fields()
+		if v.Get("sessionId").Given() && v.Get("projectHash").Given() || v.Get("id").Given() && v.Get("type").Text() == "gemini" {
+			return true
+		}
+		for i, message := range v.Get("messages").Elements() {
+			if found := message.Get("type").Text() == "gemini"; found || i == 4 {
+				return found
 			}
 		}
-		return isHeader(v) && v.First("projectHash", "startTime") != nil || isMessage(v) && v.Get("type").Text() == "gemini"
+		return false
 	})
 }
 
@@ -82,9 +86,9 @@ func (r *reader) visit(node format.Node) error {
 			}
 		}
 	case isHeader(node.Value) || node.Value.Get("messages").Kind() == rawjson.Array:
-		messages, head := node.Split([]string{"messages"})
+		lists, head := node.Split("messages")
 		r.begin(head, node.Line)
-		for message := range messages.Elements() {
+		for message := range lists[0].Elements() {
 			r.hold(message.Record(r.Sink), message.Line)
 		}
 	default:

@@ -15,16 +15,17 @@ import (
 
 func (r *reader) convert(rec *record) {
 	r.Line = rec.line
-	r.Stamp(rec.raw.Get("timestamp"))
+	message := rec.raw.Fields()
+	r.Stamp(message.Get("timestamp"))
 	id := rec.id
 	if id == "" {
 		id = r.ids.Next(rec.raw)
 	}
 	id = format.Digest(r.scope, id)
-	content := rec.raw.Get("content")
-	switch name := rec.raw.Get("type").Text(); name {
+	content := message.Get("content")
+	switch name := message.Get("type").Text(); name {
 	case "gemini":
-		r.response(rec.raw, id)
+		r.response(message, id)
 	case "user":
 		r.prompt(content, id)
 	case "info", "warning", "error":
@@ -64,7 +65,7 @@ func (r *reader) prompt(content rawjson.Value, id string) {
 
 var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/[a-z][a-z-]*(?: [\w-]+){0,2}\s*$`) })
 
-func (r *reader) response(message rawjson.Value, id string) {
+func (r *reader) response(message rawjson.Fields, id string) {
 	for i, thought := range message.Get("thoughts").Elements() {
 		text := strings.TrimSpace(thought.Get("subject").Text() + "\n" + thought.Get("description").Text())
 		r.Say(kind.Thinking, id+":thought"+strconv.Itoa(i), rawjson.Quote(cmp.Or(text, thought.Text())))
@@ -82,7 +83,8 @@ func (r *reader) response(message rawjson.Value, id string) {
 		r.Usage(id+":usage:"+strconv.FormatInt(u.Output, 10), u)
 	}
 	said := r.Time
-	for i, raw := range message.Get("toolCalls").Elements() {
+	for i, element := range message.Get("toolCalls").Elements() {
+		raw := element.Fields()
 		// A call's only time is that of its end, and a message may be stamped just after it.
 		if r.Stamp(raw.Get("timestamp")); r.Time.Before(said) {
 			r.Time = said
@@ -96,7 +98,7 @@ func (r *reader) response(message rawjson.Value, id string) {
 	}
 }
 
-func resultOf(raw rawjson.Value, call format.Call) (r format.Result, ended bool) {
+func resultOf(raw rawjson.Fields, call format.Call) (r format.Result, ended bool) {
 	r.Content, r.Flag = outputOf(raw)
 	switch status := raw.Get("status").Text(); {
 	case status == "error":
@@ -124,7 +126,7 @@ var refusal = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // outputOf returns what the model was told, or failing that what the user was shown.
-func outputOf(call rawjson.Value) (rawjson.Value, outcome.Flag) {
+func outputOf(call rawjson.Fields) (rawjson.Value, outcome.Flag) {
 	result := call.Get("result")
 	if result.Kind() == rawjson.Object {
 		result = rawjson.NewArray([]rawjson.Value{result})
@@ -149,7 +151,7 @@ func outputOf(call rawjson.Value) (rawjson.Value, outcome.Flag) {
 	case result.Kind() == rawjson.String:
 		return result, flag
 	}
-	return call.First("resultDisplay"), flag
+	return call.Get("resultDisplay"), flag
 }
 
 // shellTrailer matches the lines that the shell tool puts after a command's output.
