@@ -114,6 +114,19 @@ func TestEveryFormatImportsACopyOrAPrefixOnce(t *testing.T) {
 	})
 }
 
+// respell sorts the keys of each value in text, and escapes what needs no escape.
+func respell(t *testing.T, text string) string {
+	t.Helper()
+	var sorted strings.Builder
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for decoder.UseNumber(); decoder.More(); {
+		var value any
+		storetest.Check(t, decoder.Decode(&value))
+		storetest.Check(t, json.NewEncoder(&sorted).Encode(value))
+	}
+	return strings.ReplaceAll(sorted.String(), "é", `\u00e9`)
+}
+
 func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
 	eachLog(t, func(t *testing.T, name, text string) {
 		wide := []byte{0xff, 0xfe}
@@ -124,6 +137,7 @@ func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
 			"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"), "UTF-16": string(wide),
 			"blank lines": "\n" + strings.ReplaceAll(text, "\n", "\n \n"), "no last newline": strings.TrimSpace(text),
 		}
+		variants["sorted and escaped"] = respell(t, text)
 		if filepath.Ext(name) == ".json" {
 			var compact, indented bytes.Buffer
 			storetest.Check(t, json.Compact(&compact, []byte(text)))

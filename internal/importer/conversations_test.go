@@ -49,6 +49,23 @@ func TestConversationsThatStartAlikeAreEachStoredWhole(t *testing.T) {
 	}
 }
 
+func TestACopyOfAConversationFindsItsSession(t *testing.T) {
+	t.Parallel()
+	for name, text := range map[string]string{
+		"a thought and a message": array(said("user", "Go."), `{"role":"assistant","reasoning_content":"Hm.","content":"Done."}`),
+		"the same in ATIF":        trajectory(`"agent":{"version":"1","name":"é"},`, `{"source":"agent","reasoning_content":"Hm.","message":"Done."}`),
+		"arguments":               array(said("user", "Go."), `{"role":"assistant","tool_calls":[{"function":{"name":"f","arguments":{"b":"é","a":1}}}]}`),
+		"a row's number twice": `[{"id":1,"session_id":"a","role":"user","content":"A"},{"id":2,"session_id":"a","role":"assistant","content":"B"},
+			{"id":1,"session_id":"a","role":"user","content":"C"}]`,
+	} {
+		db := storetest.Open(t)
+		runText(t, db, text)
+		if added := runText(t, db, text).Appended + runText(t, db, respell(t, text)).Appended; added > 0 {
+			t.Errorf("%s: copies added %d events", name, added)
+		}
+	}
+}
+
 func TestChatCallsPairByOccurrence(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ text, want string }{

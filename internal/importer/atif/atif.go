@@ -94,7 +94,7 @@ func read(node format.Node, sink format.Sink, parent string, fallback time.Time,
 		t.step(raw, strconv.Itoa(position))
 	}
 	if t.Line = node.Line; !node.IsCut() {
-		t.Other("metadata", "metadata:"+format.Digest(string(head)), head)
+		t.Other("metadata", "metadata:"+format.ContentDigest("", head), head)
 	}
 	session, err := thread.Flush()
 	for child := range lists[1].Elements() {

@@ -25,7 +25,7 @@ type trajectory struct {
 func (t *trajectory) step(raw rawjson.Value, position string) {
 	step := raw.Fields()
 	if step.Get("is_copied_context").True() {
-		t.copied = format.Digest(t.copied, step.Get("message").Display())[:8] + "-"
+		t.copied = format.ContentDigest(t.copied, step.Get("message"))[:8] + "-"
 		return
 	}
 	t.Stamp(step.Get("timestamp"))

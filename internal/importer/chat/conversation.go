@@ -57,7 +57,7 @@ func (c *conversation) begin(head rawjson.Value, line int) {
 		if cwd := cmp.Or(about.Get("cwd").Text(), format.Unquote(about.Get("model_config")).Get("cwd").Text()); cwd != "" {
 			c.Add(kind.Session, "session", rawjson.Builder{}.Text("cwd", cwd), nil)
 		}
-		c.Say(kind.System, "system:"+format.Digest(string(about.First("system_prompt", "system"))), about.First("system_prompt", "system"))
+		c.Say(kind.System, "system:"+format.ContentDigest("", about.First("system_prompt", "system")), about.First("system_prompt", "system"))
 	})
 }
 
@@ -67,7 +67,7 @@ func (c *conversation) end(head rawjson.Value, line int) error {
 		return err
 	}
 	c.Line = line
-	c.Other("metadata", "metadata:"+format.Digest(string(head)), head)
+	c.Other("metadata", "metadata:"+format.ContentDigest("", head), head)
 	return c.flush()
 }
 

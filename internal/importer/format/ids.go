@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+
+	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
 // ContentIDs names the records of one file that have no id of their own, by their
@@ -16,10 +18,16 @@ func (c *ContentIDs) Next(content []byte) string {
 	if c.seen == nil {
 		c.seen = map[uint64]uint32{}
 	}
-	sum := sha256.Sum256(content)
+	sum := rawjson.Fingerprint(content)
 	key := binary.BigEndian.Uint64(sum[:])
 	c.seen[key]++
 	return fmt.Sprintf("%x#%d", sum[:16], c.seen[key])
+}
+
+// ContentDigest is Digest for JSON, and is the same however a file spells it.
+func ContentDigest(label string, content rawjson.Value) string {
+	sum := rawjson.Fingerprint(content)
+	return Digest(label, string(sum[:]))
 }
 
 // Digest returns 24 hex digits that stand for the parts.

@@ -37,9 +37,10 @@ func (t *Thread) Add(e Event) error {
 	// A message's first part takes its place, so that messages of different parts differ.
 	if place, _, _ := strings.Cut(e.ID, "."); place != t.place {
 		e.ID, t.place = place, place
+	} else if e.ID == place {
+		e.ID += "." + e.Kind
 	}
-	// Decoding makes the digest the same however the file escapes its text.
-	held := heldEvent{e, Digest(e.Kind, e.Content.Display())}
+	held := heldEvent{e, ContentDigest(e.Kind, e.Content)}
 	if held.Content = nil; t.session != "" {
 		return t.pass(held)
 	}
@@ -87,14 +88,15 @@ func (t *Thread) choose() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		stored := make(map[string]string, len(ids))
+		stored := make(map[string][]string, len(ids))
 		for _, id := range ids {
 			digest, place, _ := strings.Cut(id, ":")
-			stored[place] = digest
+			// A source that numbers its own rows may use a number twice.
+			stored[place] = append(stored[place], digest)
 		}
 		i := slices.IndexFunc(t.held, func(e heldEvent) bool {
-			digest, taken := stored[e.ID]
-			return taken && digest != Digest(session, e.digest)
+			digests, taken := stored[e.ID]
+			return taken && !slices.Contains(digests, Digest(session, e.digest))
 		})
 		if i < 0 {
 			return session, nil

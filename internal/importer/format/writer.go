@@ -76,6 +76,7 @@ const Brief = "brief"
 // Say adds a prompt, a message, a thought or a harness's text, unless it is blank.
 func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
 	text, attached := SplitContent(content)
+	said := text
 	if text.Kind() != rawjson.String {
 		text = rawjson.Quote(text.Display())
 	}
@@ -87,9 +88,9 @@ func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
 		eventKind, body = kind.Observation, body.Text("role", "system")
 	}
 	if attached != nil {
-		text = rawjson.NewArray([]rawjson.Value{text, attached})
+		said = rawjson.NewArray([]rawjson.Value{said, attached})
 	}
-	w.Add(eventKind, id, body, text)
+	w.Add(eventKind, id, body, said)
 }
 
 // Other keeps a record that has no kind of its own.

@@ -44,7 +44,7 @@ func (r *reader) convert(rec *record) {
 // keep out the last one.
 func (r *reader) say(eventKind, id string, content rawjson.Value) {
 	text, _ := format.SplitContent(content)
-	r.Say(eventKind, id+":"+format.Digest(text.Display())[:8], content)
+	r.Say(eventKind, id+":"+format.ContentDigest("", text)[:8], content)
 }
 
 func (r *reader) prompt(content rawjson.Value, id string) {
