@@ -171,6 +171,12 @@ func TestAPastAnswerUsesTheSettingsOfItsTime(t *testing.T) {
 	storetest.Want(t, db, "SELECT unixepoch(time), mode FROM fatigue FOR VALID_TIME FROM 50 TO 150", "20|FAST", "100|SLOW")
 }
 
+func TestASettingThatChangesALesserLesionIsAMoment(t *testing.T) {
+	db := storetest.With(t, `{"kind":"config","record_time":200,"body":{"key":"ans.pain.ache_depth","value":1}}`+start().fail(3, "pytest").fail(1, "./a").String())
+	storetest.Want(t, db, "SELECT unixepoch(time), severity FROM pain FOR VALID_TIME FROM 90 TO 300", "80|ache", "200|ache")
+	storetest.Want(t, db, "SELECT unixepoch(time), until FROM lesions FOR VALID_TIME ALL WHERE action = './a'", "80|NULL")
+}
+
 func TestLesionsOverAPeriodSayHowTheyEnded(t *testing.T) {
 	db := storetest.With(t, start().fail(2, "pytest").fail(1, "./a").pass("pytest").read(11).String())
 	storetest.Want(t, db, "SELECT action, depth, unixepoch(time), unixepoch(until), closed, proof FROM lesions FOR VALID_TIME ALL ORDER BY time",

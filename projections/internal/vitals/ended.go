@@ -18,15 +18,16 @@ type Ended struct {
 	// Output is read only for a failure or a check.
 	Output string
 
-	acts  outcome.Call
-	input []byte
+	acts   outcome.Call
+	input  []byte
+	erased bool
 }
 
 // Examine reads a call that has ended.
 func Examine(call *calls.Call) (*Ended, error) {
 	result, outcomeErr := call.Outcome()
 	request, err := call.Request()
-	e := &Ended{Call: call, Outcome: outcome.Outcome(result), acts: calls.Acts(request), input: request.Input}
+	e := &Ended{Call: call, Outcome: outcome.Outcome(result), acts: calls.Acts(request), input: request.Input, erased: calls.Erased(request)}
 	if err = cmp.Or(outcomeErr, err); err == nil && (e.Outcome == outcome.Failed || len(outcome.Runners(e.acts)) > 0) {
 		var reply calls.Reply
 		reply, err = call.Reply()

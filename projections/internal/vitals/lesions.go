@@ -101,11 +101,11 @@ func (s *State) SeverityOf(l *Lesion) Severity {
 	return Watch
 }
 
-func (s *State) lesionSeverity() (worst Severity) {
+func (s *State) severities() (each []Severity) {
 	for _, l := range s.Lesions {
-		worst = max(worst, s.SeverityOf(l))
+		each = append(each, s.SeverityOf(l))
 	}
-	return worst
+	return each
 }
 
 // onlyLooks lists tools that change nothing, besides those that read a file.

@@ -15,7 +15,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "vitals", Version: 4, New: func(r *stream.Reader) stream.Fold {
+var Projection = stream.Projection{Name: "vitals", Version: 5, New: func(r *stream.Reader) stream.Fold {
 	return &State{
 		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
@@ -116,9 +116,9 @@ func begins(step *stream.Step) bool {
 }
 
 func (s *State) configure(step *stream.Step) {
-	before, severity := s.Settings, s.lesionSeverity()
+	before, severities := s.Settings, s.severities()
 	s.Settings.Apply(step.Name, json.RawMessage(step.Value))
-	if s.lesionSeverity() != severity {
+	if !slices.Equal(s.severities(), severities) {
 		s.Pained = step.Time
 	}
 	if s.Settings.Fatigue != before.Fatigue || s.Settings.Pressure != before.Pressure {
@@ -198,6 +198,9 @@ func (s *State) answer(call *calls.Call, step *stream.Step) error {
 
 func (s *State) keepReceipts(e *Ended) {
 	s.receipts.note(e.Call, e.attempt(), withTestPhase(e.Checks, e.acts, e.Output))
+	if erased := (Receipt{e.Call, outcome.Unknown, 0}); e.erased && erased.after(s.receipts.opaque) {
+		s.receipts.opaque = erased
+	}
 	if e.Checks == nil && e.Outcome == outcome.OK && outcome.MayCheckUnseen(e.acts) {
 		s.receipts.unread = Receipt{e.Call, e.Outcome, 0}
 	}
