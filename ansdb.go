@@ -76,7 +76,10 @@ func DefaultDir() (string, error) {
 }
 
 // DB is an open store. It is safe for concurrent use.
-type DB struct{ ledger *ledger.Ledger }
+type DB struct {
+	ledger *ledger.Ledger
+	dir    string
+}
 
 // Open opens the store in dir, and creates it if there is none. It takes in any
 // events that the hook had to spool. ctx governs only the opening.
@@ -91,7 +94,7 @@ func Open(ctx context.Context, dir string, options ...Option) (*DB, error) {
 			o.Warn("events that the hook spooled were not all taken in: " + err.Error())
 		}
 	}
-	return &DB{l}, nil
+	return &DB{l, dir}, nil
 }
 
 // Restore verifies an export, and rebuilds it with the same hashes as a new store in dir.

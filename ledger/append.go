@@ -106,11 +106,16 @@ func (l *Ledger) Append(ctx context.Context, entries []Entry, options ...AppendO
 	if err != nil {
 		return Result{}, err
 	}
+	return l.send(ctx, r)
+}
+
+// send commits a request exactly once, whoever owns the store by then.
+func (l *Ledger) send(ctx context.Context, r *request) (Result, error) {
 	var (
 		result     Result
 		unanswered bool
 	)
-	err = l.with(ctx, func(b backend) (err error) {
+	err := l.with(ctx, func(b backend) (err error) {
 		before := l.seen.Load()
 		result, err = b.commit(ctx, r)
 		unanswered = isGone(err) || errors.Is(err, socket.ErrSilent) || ctx.Err() != nil && errors.Is(err, ctx.Err())

@@ -61,7 +61,7 @@ func (l *Ledger) auditIndexes(ctx context.Context) (err error) {
 func (a auditor) run(ctx context.Context) error {
 	var indexers []indexer
 	reached := map[string]uint64{}
-	for _, ix := range a.aside.indexers {
+	for _, ix := range a.aside.allIndexers() {
 		_, c, err := a.sample(ctx, ix, nil)
 		if err != nil {
 			return err

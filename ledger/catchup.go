@@ -24,7 +24,8 @@ func (s *store) catchUp(_ context.Context, want space) (done bool, err error) {
 	}
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	i := slices.IndexFunc(s.indexers, func(ix indexer) bool { return ix.Name == want.index && ix.Version == want.version })
+	indexers := s.allIndexers()
+	i := slices.IndexFunc(indexers, func(ix indexer) bool { return ix.Name == want.index && ix.Version == want.version })
 	switch {
 	case s.stopped:
 		return false, engine.ErrStopped
@@ -33,13 +34,16 @@ func (s *store) catchUp(_ context.Context, want space) (done bool, err error) {
 	case i < 0 || want.seq > s.tip.Seq:
 		return false, index.ErrUnavailable
 	}
-	if err := s.indexMore(s.indexers[i : i+1]); isGone(err) {
+	if err := s.indexMore(indexers[i : i+1]); isGone(err) {
 		return false, err
 	} else if err != nil {
 		return false, fmt.Errorf("%w: %v", index.ErrUnavailable, err) //nolint:errorlint // The cause must not be taken for the log's.
 	}
 	return covered(), nil
 }
+
+// allIndexers adds the one that no append or replay waits for.
+func (s *store) allIndexers() []indexer { return append(slices.Clip(s.indexers), treeIndex()) }
 
 // reached returns the last seq that all of the indexes cover, at most the head.
 func (s *store) reached(indexers []indexer) uint64 {

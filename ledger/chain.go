@@ -16,6 +16,18 @@ type chain struct {
 	whole tip
 	// unexplained holds the erased events that no erase event has named yet.
 	unexplained map[uint64]bool
+	// anchor, if set, is a checkpoint that the chain must extend.
+	anchor *anchoring
+	// until, if set, is the last event that is wanted of an export, which may also
+	// have events that the chain already has.
+	until uint64
+}
+
+func newChain(anchor *Checkpoint) *chain {
+	if anchor == nil {
+		return &chain{}
+	}
+	return &chain{anchor: &anchoring{Checkpoint: *anchor}}
 }
 
 func (c *chain) next() uint64 { return c.last.Seq + 1 }
@@ -44,6 +56,9 @@ func (c *chain) add(e *Event) error {
 	if c.last = e.tip(); !e.Continues {
 		c.whole = c.last
 	}
+	if c.anchor != nil {
+		return c.anchor.add(e)
+	}
 	return nil
 }
 
@@ -53,6 +68,9 @@ func (c *chain) end() error {
 	}
 	if c.last.Seq != c.whole.Seq {
 		return broken(c.next(), "the event is missing: the log ends in the middle of an atomic batch")
+	}
+	if c.anchor != nil {
+		return c.anchor.end()
 	}
 	return nil
 }

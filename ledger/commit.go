@@ -59,7 +59,7 @@ func (s *store) commitGroup(jobs []*job) {
 	for _, j := range jobs {
 		if s.stopped {
 			j.err = engine.ErrStopped
-		} else {
+		} else if j.err = s.refuseIfReplica(); j.err == nil {
 			j.result, j.err = g.add(j.request)
 		}
 	}
@@ -77,6 +77,11 @@ func (s *store) commitGroup(jobs []*job) {
 func (s *store) write(events []Event) error {
 	if len(events) == 0 {
 		return nil
+	}
+	for i := range events {
+		if events[i].Kind == kindErase {
+			return s.rewrite(events)
+		}
 	}
 	runs := s.runsAt(s.tip.Seq, s.indexers)
 	pages := paginate(events)

@@ -63,18 +63,40 @@ type runBase struct {
 	kv.Reader
 	get func(kv.Key) ([]byte, error)
 	// log has the events before those that are being added.
-	log    *View
-	adding []Event
+	log      *View
+	adding   []Event
+	erasures func() (erasures, error)
 }
 
 func (b *runBase) Get(key kv.Key) ([]byte, error) { return b.get(key) }
 
 func (b *runBase) Body(seq uint64) ([]byte, error) {
-	if len(b.adding) > 0 && seq-b.adding[0].Seq < uint64(len(b.adding)) {
-		return b.adding[seq-b.adding[0].Seq].Body, nil
+	e, err := b.event(seq, Bodies)
+	if err != nil {
+		return nil, err
 	}
-	e, err := b.log.Event(seq, Bodies)
-	return e.Body, err
+	return e.Body, nil
+}
+
+func (b *runBase) event(seq uint64, detail Detail) (*Event, error) {
+	if len(b.adding) > 0 && seq-b.adding[0].Seq < uint64(len(b.adding)) {
+		return &b.adding[seq-b.adding[0].Seq], nil
+	}
+	return b.log.event(seq, detail)
+}
+
+// index gives the indexer an event. One that is erased has, for a body, what its erase event keeps of it.
+func (r *run) index(e *Event) error {
+	if !e.Erased {
+		return r.Index(e, r.Writer)
+	}
+	all, err := r.base.erasures()
+	if err != nil {
+		return err
+	}
+	stub := *e
+	stub.Body = []byte(all[e.Seq].remnant)
+	return r.Index(&stub, r.Writer)
 }
 
 func newRun(ix indexer, base *runBase) *run {
@@ -93,7 +115,7 @@ func (s *store) runsAt(seq uint64, indexers []indexer) (runs []*run) {
 
 func (s *store) startRun(ix indexer) *run {
 	prefix := space{index: ix.Name}.prefix()
-	r := newRun(ix, &runBase{Reader: s.within(prefix), log: s.view(), get: func(key kv.Key) ([]byte, error) {
+	r := newRun(ix, &runBase{Reader: s.within(prefix), log: s.view(), erasures: s.erasures, get: func(key kv.Key) ([]byte, error) {
 		value, err := s.engine.Get(prefix.Bytes(key))
 		return value, fromEngine(err)
 	}})
@@ -113,7 +135,7 @@ func (r *run) add(events []Event) {
 	r.base.adding = events
 	for i := 0; i < len(events) && r.err == nil; i++ {
 		e = &events[i]
-		err := r.Index(e, r.Writer)
+		err := r.index(e)
 		if err == nil && closesLists(e) {
 			if r.CloseLists(); r.EndBatch != nil {
 				err = r.EndBatch(r.Writer)

@@ -21,6 +21,12 @@ var (
 	ErrOutcomeUnknown = errors.New("the batch may or may not be in the store")
 	// ErrNoIndex says that a name given to [Ledger.Replay] is not an index's.
 	ErrNoIndex = errors.New("there is no index")
+	// ErrReplica says that a store is a replica, to which nothing can be appended.
+	ErrReplica = errors.New("the store is a read-only replica")
+	// ErrNoKey says that nothing has been signed yet, so there is no key.
+	ErrNoKey = errors.New("there is no signing key")
+	// ErrBadKey says that a verifier key is malformed.
+	ErrBadKey = errors.New("a verifier key has the form ansdb/HEX+HEX+BASE64, as ansdb anchor --public-key prints it")
 	// ErrClosed says that the Ledger was closed.
 	ErrClosed = errors.New("the ledger is closed")
 )

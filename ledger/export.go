@@ -21,24 +21,40 @@ func (l *Ledger) Export(ctx context.Context, w io.Writer) (Head, error) {
 	if err != nil {
 		return Head{}, err
 	}
-	log, whole, damage := l.site.checkStored(view.log, &view.tip.Head)
+	log, whole, damage := l.site.checkStored(view.log, &view.tip.Head, nil)
 	if _, damaged := errors.AsType[*IntegrityError](damage); damage != nil && !damaged {
 		return Head{}, damage
 	}
 	view.log, view.tip = log, whole
+	if damage != nil {
+		view.erasures = func() (erasures, error) { return nil, nil }
+	}
+	if err := view.Export(w, 1, whole.Seq); err != nil {
+		return Head{}, err
+	}
+	return whole.Head, damage
+}
+
+// Export writes the events from seq first to last as lines of an export. It checks each
+// against its hash, but not the chain.
+func (v *View) Export(w io.Writer, first, last uint64) error {
 	out := bufio.NewWriterSize(w, 256<<10)
-	for e, err := range view.Events(1) {
+	for seq := max(first, 1); seq <= last; seq++ {
+		e, err := v.event(seq, Whole)
+		if err == nil && e.Erased {
+			var all erasures
+			if all, err = v.lazyErasures()(); err == nil && all[seq].seq > v.tip.Seq {
+				err = errors.New("an erasure came while the events were being written out, so they would not verify: run it again")
+			}
+		}
 		if err == nil {
 			_, err = out.Write(e.appendExport(out.AvailableBuffer()))
 		}
 		if err != nil {
-			return Head{}, err
+			return err
 		}
 	}
-	if err := out.Flush(); err != nil {
-		return Head{}, err
-	}
-	return whole.Head, damage
+	return out.Flush()
 }
 
 func (e *Event) appendExport(b []byte) []byte {

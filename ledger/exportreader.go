@@ -24,18 +24,22 @@ const (
 )
 
 // VerifyExport checks an export as [Ledger.Verify] checks a store, and needs no
-// store. The export may be compressed with gzip or zstd.
-func VerifyExport(ctx context.Context, r io.Reader) (Report, error) {
-	last, err := readExport(ctx, r, func([]Event) error { return nil })
-	return Report{Head: last.Head}, err
+// store. The export may be compressed with gzip or zstd. [Deep] means nothing here.
+func VerifyExport(ctx context.Context, r io.Reader, options ...VerifyOption) (Report, error) {
+	v := verification{anchor: newVerification(options).anchor}
+	last, err := readExport(ctx, r, newChain(v.anchor), func([]Event) error { return nil })
+	if err != nil {
+		return Report{}, err
+	}
+	return v.report(last.Head), nil
 }
 
 // readExport verifies an export, and hands on its events a chunk at a time.
-func readExport(ctx context.Context, r io.Reader, accept func([]Event) error) (tip, error) {
-	var c chain
+func readExport(ctx context.Context, r io.Reader, c *chain, accept func([]Event) error) (tip, error) {
+	had := c.last
 	in, err := textio.Decode(r)
 	if err != nil {
-		return tip{}, exportReadError(&c, 1, err)
+		return tip{}, exportReadError(c, 1, err)
 	}
 	lines := textio.NewLines(in, maxExportLine)
 	for ctx.Err() == nil {
@@ -45,24 +49,31 @@ func readExport(ctx context.Context, r io.Reader, accept func([]Event) error) (t
 			errs[i] = events[i].parseExport(chunk[i].Text)
 			return errs[i]
 		})
+		fresh := events[:0]
 		for i := range events {
-			if err := checkExported(&c, &events[i], errs[i]); err != nil {
+			if c.until != 0 && c.last.Seq == c.until {
+				break
+			} else if errs[i] == nil && c.last == had && events[i].Seq <= had.Seq {
+				continue
+			}
+			if err := checkExported(c, &events[i], errs[i]); err != nil {
 				if damage, ok := errors.AsType[*IntegrityError](err); ok {
 					damage.Reason += fmt.Sprintf(" (line %d)", chunk[i].Number)
 				}
 				return tip{}, err
 			}
+			fresh = append(fresh, events[i])
 		}
-		if err := accept(events); err != nil {
+		if err := accept(fresh); err != nil {
 			return tip{}, err
 		}
-		if errors.Is(readErr, io.EOF) {
+		if errors.Is(readErr, io.EOF) || c.until != 0 && c.last.Seq == c.until {
 			if err := c.end(); err != nil {
 				return tip{}, err
 			}
 			return c.last, nil
 		} else if readErr != nil {
-			return tip{}, exportReadError(&c, stoppedAt, readErr)
+			return tip{}, exportReadError(c, stoppedAt, readErr)
 		}
 	}
 	return tip{}, ctx.Err()

@@ -134,7 +134,7 @@ func TestVerifyNamesAnEventThatWasEditedInsidePebble(t *testing.T) {
 			add(t, l, notes(1))
 			page := allEvents(t, l)[4:10]
 			edit(&page[2])
-			check(t, l.backend.(*owner).copyIn(page))
+			check(t, copyIn(l.backend.(*owner).engine, page))
 			_, err := l.Verify(t.Context())
 			wantBrokenAt(t, err, 7)
 
@@ -163,7 +163,7 @@ func wantSurvivor(t *testing.T, fs vfs.FS, acknowledged Head) {
 	t.Helper()
 	s, err := openStore(siteOn(fs), Create)
 	check(t, err)
-	last, err := checkLog(s.log(), nil)
+	last, err := checkLog(s.log(), nil, nil)
 	check(t, err)
 	if acknowledged.Seq > 0 && must(s.view().Event(acknowledged.Seq, Whole)).Hash != acknowledged.Hash || last.Seq%5 != 0 {
 		t.Errorf("%v was acknowledged, and the store ends at %v", acknowledged, last.Head)

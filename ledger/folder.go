@@ -19,7 +19,7 @@ var (
 )
 
 func (s site) exists() bool {
-	return s.has(headName) || s.has(dbName) && s.has(lockName) || s.hasPebble()
+	return s.has(headName) || s.has(successorName) && s.has(lockName) || s.has(dbName) && s.has(lockName) || s.hasPebble()
 }
 
 // hasPebble tells a store that lost its other files from someone's own "db" folder.
@@ -41,7 +41,7 @@ func (s site) makeFolder() error {
 	if err != nil {
 		return err
 	}
-	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, "spool", "SERVE", "lost+found", ".DS_Store"}
+	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, cacheName, "spool", "SERVE", "lost+found", ".DS_Store"}
 	for _, entry := range entries {
 		// Another process may have created the store since the first look.
 		if !slices.Contains(harmless, entry.Name()) && !s.exists() {

@@ -22,6 +22,12 @@ const (
 	headName    = "HEAD"
 	dbName      = "db"
 	stagingName = "db.new"
+	// successorName is a whole database that is to take the place of dbName.
+	successorName = "db.next"
+	// cacheName is a folder in which others may keep what they can do without. An erasure deletes it.
+	cacheName   = "cache"
+	keyName     = "signing.key"
+	replicaName = "REPLICA"
 )
 
 // space names a part of the keyspace that a client may read: the log if index

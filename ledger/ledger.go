@@ -59,6 +59,7 @@ type backend interface {
 	drop(ctx context.Context, names []string) (dropped []string, err error)
 	rebuild(ctx context.Context, names []string) (reached uint64, err error)
 	audit(ctx context.Context, name string, from kv.Key) (sample, error)
+	extend(ctx context.Context, events []Event) error
 	close() error
 }
 

@@ -24,6 +24,7 @@ const (
 	opDrop
 	opRebuild
 	opAudit
+	opExtend
 )
 
 const (
@@ -36,6 +37,7 @@ const (
 	statusStopped
 	statusOutcomeUnknown
 	statusNoIndex
+	statusReplica
 	lastStatus = iota - 1
 )
 
@@ -54,6 +56,8 @@ func sentinel(status byte) error {
 		return ErrOutcomeUnknown
 	case statusNoIndex:
 		return ErrNoIndex
+	case statusReplica:
+		return ErrReplica
 	}
 	return nil
 }
@@ -155,6 +159,30 @@ func getPairs(r *binenc.Reader) (pairs []kv.Pair, more bool) {
 		pairs[i] = kv.Pair{Key: r.Bytes(), Value: r.Bytes()}
 	}
 	return pairs, more
+}
+
+// putEvents writes events that are already chained, as pages.
+func putEvents(w binenc.Writer, events []Event) binenc.Writer {
+	var pairs []kv.Pair
+	for _, page := range paginate(events) {
+		pairs = append(pairs, kv.Pair{Key: pageKey(page[len(page)-1].Seq), Value: encodePage(page)})
+	}
+	return putPairs(w, pairs, false)
+}
+
+func getEvents(r *binenc.Reader) (events []Event, err error) {
+	pairs, _ := getPairs(r)
+	for _, pair := range pairs {
+		p, err := openPage(pair)
+		if err == nil {
+			err = p.decode(Whole)
+		}
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, p.events...)
+	}
+	return events, r.Err()
 }
 
 func putNames(w binenc.Writer, names []string) binenc.Writer {

@@ -83,6 +83,10 @@ func (c *remote) audit(ctx context.Context, name string, from kv.Key) (got sampl
 	return got, err
 }
 
+func (c *remote) extend(ctx context.Context, events []Event) error {
+	return c.call(ctx, putEvents(binenc.Writer{opExtend}, events), func(*binenc.Reader) {})
+}
+
 func (c *remote) close() error {
 	c.client.Close()
 	return nil
@@ -136,6 +140,12 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 	case opAudit:
 		got, err := b.audit(ctx, r.Text(), r.Bytes())
 		return putPairs(w.Bytes(got.cursor).Uint(got.head), got.pairs, got.more), err
+	case opExtend:
+		events, err := getEvents(r)
+		if err != nil {
+			return nil, err
+		}
+		return w, b.extend(ctx, events)
 	}
 	return nil, errors.New("the process that has the store open is an older release, which can't do this: end it and try again")
 }

@@ -39,7 +39,7 @@ func Restore(ctx context.Context, dir string, export io.Reader, options Options)
 	err = at.build(func(db *engine.Engine) (_ Head, err error) {
 		s := newStore(at)
 		s.engine = db
-		if s.tip, err = readExport(ctx, export, s.copyIn); err == nil {
+		if s.tip, err = readExport(ctx, export, &chain{}, func(events []Event) error { return copyIn(db, events) }); err == nil {
 			err = s.indexAll(ctx)
 		}
 		report.Head = s.tip.Head
@@ -57,12 +57,12 @@ func Restore(ctx context.Context, dir string, export io.Reader, options Options)
 }
 
 // copyIn stores events that are already chained.
-func (s *store) copyIn(events []Event) error {
+func copyIn(db *engine.Engine, events []Event) error {
 	pages := paginate(events)
 	encoded := make([][]byte, len(pages))
 	_ = parallel.Each(len(pages), 1, func(i int) error {
 		encoded[i] = encodePage(pages[i])
 		return nil
 	})
-	return s.engine.Commit(false, func(b engine.Batch) { writePages(b, pages, encoded) })
+	return db.Commit(false, func(b engine.Batch) { writePages(b, pages, encoded) })
 }

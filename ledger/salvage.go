@@ -14,7 +14,11 @@ var errSalvage = errors.New("a store that is open for salvage offers only the re
 
 // remains returns the pages of the log that the store's files still hold.
 func (s site) remains() (kv.Reader, error) {
-	remains, err := engine.Salvage(s.fs, s.path(dbName), space{}.prefix())
+	name := dbName
+	if s.has(successorName) {
+		name = successorName
+	}
+	remains, err := engine.Salvage(s.fs, s.path(name), space{}.prefix())
 	return readerFunc(func(r kv.Range, limit int) ([]kv.Pair, bool, error) {
 		pairs, more, err := remains.Read(r, limit)
 		return pairs, more, fromEngine(err)
@@ -24,8 +28,8 @@ func (s site) remains() (kv.Reader, error) {
 // checkStored is checkLog for a log that is read through Pebble, where a damaged
 // file also hides the whole ones that it overlaps. It returns the log that
 // reaches furthest, and blames the first event that no file has.
-func (s site) checkStored(log kv.Reader, head *Head) (kv.Reader, tip, error) {
-	whole, err := checkLog(log, head)
+func (s site) checkStored(log kv.Reader, head *Head, anchor *Checkpoint) (kv.Reader, tip, error) {
+	whole, err := checkLog(log, head, anchor)
 	damage, ok := errors.AsType[*IntegrityError](err)
 	if !ok || !damage.inFile() {
 		return log, whole, err
@@ -34,7 +38,7 @@ func (s site) checkStored(log kv.Reader, head *Head) (kv.Reader, tip, error) {
 	if failure != nil {
 		return log, whole, err
 	}
-	further, failure := checkLog(remains, head)
+	further, failure := checkLog(remains, head, nil)
 	if further.Seq <= whole.Seq {
 		return log, whole, err
 	}
@@ -70,7 +74,7 @@ func salvage(at site) (*salvaged, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	// Whatever stops the check is the damage that salvage is for.
-	s.tip, _ = checkLog(s.log, nil)
+	s.tip, _ = checkLog(s.log, nil, nil)
 	return s, nil
 }
 
@@ -86,6 +90,7 @@ func (s *salvaged) close() error                      { return s.lock.Close() }
 
 func (*salvaged) catchUp(context.Context, space) (bool, error)          { return false, index.ErrUnavailable }
 func (*salvaged) commit(context.Context, *request) (Result, error)      { return Result{}, errSalvage }
+func (*salvaged) extend(context.Context, []Event) error                 { return errSalvage }
 func (*salvaged) scrub(context.Context, uint64) (uint64, error)         { return 0, errSalvage }
 func (*salvaged) drop(context.Context, []string) ([]string, error)      { return nil, errSalvage }
 func (*salvaged) rebuild(context.Context, []string) (uint64, error)     { return 0, errSalvage }

@@ -52,6 +52,10 @@ type store struct {
 	turn chan struct{}
 	// feed has what the last step of catching up decoded ahead. It goes with the turn.
 	feed *feed
+	// isReplica says that the replica's file was there when last looked for. It goes with the turn.
+	isReplica bool
+	// erasures is read when an index first meets an erased event.
+	erasures func() (erasures, error)
 	// halted is closed when stopped is set.
 	halted chan struct{}
 
@@ -64,10 +68,12 @@ type store struct {
 
 func newStore(at site) *store {
 	at.indexers = append([]indexer{identityIndex()}, at.indexers...)
-	return &store{
+	s := &store{
 		site: at, headFile: headfile.New(at.fs, at.path(headName)),
 		turn: make(chan struct{}, 1), halted: make(chan struct{}), cursors: map[string]cursor{},
 	}
+	s.erasures = lazyErasures(s.log)
+	return s
 }
 
 // openStore opens the store at a site whose lock the caller holds.
@@ -77,7 +83,10 @@ func openStore(at site, access Access) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.has(dbName) {
+	if err := s.succeed(); err != nil {
+		return nil, err
+	}
+	if s.isReplica = s.has(replicaName); !s.has(dbName) {
 		if noted.Seq > 0 {
 			return nil, broken(1, "the store's %s folder is missing, and held %d events", dbName, noted.Seq)
 		} else if access != Create {
@@ -124,29 +133,42 @@ func (s *store) readHeadFile(access Access) (Head, error) {
 	return Head{mark.Seq, mark.Hash}, nil
 }
 
-// build makes a database under another name, and moves it into place once fill
-// has succeeded, so that a store never exists in part.
-func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
+// stage makes a whole, synced database under the staging name, or none.
+func (s site) stage(fill func(*engine.Engine) error) (err error) {
 	staging := s.path(stagingName)
 	if err := s.fs.RemoveAll(staging); err != nil {
 		return err
 	}
+	db, err := engine.Open(s.fs, staging, engine.Create, s.present)
+	if err == nil {
+		if err = fill(db); err == nil {
+			err = db.Commit(true, writeFormat)
+		}
+		err = errors.Join(err, db.Close())
+	}
+	if err != nil {
+		return errors.Join(err, s.fs.RemoveAll(staging))
+	}
+	return nil
+}
+
+// build makes a database under another name, and moves it into place once fill
+// has succeeded, so that a store never exists in part.
+func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
+	var head Head
+	err = s.stage(func(db *engine.Engine) (err error) {
+		head, err = fill(db)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	staging := s.path(stagingName)
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.fs.RemoveAll(staging))
 		}
 	}()
-	db, err := engine.Open(s.fs, staging, engine.Create, s.present)
-	if err != nil {
-		return err
-	}
-	head, err := fill(db)
-	if err == nil {
-		err = db.Commit(true, writeFormat)
-	}
-	if err = errors.Join(err, db.Close()); err != nil {
-		return err
-	}
 	// A head file that is behind its store is harmless, so it can come first.
 	file := headfile.New(s.fs, s.path(headName))
 	if err := file.Note(headfile.Mark{Format: formatVersion}); err != nil {
@@ -179,7 +201,7 @@ func (s *store) load(noted Head) error {
 	err := s.loadTip(noted)
 	if _, damaged := errors.AsType[*IntegrityError](err); damaged {
 		// Name the first wrong position, which may be before the last page.
-		if _, _, first := s.checkStored(s.log(), nil); first != nil {
+		if _, _, first := s.checkStored(s.log(), nil, nil); first != nil {
 			return first
 		}
 	}

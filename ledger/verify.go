@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 
 	"github.com/ansdb/ansdb/internal/kv"
@@ -22,12 +23,36 @@ type Report struct {
 	Head Head
 	// Deep says that the indexes were compared too.
 	Deep bool
+	// Anchored is how many events an anchor vouches for, or 0 without one.
+	Anchored uint64
 }
 
 // VerifyOption makes [Ledger.Verify] check more.
 type VerifyOption func(*verification)
 
-type verification struct{ deep bool }
+type verification struct {
+	deep   bool
+	anchor *Checkpoint
+}
+
+func newVerification(options []VerifyOption) (v verification) {
+	for _, option := range options {
+		option(&v)
+	}
+	return v
+}
+
+func (v verification) report(head Head) Report {
+	report := Report{Head: head, Deep: v.deep}
+	if v.anchor != nil {
+		report.Anchored = v.anchor.Size
+	}
+	return report
+}
+
+// Anchored also checks that the ledger starts with a checkpoint's events, which reveals
+// a cut tail or a rewritten suffix. The tree is worked out afresh from the log.
+func Anchored(c Checkpoint) VerifyOption { return func(v *verification) { v.anchor = &c } }
 
 // Deep also rebuilds the indexes in a temporary folder, and compares every key,
 // value and cursor with the store's, since queries read those. An index that is
@@ -38,15 +63,12 @@ func Deep() VerifyOption { return func(v *verification) { v.deep = true } }
 // time, and checks the checksums of the store's other data. It streams, on all
 // cores. What is wrong is reported as an [*IntegrityError].
 func (l *Ledger) Verify(ctx context.Context, options ...VerifyOption) (Report, error) {
-	var v verification
-	for _, option := range options {
-		option(&v)
-	}
+	v := newVerification(options)
 	view, err := l.View(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	if _, _, err := l.site.checkStored(view.log, &view.tip.Head); err != nil {
+	if _, _, err := l.site.checkStored(view.log, &view.tip.Head, v.anchor); err != nil {
 		return Report{}, err
 	}
 	for from, first := uint64(0), true; (first || from != 0) && err == nil; first = false {
@@ -66,13 +88,13 @@ func (l *Ledger) Verify(ctx context.Context, options ...VerifyOption) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
-	return Report{Head: view.Head(), Deep: v.deep}, nil
+	return v.report(view.Head()), nil
 }
 
 // checkLog verifies the stored log up to head, or to its end if head is nil. It
 // returns the end of the last whole batch, also with an error.
-func checkLog(log kv.Reader, head *Head) (tip, error) {
-	var c chain
+func checkLog(log kv.Reader, head *Head, anchor *Checkpoint) (tip, error) {
+	c := newChain(anchor)
 	last := uint64(math.MaxUint64)
 	if head != nil {
 		last = head.Seq
@@ -83,7 +105,7 @@ func checkLog(log kv.Reader, head *Head) (tip, error) {
 			err   error
 		)
 		if pairs, more, err = log.Read(kv.Range{From: pageKey(c.next())}, verifyPages); err == nil {
-			err = checkPages(&c, pairs, last)
+			err = checkPages(c, pairs, last)
 		}
 		if err != nil {
 			return c.whole, at(c.next(), err)
@@ -94,6 +116,11 @@ func checkLog(log kv.Reader, head *Head) (tip, error) {
 		return c.whole, broken(c.next(), "the event is missing from the store")
 	case head != nil && c.last.Hash != head.Hash:
 		return c.whole, broken(head.Seq, "the event is not the one that was acknowledged")
+	}
+	if head != nil && len(c.unexplained) > 0 {
+		// An erasure may have come after head, while the log was being read.
+		later, _ := erasuresIn(log)
+		maps.DeleteFunc(c.unexplained, func(seq uint64, _ bool) bool { return later[seq].seq > head.Seq })
 	}
 	return c.whole, c.end()
 }

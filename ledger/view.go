@@ -50,6 +50,7 @@ type View struct {
 
 	indexers []indexer
 	indexes  map[string]kv.Reader
+	erasures func() (erasures, error)
 }
 
 // View returns a view of every event that has been acknowledged. ctx governs
@@ -149,8 +150,15 @@ func (v *View) Index(ix index.Indexer[*Event]) (kv.Reader, error) {
 	return reader, nil
 }
 
+func (v *View) lazyErasures() func() (erasures, error) {
+	if v.erasures == nil {
+		v.erasures = lazyErasures(func() kv.Reader { return v.log })
+	}
+	return v.erasures
+}
+
 func (v *View) buildIndex(ix indexer) (kv.Reader, error) {
-	run := newRun(ix, &runBase{Reader: kv.Sorted{}, log: v, get: func(kv.Key) ([]byte, error) { return nil, nil }})
+	run := newRun(ix, &runBase{Reader: kv.Sorted{}, log: v, erasures: v.lazyErasures(), get: func(kv.Key) ([]byte, error) { return nil, nil }})
 	for e, err := range v.Events(1) {
 		if err != nil {
 			return nil, err

@@ -95,7 +95,9 @@ func (a *app) openWith(options ...ansdb.Option) (*ansdb.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.opened = true
+	if a.opened = true; a.db != nil {
+		return a.db, nil
+	}
 	a.db, err = ansdb.Open(a.ctx, dir, append(options, ansdb.OnWarning(warn))...)
 	return a.db, err
 }

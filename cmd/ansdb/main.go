@@ -75,6 +75,9 @@ type commands struct {
 	Organism   organismCommands   `cmd:"" group:"Think" help:"Run a workflow of stages, with every decision auditable."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
 	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
+	Anchor     anchorCommand      `cmd:"" group:"Keep" help:"Sign a checkpoint, to keep somewhere else."`
+	Prove      proveCommand       `cmd:"" group:"Keep" help:"Print a proof that one event is in the ledger."`
+	Erase      eraseCommand       `cmd:"" group:"Keep" help:"Remove events' bodies for good, and keep the chain."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
 	Export     exportCommand      `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
 	Restore    restoreCommand     `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
@@ -174,7 +177,7 @@ func reportError(err error) int {
 	switch {
 	case is[*ledger.IntegrityError](err):
 		return exitIntegrity
-	case is[usageError](err), is[*query.Error](err), is[*repl.UsageError](err):
+	case is[usageError](err), is[*query.Error](err), is[*repl.UsageError](err), errors.Is(err, ledger.ErrBadKey):
 		return exitUsage
 	}
 	return exitFailure

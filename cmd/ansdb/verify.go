@@ -3,15 +3,21 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/ledger"
 )
 
 type verifyCommand struct {
-	File string `placeholder:"EXPORT" help:"Check an export, or standard input for -, and use no store." xor:"source"`
-	Deep bool   `help:"Also rebuild the indexes in a temporary folder, and compare them with the store's." xor:"source"`
+	File   string `placeholder:"EXPORT" help:"Check an export, or standard input for -, and use no store." xor:"source"`
+	Deep   bool   `help:"Also rebuild the indexes in a temporary folder, and compare them with the store's." xor:"source"`
+	Anchor string `placeholder:"FILE" help:"Also check that the ledger extends this checkpoint, from ansdb anchor." xor:"evidence"`
+	Proof  string `placeholder:"FILE" help:"Check a proof from ansdb prove instead, and use no store." xor:"source,evidence"`
+	Event  string `placeholder:"FILE" help:"With --proof, the event that it is to prove, as its line of an export."`
+	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own)."`
 }
 
 func (*verifyCommand) Help() string {
@@ -21,10 +27,20 @@ Example:
 
 	ansdb verify
 	ansdb verify --deep
-	ansdb verify --file backup.jsonl.zst`
+	ansdb verify --file backup.jsonl.zst
+	ansdb verify --anchor today.anchor --key ansdb.vkey
+	ansdb verify --proof 42.tlog-proof --key ansdb.vkey`
 }
 
 func (c *verifyCommand) Run(a *app) error {
+	switch {
+	case c.Event != "" && c.Proof == "":
+		return usageError{errors.New("--event goes with --proof")}
+	case c.Key != "" && c.Anchor+c.Proof == "":
+		return usageError{errors.New("--key goes with --anchor or --proof: a chain alone has no signature")}
+	case c.Proof != "":
+		return c.verifyProof(a)
+	}
 	report, err := c.verify(a)
 	if a.json {
 		return render.VerdictJSON(os.Stdout, report, err)
@@ -35,12 +51,15 @@ func (c *verifyCommand) Run(a *app) error {
 }
 
 func (c *verifyCommand) verify(a *app) (ledger.Report, error) {
+	options, err := c.anchored(a)
+	if err != nil {
+		return ledger.Report{}, err
+	}
 	if c.File == "" {
 		db, err := a.open()
 		if err != nil {
 			return ledger.Report{}, err
 		}
-		var options []ledger.VerifyOption
 		if c.Deep {
 			limitMemory()
 			options = append(options, ledger.Deep())
@@ -55,9 +74,94 @@ func (c *verifyCommand) verify(a *app) (ledger.Report, error) {
 	if err != nil {
 		return ledger.Report{}, err
 	}
-	report, err := ledger.VerifyExport(a.ctx, in)
+	report, err := ledger.VerifyExport(a.ctx, in, options...)
 	if err = errors.Join(err, in.Close()); err != nil {
 		err = fmt.Errorf("%s: %w", name, err)
 	}
 	return report, err
+}
+
+func (c *verifyCommand) anchored(a *app) ([]ledger.VerifyOption, error) {
+	if c.Anchor == "" {
+		return nil, nil
+	}
+	signed, name, err := readSmall(c.Anchor)
+	if err != nil {
+		return nil, err
+	}
+	key, err := c.verifierKey(a)
+	if err != nil {
+		return nil, err
+	}
+	checkpoint, err := ledger.OpenCheckpoint(signed, key)
+	if err != nil && !errors.Is(err, ledger.ErrBadKey) {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return []ledger.VerifyOption{ledger.Anchored(checkpoint)}, err
+}
+
+func (c *verifyCommand) verifyProof(a *app) error {
+	proof, name, err := readSmall(c.Proof)
+	if err != nil {
+		return err
+	}
+	var line []byte
+	if c.Event != "" {
+		if line, _, err = readSmall(c.Event); err != nil {
+			return err
+		}
+	}
+	key, err := c.verifierKey(a)
+	if err != nil {
+		return err
+	}
+	event, checkpoint, err := ledger.VerifyProof(proof, key, line)
+	switch {
+	case errors.Is(err, ledger.ErrBadKey):
+		return err
+	case err != nil && a.json:
+		return render.VerdictJSON(os.Stdout, ledger.Report{}, fmt.Errorf("%s: %w", name, err))
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	proven := render.ProvenOf(event, checkpoint)
+	if a.json {
+		return render.Object(os.Stdout, proven)
+	}
+	return proven.Write(os.Stdout, styleOf(os.Stdout))
+}
+
+// verifierKey returns the key that was given, or else the store's own.
+func (c *verifyCommand) verifierKey(a *app) (string, error) {
+	if c.Key != "" {
+		if text, err := os.ReadFile(c.Key); err == nil {
+			return strings.TrimPrefix(string(text), "\uFEFF"), nil
+		}
+		return c.Key, nil
+	}
+	db, err := a.open()
+	if err != nil && !errors.Is(err, ledger.ErrNoStore) {
+		return "", err
+	}
+	a.opened = false // What is wrong with an anchor is no reason to restore the store.
+	var key string
+	if err == nil {
+		key, err = db.VerifierKey(os.Getenv("ANSDB_SIGNING_KEY"))
+	}
+	if errors.Is(err, ledger.ErrNoStore) || errors.Is(err, ledger.ErrNoKey) {
+		return "", usageError{errors.New("give the verifier key with --key: there is no store here with a key of its own")}
+	} else if err == nil {
+		fmt.Fprintln(os.Stderr, "note: this uses the store's own key, which whoever can rewrite the store can replace: keep it elsewhere, and give it with --key")
+	}
+	return key, err
+}
+
+// readSmall reads a file that is no larger than an event, or standard input for "-".
+func readSmall(path string) (text []byte, name string, err error) {
+	in, name, err := openInput(path)
+	if err != nil {
+		return nil, "", err
+	}
+	text, err = io.ReadAll(io.LimitReader(in, 2*ledger.MaxBodyBytes))
+	return text, name, errors.Join(err, in.Close())
 }

@@ -15,8 +15,8 @@ import (
 )
 
 // memoName is the file, in the store's folder, that spares an import from reading
-// what has not changed. It is a cache: deleting it costs only time.
-const memoName = "imported.json"
+// what has not changed. Deleting it, as an erasure does, costs only time.
+const memoName = "cache/imported.json"
 
 // memoVersion goes up whenever a format starts to read more out of the same file.
 const memoVersion = 1
@@ -79,11 +79,9 @@ func (m *memo) save(ctx context.Context, db *ansdb.DB) {
 		}
 	}
 	m.Seq, m.Hash, m.dirty = view.Head().Seq, view.Head().Hash.String(), false
+	_ = os.Mkdir(filepath.Dir(m.path), 0o700)
 	_, _ = textio.Save(m.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) }, func() bool { return true })
 }
-
-// Forget deletes a store's memo, whose notes on damage may quote what is to be erased.
-func Forget(store string) error { return os.RemoveAll(filepath.Join(store, memoName)) }
 
 // stampOf returns what changes whenever a regular file does. It is "" for a file that
 // changed so lately that its clock might not show a further change.

@@ -43,7 +43,7 @@ func TestUnchangedFilesAreNotReadAgain(t *testing.T) {
 	if report := runWith(t, storetest.Open(t), options, dir); report.Appended != read.Duplicates {
 		t.Errorf("another ledger in that folder got %+v", report)
 	}
-	write(t, options.Store, "imported.json", "{ damaged")
+	write(t, options.Store, "cache/imported.json", "{ damaged")
 	runUntilUnchanged(t, db, options, dir, 2)
 
 	if runtime.GOOS == "windows" {

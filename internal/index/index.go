@@ -18,7 +18,8 @@ type Indexer[E any] struct {
 	// log. The index is then rebuilt.
 	Version uint64
 	// Index is called once for each event, in seq order. It must be a pure
-	// function of the event and of what it wrote before.
+	// function of the event and of what it wrote before. An erased event comes
+	// with what its erase event keeps of it, in place of its body.
 	Index func(event E, w *Writer) error
 	// EndBatch, if set, is called after an event at which the index may be committed.
 	// The log alone determines those, so a rebuilt index has the same bytes.

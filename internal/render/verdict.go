@@ -18,9 +18,14 @@ func Verified(w io.Writer, report ledger.Report, style Style) error {
 	if report.Deep {
 		deep = ", and the indexes rebuilt and compared"
 	}
+	anchored := style.Dim("Not anchored: a chain alone can't reveal a cut tail or a rewritten suffix.\nKeep the output of ansdb anchor somewhere else, and verify with --anchor.")
+	if later := report.Head.Seq - report.Anchored; report.Anchored > 0 && later == 0 {
+		anchored = "anchored: the signed checkpoint covers every event"
+	} else if report.Anchored > 0 {
+		anchored = fmt.Sprintf("anchored: the signed checkpoint covers the events up to seq %d, and not the %s since", report.Anchored, Count(later, "event"))
+	}
 	_, err := fmt.Fprintf(w, "%s %s, with every digest and link recomputed%s\nhead: %d %s\n%s\n",
-		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), deep, report.Head.Seq, report.Head.Hash,
-		style.Dim("Not anchored: a chain alone can't reveal a cut tail or a rewritten suffix.\nKeep this head somewhere else, and compare it later."))
+		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), deep, report.Head.Seq, report.Head.Hash, anchored)
 	return err
 }
 
@@ -30,12 +35,14 @@ type Verdict struct {
 	Events   uint64      `json:"events"`
 	Head     ledger.Head `json:"head"`
 	Anchored bool        `json:"anchored"`
-	Deep     bool        `json:"deep,omitempty"`
+	// AnchoredEvents is how many of the events the anchor covers.
+	AnchoredEvents uint64 `json:"anchored_events,omitempty"`
+	Deep           bool   `json:"deep,omitempty"`
 }
 
 // VerdictOf describes a successful verification.
 func VerdictOf(report ledger.Report) Verdict {
-	return Verdict{OK: true, Events: report.Head.Seq, Head: report.Head, Deep: report.Deep}
+	return Verdict{OK: true, Events: report.Head.Seq, Head: report.Head, Anchored: report.Anchored > 0, AnchoredEvents: report.Anchored, Deep: report.Deep}
 }
 
 // VerdictJSON writes a verification's outcome, unless it couldn't be run at all.

@@ -3,6 +3,7 @@
 package spool
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -124,4 +126,28 @@ func read(path string) (entries []ledger.Entry, size int, err error) {
 		}
 	}
 	return entries, len(text), err
+}
+
+// Purge takes the lines that are unwanted out of every file of the spool, also those
+// that are set aside or half written.
+func Purge(dir string, unwanted func(line []byte) bool) error {
+	files, err := os.ReadDir(filepath.Join(dir, Folder))
+	problems := []error{unlessGone(err)}
+	for _, file := range files {
+		path := filepath.Join(dir, Folder, file.Name())
+		text, err := os.ReadFile(path)
+		kept := bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(text)), unwanted), nil)
+		switch {
+		case len(kept) == len(text):
+		case len(kept) == 0:
+			err = os.Remove(path)
+		default:
+			_, err = textio.Save(path, func(w io.Writer) error {
+				_, err := w.Write(kept)
+				return err
+			}, func() bool { return true })
+		}
+		problems = append(problems, unlessGone(err))
+	}
+	return errors.Join(problems...)
 }

@@ -89,7 +89,7 @@ func addTurn(e *ledger.Event, w *index.Writer) {
 }
 
 func addState(e *ledger.Event, w *index.Writer) error {
-	if len(e.Body) > maxState || rawjson.Value(e.Body).Kind() != rawjson.Object {
+	if e.Erased || len(e.Body) > maxState || rawjson.Value(e.Body).Kind() != rawjson.Object {
 		return nil
 	}
 	key, micros := kv.Tag(familyAgents).Bytes([]byte(e.Agent)), e.ValidFrom.UnixMicro()

@@ -142,7 +142,7 @@ func add(e *ledger.Event, w *index.Writer) error {
 	body := rawjson.Value(e.Body)
 	key := Key{e.Agent, e.Subject, body.Get("predicate").Text()}
 	// Only a restored log can have a fact that lacks these.
-	if key.Predicate == "" || e.Kind == kind.Fact && body.Get("value") == nil {
+	if key.Predicate == "" || e.Kind == kind.Fact && !e.Erased && body.Get("value") == nil {
 		return nil
 	}
 	id, v := key.id(), versionOf(e)
@@ -177,7 +177,8 @@ func versionOf(e *ledger.Event) *version {
 	if !e.ValidTo.IsZero() {
 		v.to = e.ValidTo.UnixMicro()
 	}
-	if e.Kind == kind.FactRetract {
+	// An erased fact clears its period, where leaving it out would revive an older value.
+	if e.Kind == kind.FactRetract || e.Erased {
 		v.op = Retract
 	}
 	if len(e.Body) <= maxInline {

@@ -15,6 +15,7 @@ const (
 	Fork        = "fork"
 	Compaction  = "compaction"
 	Other       = "other"
+	Erase       = "erase"
 	Fact        = "fact"
 	FactRetract = "fact.retract"
 	Signal      = "signal"

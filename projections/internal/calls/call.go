@@ -42,7 +42,8 @@ type Request struct {
 	// Source is the file and line that the call was imported from, or "".
 	Source string
 
-	call outcome.Call
+	call   outcome.Call
+	erased bool
 	// noCheck says that it has been found to run no check.
 	noCheck bool
 }
@@ -73,7 +74,7 @@ func (c *Call) Request() (Request, error) {
 			r.Source = value.Display()
 		}
 	}
-	r.call = outcome.Describe(c.Tool, rawjson.Value(r.Input))
+	r.call, r.erased = outcome.Describe(c.Tool, rawjson.Value(r.Input)), body == nil
 	if r.Target = r.call.Target; err == nil {
 		c.request = &r
 	}
@@ -170,6 +171,9 @@ func (c *Call) exchange() (Request, Reply, error) {
 
 // Acts returns what a request acts on.
 func Acts(r Request) outcome.Call { return r.call }
+
+// Erased reports whether a request's event was erased, so that it could have been anything.
+func Erased(r Request) bool { return r.erased }
 
 // Inherited reports whether the call was made by a session that this one forked from.
 func Inherited(c *Call) bool { return c.inherited }

@@ -166,6 +166,9 @@ func stepOf(e *ledger.Event) Step {
 		Position: Position{e.ValidFrom.UnixMicro(), e.Seq}, Code: keeps.code, Live: strings.HasPrefix(e.ID, kind.LivePrefix),
 		Numbers: [...]int64{Missing, Missing, Missing, Missing, Missing},
 	}
+	if e.Erased && s.Code == Result {
+		s.Outcome = outcome.Unknown
+	}
 	if keeps.name == "" {
 		return s
 	}
@@ -179,7 +182,7 @@ func stepOf(e *ledger.Event) Step {
 			if s.Outcome = outcome.Outcome(value.Text()); !slices.Contains(outcomes[:], s.Outcome) {
 				s.Outcome = outcome.Unknown
 			}
-		case string(key) == "input":
+		case string(key) == "input", string(key) == "had_input" && e.Erased:
 			s.HasInput = value.Given()
 		case string(key) == "level" && s.Code == Signal:
 			s.Numbers[Level] = int64(slices.Index(Levels, value.Text()))

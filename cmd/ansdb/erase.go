@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/erasure"
+	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+type eraseCommand struct {
+	Seqs   []uint64 `arg:"" optional:"" name:"seq" help:"The events whose bodies are to go."`
+	Match  *string  `placeholder:"TEXT" help:"Erase every body that holds this text, also escaped. With -, it is read from standard input, and so stays out of your shell's history."`
+	Reason string   `placeholder:"TEXT" help:"Why. It is recorded for ever, so leave the secret out of it."`
+	Yes    bool     `help:"Really erase. Without it, this only lists what would go."`
+}
+
+func (*eraseCommand) Help() string {
+	return `It appends an erase event, and rewrites the store's files without those bodies. The chain and old anchors still verify. It can't be undone.
+
+Example:
+
+	ansdb erase --match sk-live-4242
+	ansdb erase --match sk-live-4242 --reason 'a leaked key' --yes`
+}
+
+func (c *eraseCommand) secret() (string, error) {
+	if c.Match == nil {
+		return "", nil
+	}
+	text := *c.Match
+	if text == "-" {
+		read, err := io.ReadAll(io.LimitReader(os.Stdin, ledger.MaxBodyBytes))
+		if err != nil {
+			return "", err
+		}
+		text = strings.TrimRight(string(read), "\r\n")
+	}
+	if strings.TrimSpace(text) == "" {
+		return "", usageError{errors.New("--match is empty, and would match every event")}
+	}
+	return text, nil
+}
+
+func (c *eraseCommand) Run(a *app) error {
+	secret, err := c.secret()
+	switch {
+	case err != nil:
+		return err
+	case secret == "" && len(c.Seqs) == 0:
+		return usageError{errors.New("name the events to erase by seq, or with --match TEXT")}
+	case c.Yes && strings.TrimSpace(c.Reason) == "":
+		return usageError{errors.New("--yes needs --reason TEXT, which is recorded with the erasure")}
+	}
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	view, err := db.View(a.ctx)
+	if err != nil {
+		return err
+	}
+	outcome := render.Erasure{DryRun: !c.Yes}
+	if outcome.Plan, err = erasure.Find(view, c.Seqs, secret); err != nil {
+		return err
+	}
+	if c.Yes {
+		erased, err := db.Erase(a.ctx, ledger.Erasure{Seqs: outcome.Seqs(), Reason: c.Reason, Secret: secret})
+		if err != nil {
+			return err
+		}
+		if outcome.Erased = len(erased.Seqs); outcome.Erased > 0 {
+			outcome.Head = &erased.Head
+			// Otherwise the next reader would have to wait for this, or the hook would.
+			limitMemory()
+			if _, err := db.Replay(a.ctx, ledger.ReplayOptions{}); err != nil {
+				warn(fmt.Sprintf("the erasure is done, but its indexes will catch up only when they are read: %v", err))
+			}
+		}
+	}
+	if a.json {
+		return render.Object(os.Stdout, outcome)
+	}
+	return outcome.Write(os.Stdout, styleOf(os.Stdout))
+}

@@ -1,0 +1,172 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/rawjson"
+)
+
+// Erasure says what [Ledger.Erase] is to remove.
+type Erasure struct {
+	// Seqs are the events whose bodies go. Those that are already erased are left out.
+	Seqs []uint64
+	// Reason is recorded in the erase event, and so can never be erased itself.
+	Reason string
+	// Secret, if set, is the text that the erasure is about. It is kept out of the erase event.
+	Secret string
+}
+
+// Erased is the outcome of an erasure.
+type Erased struct {
+	// Seqs are the events whose bodies went, in order.
+	Seqs []uint64
+	// Head is the erase event, or zero if there was nothing left to erase.
+	Head Head
+}
+
+// Erase appends an erase event, and removes its targets' bodies and salts, and every
+// index, from the store's files. The chain and old anchors still verify.
+//
+// It copies the log into new files, so it needs that much free disk, and appends wait
+// meanwhile. It happens whole or not at all. If the process dies after the copy, the
+// next to open the store deletes the old files. Indexes catch up when they are read.
+func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
+	if strings.TrimSpace(erasure.Reason) == "" {
+		return Erased{}, errors.New("an erasure needs a reason")
+	} else if erasure.Secret != "" && strings.Contains(erasure.Reason, erasure.Secret) {
+		return Erased{}, errors.New("the reason has the text that is to be erased, and a reason stays for ever")
+	}
+	view, err := l.View(ctx)
+	if err != nil {
+		return Erased{}, err
+	}
+	var (
+		erased  Erased
+		targets []rawjson.Value
+	)
+	for _, seq := range slices.Compact(slices.Sorted(slices.Values(erasure.Seqs))) {
+		e, err := view.event(seq, Bodies)
+		if err != nil {
+			return Erased{}, err
+		} else if e.Kind == kindErase {
+			return Erased{}, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
+		} else if !e.Erased {
+			erased.Seqs, targets = append(erased.Seqs, seq), append(targets, remnantOf(e, erasure.Secret))
+		}
+	}
+	if targets == nil {
+		return erased, nil
+	}
+	body := rawjson.Builder{}.Text("reason", erasure.Reason).Raw("targets", rawjson.NewArray(targets)).Done()
+	r := &request{drafts: []draft{{Entry: Entry{Kind: kindErase, Body: []byte(body)}}}}
+	_, _ = rand.Read(r.drafts[0].salt[:]) // It never fails.
+	if err := r.prepare(); err != nil {
+		return Erased{}, fmt.Errorf("erasing %d events at once: %w", len(targets), err)
+	}
+	result, err := l.send(ctx, r)
+	if err != nil {
+		return Erased{}, err
+	}
+	// The owner has let the store go, and opening it again deletes the old files.
+	if _, err := l.View(context.WithoutCancel(ctx)); err != nil {
+		return Erased{}, fmt.Errorf("the erasure is recorded as seq %d, but the old files stay until the store can be opened: %w", result.Head.Seq, err)
+	}
+	erased.Head = result.Head
+	return erased, nil
+}
+
+// remnantOf returns what an erase event keeps of its target: enough to tell which fact
+// or call it was, so that erasing it revives no older value and leaves no call running.
+func remnantOf(e *Event, secret string) rawjson.Value {
+	body, remnant := rawjson.Value(e.Body), rawjson.Builder{}.Int("seq", int64(e.Seq))
+	for _, key := range []string{"predicate", "call_id"} {
+		if name := body.Get(key); name.Given() && len(name) <= MaxHeaderBytes && (secret == "" || !rawjson.Holds(name, secret)) {
+			remnant = remnant.Raw(key, name)
+		}
+	}
+	if body.Get("call_id").Given() && body.Get("input").Given() {
+		remnant = remnant.Raw("had_input", rawjson.Value("true"))
+	}
+	return remnant.Done()
+}
+
+// erasures has what the log's erase events say of their targets, by the target's seq.
+type erasures map[uint64]erasedBy
+
+type erasedBy struct {
+	seq     uint64
+	remnant rawjson.Value
+}
+
+// note adds an event's targets, if it is an erase event. Only earlier events can be those.
+func (all erasures) note(e *Event) {
+	if e.Kind != kindErase {
+		return
+	}
+	for _, target := range rawjson.Value(e.Body).Get("targets").Elements() {
+		seq, _ := target.Get("seq").Int()
+		if _, known := all[uint64(seq)]; !known && seq > 0 && uint64(seq) < e.Seq {
+			all[uint64(seq)] = erasedBy{e.Seq, slices.Clone(target)}
+		}
+	}
+}
+
+// apply removes an event's body if it is a target, and reports whether that changed it.
+func (all erasures) apply(e *Event) bool {
+	if _, named := all[e.Seq]; !named || e.Erased || e.Kind == kindErase {
+		return false
+	}
+	e.Erased, e.Body, e.salt = true, nil, salt{}
+	return true
+}
+
+// erasuresIn reads the headers of a whole log, to its very end.
+func erasuresIn(log kv.Reader) (erasures, error) {
+	all := erasures{}
+	for pair, err := range kv.Scan(log, kv.Range{}) {
+		var p *page
+		if err == nil {
+			p, err = openPage(pair)
+		}
+		if err == nil {
+			err = p.decode(Headers)
+		}
+		if err == nil && slices.ContainsFunc(p.events, func(e Event) bool { return e.Kind == kindErase }) {
+			err = p.decode(Bodies)
+			for i := range p.events {
+				all.note(&p.events[i])
+			}
+		}
+		if err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// lazyErasures returns a function that reads a log's erasures once, when first asked.
+func lazyErasures(log func() kv.Reader) func() (erasures, error) {
+	var (
+		mu    sync.Mutex
+		found erasures
+	)
+	return func() (erasures, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if found != nil {
+			return found, nil
+		}
+		all, err := erasuresIn(log())
+		if err == nil {
+			found = all
+		}
+		return all, err
+	}
+}
