@@ -67,7 +67,7 @@ func Parse(name string, text []byte) (File, error) {
 			if !strings.HasPrefix(message, "line ") {
 				message = "line 1: " + message
 			}
-			return f, fmt.Errorf("%s, %s", name, message)
+			return f, fmt.Errorf("%s, %s%s", name, message, hint(text, message))
 		case IsNull(document.Content[0]):
 		case f.Root != nil:
 			return f, f.Errorf(&document, "a second document starts here, and only one is read")
@@ -75,6 +75,25 @@ func Parse(name string, text []byte) (File, error) {
 			f.Root = document.Content[0]
 		}
 	}
+}
+
+// hint names what is hard to see on or just after the line that the parser's message starts with.
+func hint(text []byte, message string) string {
+	var first, number int
+	_, _ = fmt.Sscanf(message, "line %d", &first) // The message always starts so.
+	for line := range strings.Lines(string(text)) {
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		switch number++; {
+		case number < first-1 || number > first+1:
+		case strings.Contains(indent, "\t"):
+			return fmt.Sprintf(": line %d is indented with a tab, and YAML needs spaces", number)
+		case strings.Contains(line, ":\u00a0") || strings.HasPrefix(line[len(indent):], "\u00a0"):
+			return fmt.Sprintf(": line %d has a no-break space, and YAML needs a plain one", number)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf(": take out the Markdown fence on line %d", number)
+		}
+	}
+	return ""
 }
 
 // Errorf returns an error that names the node's line.
