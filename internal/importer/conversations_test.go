@@ -79,6 +79,10 @@ func TestChatCallsPairByOccurrence(t *testing.T) {
 			{"role":"assistant","content":"","action":"pytest"},{"role":"user","content":"1 failed in 0.1s"}]}`, "pytest|failed"},
 		"an edit of the open file": {array(chatCall("open"), chatResult("1:\n(Open file: /a.py)\n(Current directory: /)\nbash-$"),
 			`{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"edit","arguments":{"start_line":1}}}]}`, chatResult("File updated.")), "open|ok\n/a.py|ok"},
+		"refused in Hermes": {array(chatCall("rm -r a"), chatResult(`{"output":"","exit_code":-1,"error":"BLOCKED: User denied. Do NOT retry."}`),
+			chatCall("./b"), chatResult(`{"output":"BLOCKED: User denied","exit_code":1}`)), "rm -r a|rejected\n./b|failed"},
+		"started in Hermes":    {array(chatCall("pytest"), chatResult(`{"output":"Background process started","pid":7,"exit_code":0,"error":null}`)), "pytest|running"},
+		"a status":             {array(chatCall("a"), `{"role":"tool","tool_call_id":"c","status":"error","content":"no"}`), "a|failed"},
 		"results of tau-bench": {`[{"reward":0,"traj":` + array(chatCall("a"), chatResult("Error: no")) + `},{"reward":1,"traj":` + array(chatCall("a"), chatResult("yes")) + `}]`, "a|failed\na|ok"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,6 +91,36 @@ func TestChatCallsPairByOccurrence(t *testing.T) {
 			storetest.Want(t, db, "SELECT target, outcome FROM tool_calls ORDER BY seq", c.want)
 		})
 	}
+}
+
+func TestNothingInAChatVanishes(t *testing.T) {
+	db := storetest.Open(t)
+	runText(t, db, `{"history":[1],"messages":[{"role":"user","content":"Go."},{"role":"assistant","content":null,"refusal":"No."}]}`)
+	storetest.Want(t, db, "SELECT kind, coalesce(body.text, body.record) FROM events", "observation|Go.", "message|No.", `other|{"history":[1]}`)
+}
+
+func TestNaNCostsOnlyItself(t *testing.T) {
+	chat := `{"reward":NaN,"messages":[{"role":"user","content":"Say \"NaN\".","logprob":-Infinity}]}`
+	for _, text := range []string{chat, chat + "\n" + chat} {
+		db := storetest.Open(t)
+		if report := runText(t, db, text); report.DamagedLines == 0 {
+			t.Errorf("got %+v", report)
+		}
+		storetest.Want(t, db, "SELECT coalesce(body.text, body.record) FROM events", `Say "NaN".`, `{"reward":null}`)
+	}
+}
+
+func TestManyConversationsAreToldFromStoredOnes(t *testing.T) {
+	dataSet := func(answer string) (text string) {
+		for i := range 100 {
+			text += array(said("user", fmt.Sprint("Task ", i)), said("assistant", answer)) + "\n"
+		}
+		return text
+	}
+	db := storetest.Open(t)
+	runText(t, db, dataSet("Yes."))
+	runText(t, db, dataSet("No.")+dataSet("Yes."))
+	storetest.Want(t, db, "SELECT count(*), count(DISTINCT session) FROM events", "400|200")
 }
 
 func TestHermesRows(t *testing.T) {
@@ -179,6 +213,13 @@ func TestOnlyTheDeepestSpansUsageCounts(t *testing.T) {
 		}
 		storetest.Want(t, db, "SELECT session, sum(input_tokens) FROM usage GROUP BY session", "00000000000000000000000000000001|14")
 	}
+}
+
+func TestAResourceNamesTheSessionAndOtherLinesAreKept(t *testing.T) {
+	db := storetest.Open(t)
+	runText(t, db, `{"resourceSpans":[{"scopeSpans":[{"spans":[`+span("a", "", "")+`]}],"resource":{"attributes":[{"key":"session.id","value":{"stringValue":"talk"}}]}}]}`+
+		"\n"+`{"type":"note"}`)
+	storetest.Want(t, db, "SELECT body.type, coalesce(session, '') FROM events ORDER BY 1", "note|", "span|talk")
 }
 
 func TestToolSpans(t *testing.T) {

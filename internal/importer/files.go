@@ -44,13 +44,16 @@ func unknownFormat(head []byte) error {
 	for _, f := range formats {
 		names = append(names, f.Name())
 	}
-	hint := ""
-	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.HasPrefix(first, []byte(`{"v":`)) {
+	hint, isTranscript := "", bytes.Contains(head, []byte(`"sessionId"`)) || bytes.Contains(head, []byte(`"session_meta"`))
+	switch first, _, _ := bytes.Cut(head, []byte("\n")); {
+	case bytes.HasPrefix(first, []byte(`{"v":`)):
 		hint = ": an export is loaded with ansdb restore"
-	} else if bytes.Contains(first, []byte(`"kind"`)) {
+	case bytes.Contains(first, []byte(`"kind"`)):
 		hint = ": ansdb's own events are added with ansdb append"
-	} else if bytes.HasPrefix(first, []byte("[")) && bytes.Contains(head, []byte(`"sessionId"`)) {
+	case bytes.HasPrefix(first, []byte("[")) && isTranscript:
 		hint = ": a transcript has one record on each line, as jq -c '.[]' writes them"
+	case string(bytes.TrimSpace(first)) == "{" && isTranscript:
+		hint = ": a transcript has one record on each line, as jq -c . writes them"
 	}
 	return fmt.Errorf("%w (%s)%s", errUnknownFormat, strings.Join(slices.Sorted(slices.Values(names)), ", "), hint)
 }
@@ -152,7 +155,7 @@ func (f *file) open() (err error) {
 	if errors.Is(readErr, io.EOF) {
 		readErr = nil
 	}
-	if f.detect(head) {
+	if f.detect(opening(head)) || f.detect(head) {
 		return nil
 	}
 	// What tells a format may come after a long member, or in the second of two long lines.
@@ -172,6 +175,17 @@ func (f *file) open() (err error) {
 		return errBegun
 	}
 	return unknownFormat(head)
+}
+
+// opening returns the start of a long first value, which as a rule tells the format
+// without each one reading all of it. As one line, none of its parts passes for a record.
+func opening(head []byte) []byte {
+	const size = 2 << 10
+	first, _, whole := rawjson.Cut(head[:min(len(head), size)])
+	if whole || len(head) <= size {
+		return nil
+	}
+	return bytes.ReplaceAll(first, []byte("\n"), []byte(" "))
 }
 
 // isBegun reports whether text is the start of a JSON value, as far as it goes.

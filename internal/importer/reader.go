@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/query"
 )
 
 // A batch is handed to the ledger at this size, while the next is being read.
@@ -63,6 +60,10 @@ type reader struct {
 	file        *file
 	input       *input
 	done, total int64
+
+	// sessions has the store's sessions, once there have been many lookups.
+	sessions map[string]bool
+	lookups  int
 }
 
 func (r *reader) run(files []*file) error {
@@ -145,32 +146,11 @@ func (r *reader) Unfinished(line int) {
 	r.input.UnfinishedLine = line
 }
 
-// IDs implements format.Sink.
-func (r *reader) IDs(session string) (ids []string, err error) {
-	all := slices.Concat(r.batch.bySession[session], r.sent.bySession[session])
-	result, err := r.db.Query(r.ctx, "SELECT id FROM events WHERE session = :session AND id IS NOT NULL", query.Param("session", session))
-	if err != nil {
-		return nil, err
-	}
-	for row, err := range result.Rows() {
-		if err != nil {
-			return nil, err
-		}
-		id, _ := row[0].(string)
-		all = append(all, id)
-	}
-	for _, id := range all {
-		if own, ok := strings.CutPrefix(id, r.input.Format+":"); ok {
-			ids = append(ids, own)
-		}
-	}
-	return ids, nil
-}
-
 func (r *reader) flush() error {
 	select {
 	case r.out <- r.batch:
 		r.sent, r.batch = &batch{bySession: r.batch.bySession}, newBatch()
+		r.noteSessions(r.sent)
 		return nil
 	case <-r.ctx.Done():
 		return context.Cause(r.ctx)

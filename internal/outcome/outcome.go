@@ -111,7 +111,8 @@ func (e *Evidence) outcome() Outcome {
 		return Interrupted
 	case failing:
 		return e.afterFailure()
-	case e.Background:
+	// Hermes gives 0 for the start alone.
+	case e.Background, e.Call.Shell && e.Output == "Background process started":
 		return Running
 	case unflagged:
 		return e.fromText()
@@ -152,6 +153,7 @@ var (
 		`pretooluse:\S+ [^\n]*(?:hook|denied|blocked)`,
 		`hook pretooluse:\S+ denied`,
 		`file is in a directory that is denied by your permission settings`,
+		`blocked(?: \(hardline\)|: (?:user denied|command flagged as dangerous|approval required|failed to send approval))`,
 	}, "|") + `)`)
 	interruption = lazyRegexp(`^(?i:` + strings.Join([]string{
 		`\[request interrupted by user`,
@@ -174,7 +176,8 @@ func (e *Evidence) stoppedByHarness() (Outcome, bool) {
 	switch {
 	case interruption().MatchString(text):
 		return Interrupted, true
-	case e.ExitCode == nil && (rejection().MatchString(text) || saysBlocked(text)):
+	// Hermes gives -1 for a command that it didn't start.
+	case (e.ExitCode == nil || e.exitIs(-1)) && (rejection().MatchString(text) || saysBlocked(text)):
 		return Rejected, true
 	}
 	return "", false
@@ -182,6 +185,9 @@ func (e *Evidence) stoppedByHarness() (Outcome, bool) {
 
 // saysBlocked knows the refusals that may come anywhere in the first line.
 func saysBlocked(text string) bool {
+	if strings.HasPrefix(text, `{"`) || strings.HasPrefix(text, `[{`) {
+		return false // Data may quote those words.
+	}
 	first, _, _ := strings.Cut(text, "\n")
 	first = strings.ToLower(first)
 	return slices.ContainsFunc([]string{" was blocked. for security", "operation blocked by hook", "operation stopped by hook"},

@@ -23,7 +23,7 @@ var (
 
 // Unwrap reads a call's output as an Envelope, and reports whether it is one.
 func Unwrap(call Call, output string) (Envelope, bool) {
-	if call.readsFile() {
+	if call.readsFile() || !strings.Contains(output, `code"`) && !strings.Contains(output, `Code"`) {
 		return Envelope{}, false
 	}
 	return envelopeOf(objectIn(output))

@@ -57,7 +57,8 @@ func (f *fingerprinter) value(depth int) bool {
 func (f *fingerprinter) object(depth int) {
 	start := len(f.form)
 	members := make([][2]int, 0, 8)
-	for from := start; f.value(depth) && f.value(depth); from = len(f.form) {
+	for from := start; f.value(depth); from = len(f.form) {
+		f.value(depth) // The first was the key.
 		members = append(members, [2]int{from, len(f.form)})
 	}
 	slices.SortFunc(members, func(a, b [2]int) int { return bytes.Compare(f.form[a[0]:a[1]], f.form[b[0]:b[1]]) })

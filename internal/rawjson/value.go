@@ -220,6 +220,8 @@ func stringEnd(b []byte, i int) (end int, closed bool) {
 	}
 }
 
+var structural = [256]bool{'"': true, '{': true, '[': true, '}': true, ']': true}
+
 // valueEnd returns the offset after the value that starts at b[i].
 func valueEnd(b []byte, i int) (end int, closed bool) {
 	if i == len(b) {
@@ -230,6 +232,10 @@ func valueEnd(b []byte, i int) (end int, closed bool) {
 		return stringEnd(b, i)
 	case '{', '[':
 		for depth := 0; i < len(b); {
+			if !structural[b[i]] {
+				i++
+				continue
+			}
 			switch b[i] {
 			case '"':
 				i, _ = stringEnd(b, i)

@@ -2,6 +2,7 @@
 package atif
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -54,6 +55,18 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 	return format.Documents{Sink: sink, Opening: []string{`{"schema_version"`}, Whole: isTrajectory, Visit: visit}.Read(source)
 }
 
+// firstTime returns the time of the first step of its own that has one, or zero.
+func firstTime(steps format.Node) time.Time {
+	if bytes.Contains(steps.Value, []byte(`"timestamp"`)) {
+		for step := range steps.Elements() {
+			if first := format.FirstTime(step.Value.Get("timestamp")); !first.IsZero() && !step.Value.Get("is_copied_context").True() {
+				return first
+			}
+		}
+	}
+	return time.Time{}
+}
+
 // maxDepth is how deeply subagents' trajectories may be embedded in one another.
 const maxDepth = 32
 
@@ -72,13 +85,7 @@ func read(node format.Node, sink format.Sink, parent string, fallback time.Time,
 		thread.Name = parent + "/" + cmp.Or(head.First("trajectory_id", "session_id").Display(), "subagent")
 	}
 	agent := head.Get("agent")
-	t := trajectory{Writer: format.Writer{Sink: thread, Time: fallback, Line: node.Line}, model: agent.Get("model_name").Text(), isSubagent: parent != ""}
-	for step := range steps.Elements() {
-		if first := format.FirstTime(step.Value.Get("timestamp")); !first.IsZero() && !step.Value.Get("is_copied_context").True() {
-			t.Time = first
-			break
-		}
-	}
+	t := trajectory{Writer: format.Writer{Sink: thread, Time: cmp.Or(firstTime(steps), fallback), Line: node.Line}, model: agent.Get("model_name").Text(), isSubagent: parent != ""}
 	about := rawjson.Builder{}.Text("parent", parent).Text("name", agent.Get("name").Text()).
 		Text("version", agent.Get("version").Text()).Text("cwd", agent.Get("extra").Get("cwd").Text())
 	position := 0

@@ -3,6 +3,7 @@
 package chat
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -34,13 +35,14 @@ func isChat(v rawjson.Value) bool {
 	return false
 }
 
-func messagesOf(document rawjson.Value) *rawjson.Value {
+// messagesOf returns the longest of a document's lists, or nil.
+func messagesOf(document rawjson.Value) (longest *rawjson.Value) {
 	for name, member := range document.Members() {
-		if member.Kind() == rawjson.Array && slices.Contains(lists, string(name)) {
-			return &member
+		if member.Kind() == rawjson.Array && slices.Contains(lists, string(name)) && (longest == nil || len(member) > len(*longest)) {
+			longest = &member
 		}
 	}
-	return nil
+	return longest
 }
 
 func isMessage(v rawjson.Value) bool {
@@ -125,6 +127,11 @@ func (f *file) document(node format.Node) error {
 	// SWE-agent's trajectory repeats its history.
 	found, head := node.Split(append(slices.Clone(lists), "trajectory")...)
 	messages := slices.MaxFunc(found[:len(lists)], func(a, b format.Node) int { return len(a.Value) - len(b.Value) })
+	for i, list := range found[:len(lists)] {
+		if len(list.Value) > len("[]") && &list.Value[0] != &messages.Value[0] {
+			head = rawjson.Builder(bytes.TrimSuffix(head[:len(head)-1], []byte("{"))).Raw(lists[i], list.Clean()).Done()
+		}
+	}
 	c := newConversation(f.sink, "", f.source.ModTime)
 	c.begin(head, node.Line)
 	for message := range messages.Elements() {

@@ -134,7 +134,7 @@ func (c *conversation) convert(m *message, place string) {
 	default:
 		results, content := takeBlocks(m.content, "tool_result")
 		for i, block := range results {
-			c.result(place+".result"+strconv.Itoa(i), block.Get("tool_use_id").Display(), "", block.Get("content"), block.Get("is_error"))
+			c.result(place+".result"+strconv.Itoa(i), block.Get("tool_use_id").Display(), "", block.Get("content"), block.Get("is_error").True())
 		}
 		c.Say(eventKind, place, content)
 	}
@@ -151,6 +151,7 @@ func (c *conversation) assistant(m *message, place string) {
 		c.Say(kind.Thinking, place+".thinking"+strconv.Itoa(i), block.Get("thinking"))
 	}
 	c.Say(kind.Message, place, content)
+	c.Say(kind.Message, place+".refusal", m.refusal)
 	if m.usage.Kind() == rawjson.Object {
 		c.Usage(place+".usage", c.usage(m))
 	}
@@ -190,7 +191,7 @@ func (c *conversation) usage(m *message) format.Usage {
 	return u
 }
 
-func (c *conversation) result(place, given, tool string, content, isError rawjson.Value) {
+func (c *conversation) result(place, given, tool string, content rawjson.Value, isError bool) {
 	c.acted = false
 	if _, after, found := bytes.Cut(content[max(len(content)-1024, 0):], []byte(`(Open file: /`)); found {
 		path, _, _ := bytes.Cut(after, []byte(`)\n(Current directory: `))
@@ -201,7 +202,7 @@ func (c *conversation) result(place, given, tool string, content, isError rawjso
 		call = format.Call{ID: c.pending.Name(given, place), Tool: tool}
 	}
 	r := format.Result{Content: content}
-	if isError.True() {
+	if isError {
 		r.Flag = outcome.FlagError
 	}
 	c.Result(place, call, r)

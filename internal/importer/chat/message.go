@@ -30,7 +30,8 @@ type message struct {
 	raw                                      rawjson.Value
 	role, kind, session, callID, tool, model string
 	id, timestamp, content, reasoning, usage rawjson.Value
-	toolCalls, functionCall, action, isError rawjson.Value
+	toolCalls, functionCall, action, refusal rawjson.Value
+	isError                                  bool
 	// aside names the reason that it is no part of the conversation, or is "".
 	aside string
 }
@@ -70,7 +71,11 @@ func parseMessage(raw rawjson.Value) message {
 		case "name", "tool_name":
 			m.tool = cmp.Or(v.Text(), m.tool)
 		case "is_error":
-			m.isError = v
+			m.isError = m.isError || v.True()
+		case "status":
+			m.isError = m.isError || v.Text() == "error"
+		case "refusal":
+			m.refusal = v
 		case "model":
 			m.model = v.Text()
 		case "usage":

@@ -104,6 +104,9 @@ func (d Documents) blankCutLines(text []byte) {
 	number, end := 0, 0
 	for line := range bytes.Lines(text) {
 		number, end = number+1, end+len(line)
+		if bytes.IndexByte(line, '\\') < 0 && bytes.IndexByte(line, 0) < 0 && bytes.Count(line, []byte(`"`))%2 == 0 {
+			continue
+		}
 		inString, hasNUL := false, false
 		for i := 0; i < len(line); i++ {
 			switch line[i] {

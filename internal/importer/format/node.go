@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
@@ -99,13 +98,11 @@ func (n Node) Clean() rawjson.Value {
 			return nil
 		}
 	}
-	if !utf8.Valid(text) {
-		n.sink.Damaged(n.Line, "it has bytes that are not UTF-8, which were imported as U+FFFD")
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
-	}
-	clean, err := rawjson.Clean(text, rawjson.MaxDepth)
+	clean, changed, err := mend(text)
 	if err != nil {
 		n.sink.Damaged(n.Line, err.Error())
+	} else if changed != "" {
+		n.sink.Damaged(n.Line, changed)
 	}
 	return clean
 }

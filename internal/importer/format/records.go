@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/textio"
@@ -84,15 +83,9 @@ func (r Records) line(line textio.Line) error {
 func (r Records) pieces(text []byte, line int, atEnd bool, report func(string)) error {
 	for rescues := maxRescues; len(bytes.TrimSpace(text)) > 0; {
 		candidate, rest, whole := rawjson.Cut(text)
-		valid := candidate
-		if !utf8.Valid(candidate) {
-			valid = bytes.ToValidUTF8(candidate, []byte("\uFFFD"))
-		}
-		record, err := rawjson.Clean(valid, rawjson.MaxDepth)
+		record, changed, err := mend(candidate)
 		if err == nil && r.takes(record) {
-			if !utf8.Valid(candidate) {
-				report("it has bytes that are not UTF-8, which were imported as U+FFFD")
-			}
+			report(changed)
 			if err := r.Visit(record, line); err != nil {
 				return err
 			}

@@ -3,6 +3,8 @@
 package otlp
 
 import (
+	"slices"
+
 	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
@@ -30,7 +32,7 @@ func isExport(v rawjson.Value) bool {
 func (Format) Read(source format.Source, sink format.Sink) error {
 	r := newReader(source, sink)
 	err := format.Documents{Sink: sink, Opening: []string{`{"resourceSpans"`}, Whole: isExport, Visit: func(node format.Node) error {
-		r.descend(node, 0)
+		r.visit(node)
 		return r.Err
 	}}.Read(source)
 	if err != nil {
@@ -40,32 +42,68 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 	return r.Err
 }
 
+// visit reads an export or a list of them, and keeps whatever else shares their file.
+func (r *reader) visit(node format.Node) {
+	exports := slices.Values([]format.Node{node})
+	if node.Value.Kind() == rawjson.Array {
+		exports = node.Elements()
+	}
+	for export := range exports {
+		if isKnown(export.Value) {
+			r.descend(export, 0, "")
+		} else if raw := export.Record(r.Sink); raw != nil {
+			r.keep(raw.Get("type").Text(), raw, export.Line)
+		}
+	}
+}
+
+func isKnown(v rawjson.Value) bool {
+	for name := range v.Members() {
+		if slices.Contains(wrappers, string(name)) || slices.Contains([]string{"spans", "resourceLogs", "resourceMetrics"}, string(name)) {
+			return true
+		}
+	}
+	return v.Kind() == rawjson.Array
+}
+
+// wrappers are the members that spans are somewhere inside.
+var wrappers = []string{"trace", "batches", "resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans"}
+
 // maxDepth is how many wrappers may be around a list of spans.
 const maxDepth = 12
 
 // descend finds the spans, under whichever wrappers the exporter has put them in.
-func (r *reader) descend(node format.Node, depth int) {
+// session is the one that their resource names.
+func (r *reader) descend(node format.Node, depth int, session string) {
 	if depth > maxDepth {
 		r.Sink.Damaged(node.Line, "it is nested more deeply than any export of spans")
 		return
 	}
 	for element := range node.Elements() {
-		r.descend(element, depth+1)
+		r.descend(element, depth+1, session)
 	}
+	var inside []format.Node
 	for name, member := range node.Members() {
 		switch name {
-		case "trace", "batches", "resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans":
-			r.descend(member, depth+1)
+		case "resource":
+			session = parseAttributes(member.Clean().Get("attributes")).conversation()
 		case "spans":
 			for element := range member.Elements() {
 				if raw := element.Record(r.Sink); raw != nil {
-					r.hold(raw, element.Line)
+					r.hold(raw, element.Line, session)
 				}
 			}
 		case "resourceLogs", "resourceMetrics":
 			if raw := member.Clean(); raw != nil {
 				r.keep(name, raw, member.Line)
 			}
+		default:
+			if slices.Contains(wrappers, name) {
+				inside = append(inside, member)
+			}
 		}
+	}
+	for _, member := range inside {
+		r.descend(member, depth+1, session)
 	}
 }

@@ -53,7 +53,7 @@ func (r *reader) key(trace, id string) uint64 {
 	return maphash.Comparable(r.seed, [2]string{trace, id})
 }
 
-func (r *reader) hold(raw rawjson.Value, line int) {
+func (r *reader) hold(raw rawjson.Value, line int, session string) {
 	s, err := parseSpan(bytes.Clone(raw), line)
 	if err != nil {
 		r.Sink.Damaged(line, err.Error())
@@ -62,13 +62,14 @@ func (r *reader) hold(raw rawjson.Value, line int) {
 		s.id = r.ids.Next(raw)
 	}
 	own := r.tree[r.key(s.trace, s.id)]
-	if own.conversation = s.conversation(); s.parent != "" {
+	if own.conversation = s.attributes.conversation(); s.parent != "" {
 		own.parent = r.key(s.trace, s.parent)
 	}
 	r.tree[r.key(s.trace, s.id)] = own
 	if trace := r.key(s.trace, ""); own.conversation != "" && r.tree[trace].conversation == "" {
 		r.tree[trace] = node{conversation: own.conversation}
 	}
+	s.fallback = session
 	r.tellAncestors(own.parent, own.usageBelow || s.hasUsage(), own.replyBelow || s.reply() != "")
 	if r.waiting, r.waitingSize = append(r.waiting, s), r.waitingSize+len(raw)+512; r.waitingSize > maxWaitingBytes {
 		r.convertAll()
@@ -95,10 +96,10 @@ func (r *reader) sessionOf(s *span) string {
 		}
 		key = n.parent
 	}
-	return cmp.Or(r.tree[r.key(s.trace, "")].conversation, s.trace, r.source.Stem)
+	return cmp.Or(r.tree[r.key(s.trace, "")].conversation, s.fallback, s.trace, r.source.Stem)
 }
 
-// keep adds logs or metrics that share a file with spans.
+// keep adds logs, metrics or other records that share a file with spans.
 func (r *reader) keep(name string, raw rawjson.Value, line int) {
 	w := format.Writer{Sink: r.Sink, Time: r.source.ModTime, Line: line, Err: r.Err}
 	w.Other(name, r.ids.Next(raw), raw)

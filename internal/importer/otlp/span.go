@@ -19,6 +19,8 @@ type span struct {
 	start, end              time.Time
 	status, events          rawjson.Value
 	attributes              attributes
+	// fallback is the session that its resource names, or "".
+	fallback string
 }
 
 var errTime = errors.New("it was imported at its neighbour's time, because its own is no number of nanoseconds")
@@ -139,8 +141,8 @@ func plain(value rawjson.Value) rawjson.Value {
 	return value
 }
 
-func (s *span) conversation() string {
-	return s.attributes.get("gen_ai.conversation.id", "session.id").Display()
+func (a attributes) conversation() string {
+	return a.get("gen_ai.conversation.id", "session.id").Display()
 }
 
 func (s *span) isTool() bool {
