@@ -64,8 +64,7 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 	if targets == nil {
 		return erased, nil
 	}
-	body := rawjson.Builder{}.Text("reason", erasure.Reason).Raw("targets", rawjson.NewArray(targets)).Done()
-	r := &request{drafts: []draft{{Entry: Entry{Kind: kindErase, Body: []byte(body)}}}}
+	r := &request{drafts: []draft{{Entry: Entry{Kind: kindErase, Body: eraseBody(erasure.Reason, targets)}}}}
 	_, _ = rand.Read(r.drafts[0].salt[:]) // It never fails.
 	if err := r.prepare(); err != nil {
 		return Erased{}, fmt.Errorf("erasing %d events at once: %w", len(targets), err)
@@ -80,6 +79,10 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 	}
 	erased.Head = result.Head
 	return erased, nil
+}
+
+func eraseBody(reason string, targets []rawjson.Value) []byte {
+	return rawjson.Builder{}.Text("reason", reason).Raw("targets", rawjson.NewArray(targets)).Done()
 }
 
 // remnantOf returns what an erase event keeps of its target: enough to tell which fact

@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -27,12 +29,39 @@ func (l *Ledger) Export(ctx context.Context, w io.Writer) (Head, error) {
 	}
 	view.log, view.tip = log, whole
 	if damage != nil {
-		view.erasures = func() (erasures, error) { return nil, nil }
-	}
-	if err := view.Export(w, 1, whole.Seq); err != nil {
+		head, err := view.exportRemains(w)
+		return head, cmp.Or(err, damage)
+	} else if err := view.Export(w, 1, whole.Seq); err != nil {
 		return Head{}, err
 	}
-	return whole.Head, damage
+	return whole.Head, nil
+}
+
+// exportRemains writes what is whole of a damaged log. If the damage has cut erased
+// events off from their erase event, it adds one, since they could not be restored otherwise.
+func (v *View) exportRemains(w io.Writer) (Head, error) {
+	known, _ := erasuresIn(v.log) // It reads as far as it can.
+	v.erasures = func() (erasures, error) { return nil, nil }
+	var orphans []rawjson.Value
+	for seq := uint64(1); seq <= v.tip.Seq; seq++ {
+		e, err := v.event(seq, Headers)
+		if err != nil {
+			return Head{}, err
+		} else if by := known[seq]; e.Erased && by.seq > v.tip.Seq {
+			orphans = append(orphans, by.remnant)
+		} else if e.Erased && by.seq == 0 {
+			orphans = append(orphans, remnantOf(e, ""))
+		}
+	}
+	if err := v.Export(w, 1, v.tip.Seq); err != nil || orphans == nil {
+		return v.tip.Head, err
+	}
+	e := Event{Seq: v.tip.Seq + 1, Prev: v.tip.Hash, RecordTime: v.Now(), Kind: kindErase, Body: eraseBody("these bodies were missing when a damaged store was salvaged", orphans)}
+	_, _ = rand.Read(e.salt[:]) // It never fails.
+	e.ValidFrom, e.digest = e.RecordTime, digestOf(&e.salt, e.Body)
+	e.Hash = e.leafHash()
+	_, err := w.Write(e.appendExport(nil))
+	return e.tip().Head, err
 }
 
 // Export writes the events from seq first to last as lines of an export. It checks each

@@ -15,7 +15,7 @@ import (
 )
 
 type replayCommand struct {
-	Names []string `arg:"" optional:"" name:"name" help:"Indexes (identity, headers, trail, facts), or tables that are read from one (default: all)."`
+	Names []string `arg:"" optional:"" name:"name" help:"Indexes (identity, headers, trail, facts, cognition, tasks, grades), or tables that are read from one (default: all)."`
 }
 
 func (*replayCommand) Help() string {
