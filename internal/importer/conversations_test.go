@@ -99,6 +99,13 @@ func TestNothingInAChatVanishes(t *testing.T) {
 	storetest.Want(t, db, "SELECT kind, coalesce(body.text, body.record) FROM events", "observation|Go.", "message|No.", `other|{"history":[1]}`)
 }
 
+func TestAConversationWithNoTimesHasAMomentForEachMessage(t *testing.T) {
+	db := storetest.Open(t)
+	runDated(t, db, array(said("user", "Go."), chatCall("./a"), chatResult("Error: no"), chatCall("./a"), chatResult("yes")))
+	storetest.Want(t, db, "SELECT time, severity FROM pain FOR VALID_TIME ALL",
+		"2001-09-09T01:46:40.000001Z|clear", "2001-09-09T01:46:40.000003Z|watch", "2001-09-09T01:46:40.000005Z|clear")
+}
+
 func TestNaNCostsOnlyItself(t *testing.T) {
 	chat := `{"reward":NaN,"messages":[{"role":"user","content":"Say \"NaN\".","logprob":-Infinity}]}`
 	for _, text := range []string{chat, chat + "\n" + chat} {

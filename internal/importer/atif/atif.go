@@ -85,7 +85,10 @@ func read(node format.Node, sink format.Sink, parent string, fallback time.Time,
 		thread.Name = parent + "/" + cmp.Or(head.First("trajectory_id", "session_id").Display(), "subagent")
 	}
 	agent := head.Get("agent")
-	t := trajectory{Writer: format.Writer{Sink: thread, Time: cmp.Or(firstTime(steps), fallback), Line: node.Line}, model: agent.Get("model_name").Text(), isSubagent: parent != ""}
+	t := trajectory{Writer: format.Writer{Sink: thread, Time: firstTime(steps), Line: node.Line}, model: agent.Get("model_name").Text(), isSubagent: parent != ""}
+	if t.Time.IsZero() {
+		t.StartAtFileTime(fallback)
+	}
 	about := rawjson.Builder{}.Text("parent", parent).Text("name", agent.Get("name").Text()).
 		Text("version", agent.Get("version").Text()).Text("cwd", agent.Get("extra").Get("cwd").Text())
 	position := 0

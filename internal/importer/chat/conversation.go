@@ -79,7 +79,7 @@ func (c *conversation) write(events func()) {
 
 func (c *conversation) release() {
 	if c.Time.IsZero() {
-		c.Time = c.fallback
+		c.StartAtFileTime(c.fallback)
 	}
 	for _, events := range c.leading {
 		events()

@@ -20,7 +20,13 @@ type Writer struct {
 	Time    time.Time
 	Line    int
 	Err     error
+	// untimed says that Time is only the file's.
+	untimed bool
 }
+
+// StartAtFileTime is for a conversation with no times. Each record is then a microsecond
+// after the last, since only different moments can be asked about or plotted.
+func (w *Writer) StartAtFileTime(t time.Time) { w.Time, w.untimed = t, true }
 
 // Add adds an event. content is the part of the source that tells it from another.
 func (w *Writer) Add(eventKind, id string, body rawjson.Builder, content rawjson.Value) {
@@ -41,7 +47,9 @@ func (w *Writer) Stamp(timestamp rawjson.Value) {
 	if t, err := Time(timestamp); err != nil {
 		w.Sink.Damaged(w.Line, "it was imported at its neighbour's time, because "+err.Error())
 	} else if !t.IsZero() {
-		w.Time = t
+		w.Time, w.untimed = t, false
+	} else if w.untimed {
+		w.Time = w.Time.Add(time.Microsecond)
 	}
 }
 
