@@ -34,6 +34,21 @@ func codexTokens(total, last int) string {
 	return fmt.Sprintf(`event_msg {"type":"token_count","info":{"total_token_usage":{"output_tokens":%d},"last_token_usage":{"output_tokens":%d}}}`, total, last)
 }
 
+func TestCodexFollowsOnlyTheLatestLongCommands(t *testing.T) {
+	var lines []string
+	for i := range 300 {
+		id := fmt.Sprint("c", i)
+		lines = append(lines, codexCall(id, "exec_command", `{"cmd":"./serve"}`), codexOutput(id, fmt.Sprintf("Process running with session ID %d\nOutput:\n", i)))
+	}
+	for _, i := range []int{43, 44} {
+		id := fmt.Sprint("p", i)
+		lines = append(lines, codexCall(id, "write_stdin", fmt.Sprintf(`{"session_id":%d}`, i)), codexOutput(id, "Process exited with code 2\nOutput:\nno"))
+	}
+	db := storetest.Open(t)
+	runText(t, db, rollout(0, lines...))
+	storetest.Want(t, db, "SELECT call_id FROM tool_calls WHERE outcome = 'failed'", "c44")
+}
+
 func TestCodexOutcomes(t *testing.T) {
 	t.Parallel()
 	run, poll := codexCall("a", "exec_command", `{"cmd":"./deploy"}`), codexCall("p", "write_stdin", `{"session_id":7}`)

@@ -77,7 +77,7 @@ func (o *output) cutHeader(text string) (rest string, ok bool) {
 		case label == "Process exited with code" || label == "Exit code:":
 			found.ExitCode = format.ExitCode(rawjson.Value(value))
 		case label == "Process running with session ID":
-			found.process = value
+			found.process = strings.Clone(value) // It may outlive the output.
 		case name != "Chunk ID" && name != "Wall time" && name != "Original token count" && name != "Total output lines" && name != "Command":
 			return "", false
 		}

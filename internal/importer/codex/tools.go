@@ -16,12 +16,17 @@ import (
 // each of which has its own part too.
 const maxGathered = 1 << 20
 
+// maxFollowed is how many long commands' polls are followed at once.
+const maxFollowed = 256
+
 // tools pairs calls with their ends. An end may be told three times: by an event, by
 // the call's output, and for a long command by the output of a later poll.
 type tools struct {
 	open map[string]*call
 	// running has the commands that outlived their calls, by the id that polls use.
 	running map[string]*call
+	// started has the latest of those commands, oldest first.
+	started []*call
 	// ended has the ids of the calls that have results. One is true if only an event told of it.
 	ended map[string]bool
 	// halfTold has the calls for which either an event or an output is still to come.
@@ -98,7 +103,7 @@ func (r *reader) output(rec *record) bool {
 		r.answer(c, merge(c.told, result.Result))
 	case result.process != "":
 		c.process, c.gathered = result.process, result.Content.Text()
-		r.running[c.process] = c
+		r.follow(c)
 		r.Other("running", rec.id, rec.raw)
 	case c.Acts.Shell && result.ExitCode == nil && result.Flag == outcome.NoFlag:
 		c.told, r.halfTold = r.tell(result.Result, false), append(r.halfTold, c)
@@ -106,6 +111,16 @@ func (r *reader) output(rec *record) bool {
 		r.answer(c, r.tell(result.Result, false))
 	}
 	return true
+}
+
+// follow waits for a command's polls. One that it gives up on can still be ended by an event.
+func (t *tools) follow(c *call) {
+	t.running[c.process] = c
+	t.started = append(slices.DeleteFunc(t.started, func(other *call) bool { return t.running[other.process] != other }), c)
+	if oldest := t.started[0]; len(t.started) > maxFollowed {
+		oldest.gathered = ""
+		delete(t.running, oldest.process)
+	}
 }
 
 // poll leaves the exit code to the command that it polls, so that a failure counts once.
