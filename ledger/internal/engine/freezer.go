@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -81,7 +82,20 @@ func (f *freezer) openForWrite(open func() (vfs.File, error)) (vfs.File, error) 
 }
 
 func (f *freezer) Create(name string, c vfs.DiskWriteCategory) (vfs.File, error) {
+	// Pebble syncs the folder only once for a new MANIFEST and the marker that names
+	// it. A power cut could keep the marker alone, and the database would not open.
+	if strings.HasPrefix(f.PathBase(name), "marker.manifest.") {
+		_ = f.writePath(func() error { return f.syncDir(f.PathDir(name)) })
+	}
 	return f.openForWrite(func() (vfs.File, error) { return f.FS.Create(name, c) })
+}
+
+func (f *freezer) syncDir(name string) error {
+	dir, err := f.FS.OpenDir(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
 func (f *freezer) OpenReadWrite(name string, c vfs.DiskWriteCategory, o ...vfs.OpenOption) (vfs.File, error) {
