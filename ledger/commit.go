@@ -76,7 +76,7 @@ func (s *store) commitGroup(jobs []*job) {
 // write stores events, and what the indexers derive from them, in one synced batch.
 func (s *store) write(events []Event) error {
 	if len(events) == 0 {
-		return nil
+		return s.settle()
 	}
 	for i := range events {
 		if events[i].Kind == kindErase {
@@ -113,8 +113,26 @@ func (s *store) write(events []Event) error {
 	}
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	s.tip = newTip
+	s.tip, s.unsettled = newTip, false
 	s.advance(runs, newTip.Seq)
+	return nil
+}
+
+// settle syncs events that an earlier owner wrote and never acknowledged. An append
+// that finds its events among them writes nothing, yet its success says "on disk".
+func (s *store) settle() error {
+	if !s.unsettled || s.stopped {
+		return nil
+	}
+	err := s.engine.Commit(true, writeFormat)
+	if err == nil {
+		err = s.headFile.Note(markOf(s.tip.Head))
+	}
+	if err != nil {
+		s.stop()
+		return failedWrite(err)
+	}
+	s.unsettled = false
 	return nil
 }
 

@@ -15,6 +15,24 @@ func flip(t *testing.T, path string, offset int) {
 	check(t, os.WriteFile(path, data, 0o600))
 }
 
+func TestATableThatTheManifestForgotIsNotDeleted(t *testing.T) {
+	dir := newDir(t)
+	for range 3 {
+		l := openAt(t, dir, Options{})
+		add(t, l, notes(5))
+		check(t, l.Close())
+	}
+	manifests := must(filepath.Glob(dir + "/db/MANIFEST-*"))
+	newest := manifests[len(manifests)-1]
+	check(t, os.Truncate(newest, must(os.Stat(newest)).Size()-1))
+
+	_, err := Open(t.Context(), dir, Options{})
+	wantBrokenAt(t, err, 6)
+	if saved := allEvents(t, openAt(t, dir, Options{Access: Salvage})); len(saved) != 15 {
+		t.Errorf("%d events were saved", len(saved))
+	}
+}
+
 func TestOneBadFileHidesNoEventThatAnotherHolds(t *testing.T) {
 	for name, c := range map[string]struct {
 		spoil func(tables []string, dir string)

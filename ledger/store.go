@@ -54,6 +54,9 @@ type store struct {
 	feed *feed
 	// isReplica says that the replica's file was there when last looked for. It goes with the turn.
 	isReplica bool
+	// unsettled says that the log goes beyond the noted head, so that its end may be
+	// in no more than the system's cache. It goes with the turn.
+	unsettled bool
 	// erasures is read when an index first meets an erased event.
 	erasures func() (erasures, error)
 	// halted is closed when stopped is set.
@@ -105,6 +108,7 @@ func openStore(at site, access Access) (*store, error) {
 	if err := s.load(noted); err != nil {
 		return nil, errors.Join(err, s.engine.Close())
 	}
+	s.unsettled = s.tip.Seq > noted.Seq
 	return s, nil
 }
 
@@ -204,8 +208,20 @@ func (s *store) load(noted Head) error {
 		if _, _, first := s.checkStored(s.log(), nil, nil); first != nil {
 			return first
 		}
+	} else if err == nil {
+		err = s.checkOrphans()
 	}
 	return err
+}
+
+// checkOrphans finds a hole that a damaged MANIFEST leaves in the log, behind a head
+// that is still right because it is in the WAL. It reads the log only on suspicion.
+func (s *store) checkOrphans() error {
+	suspect, err := s.engine.HasOrphan(space{}.prefix())
+	if suspect {
+		_, _, err = s.checkStored(s.log(), &s.tip.Head, nil)
+	}
+	return fromEngine(err)
 }
 
 func (s *store) loadTip(noted Head) error {
