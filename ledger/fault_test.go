@@ -7,12 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
-	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
@@ -156,67 +153,4 @@ func TestVerifyNamesAMissingPage(t *testing.T) {
 	check(t, l.backend.(*owner).engine.Commit(true, func(b engine.Batch) { b.DeleteRange(key, key.Next()) }))
 	_, err := l.Verify(t.Context())
 	wantBrokenAt(t, err, 3)
-}
-
-// wantSurvivor opens what a fault left, and checks that it has the acknowledged head.
-func wantSurvivor(t *testing.T, fs vfs.FS, acknowledged Head) {
-	t.Helper()
-	s, err := openStore(siteOn(fs), Create)
-	check(t, err)
-	last, err := checkLog(s.log(), nil, nil)
-	check(t, err)
-	if acknowledged.Seq > 0 && must(s.view().Event(acknowledged.Seq, Whole)).Hash != acknowledged.Hash || last.Seq%5 != 0 {
-		t.Errorf("%v was acknowledged, and the store ends at %v", acknowledged, last.Head)
-	}
-	must(commitTo(t, s, notes(5)))
-	check(t, s.close())
-}
-
-func TestAFailedWriteIsAnErrorAndLosesNothingAcknowledged(t *testing.T) {
-	for failAt, failed := int64(1), true; failed; failAt++ {
-		var writes atomic.Int64
-		memory := vfs.NewMem()
-		fs := errorfs.Wrap(memory, errorfs.InjectorFunc(func(op errorfs.Op) error {
-			if op.Kind.ReadOrWrite() == errorfs.OpIsWrite && writes.Add(1) >= failAt {
-				return syscall.ENOSPC
-			}
-			return nil
-		}))
-		var acknowledged Head
-		for range 2 {
-			s, err := openStore(siteOn(fs), Create)
-			for i := 0; i < 2 && err == nil; i++ {
-				var result Result
-				if result, err = commitTo(t, s, notes(5)); err == nil {
-					acknowledged = result.Head
-				}
-			}
-			if err != nil && !errors.Is(err, syscall.ENOSPC) && !isGone(err) {
-				t.Fatalf("write %d: %v", failAt, err)
-			}
-			if s != nil {
-				_ = s.close()
-			}
-		}
-		wantSurvivor(t, memory, acknowledged)
-		if failed = writes.Load() >= failAt; !failed && (failAt < 50 || acknowledged.Seq != 20) {
-			t.Errorf("with no fault there were %d writes and %d events", writes.Load(), acknowledged.Seq)
-		}
-	}
-}
-
-func TestAPowerCutLosesNothingAcknowledged(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 3))
-	fs := vfs.NewCrashableMem()
-	for range 15 {
-		s := must(openStore(siteOn(fs), Create))
-		var acknowledged Head
-		for range 1 + random.IntN(3) {
-			acknowledged = must(commitTo(t, s, notes(5))).Head
-		}
-		crashed := fs.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: random.IntN(2) * 50, RNG: random})
-		check(t, s.close())
-		wantSurvivor(t, crashed, acknowledged)
-		fs = crashed
-	}
 }

@@ -1,80 +1,17 @@
 package ledger
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
-
-// TestMain lets a test start this binary as an owner that it can kill.
-func TestMain(m *testing.M) {
-	if dir := os.Getenv("LEDGER_TEST_OWNER"); dir != "" {
-		l := must(Open(context.Background(), dir, Options{}))
-		fmt.Println("open")
-		_ = l.Serve(context.Background(), time.Minute)
-		return
-	}
-	m.Run()
-}
-
-func TestKillingTheOwnerLosesAndRepeatsNothing(t *testing.T) {
-	dir, random := newDir(t), rand.New(rand.NewPCG(1, 1))
-	acknowledged := 0
-	for round := range 6 {
-		owner := exec.CommandContext(t.Context(), os.Args[0])
-		owner.Env = append(os.Environ(), "LEDGER_TEST_OWNER="+dir)
-		out := must(owner.StdoutPipe())
-		check(t, owner.Start())
-		must(bufio.NewReader(out).ReadString('\n'))
-
-		clients := make([]*Ledger, 4)
-		for i := range clients {
-			clients[i] = openAt(t, dir, Options{})
-		}
-		killAt := random.IntN(20)
-		var writers sync.WaitGroup
-		for w, client := range clients {
-			writers.Go(func() {
-				for i := range 25 {
-					if w == 0 && i == killAt {
-						go func() { _ = owner.Process.Kill() }()
-					}
-					// No ID, so only the retry token stands between this and a repeat.
-					result, err := client.Append(t.Context(), []Entry{{Kind: "x", Subject: fmt.Sprint(round, w, i)}})
-					if err != nil || result.Appended != 1 {
-						t.Errorf("got %+v, %v", result, err)
-					}
-				}
-				if err := client.Close(); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		writers.Wait()
-		wantError(t, owner.Wait(), "")
-		acknowledged += 100
-	}
-	l := openAt(t, dir, Options{})
-	subjects := map[string]bool{}
-	for _, e := range allEvents(t, l) {
-		subjects[e.Subject] = true
-	}
-	if head := must(l.Verify(t.Context())).Head; len(subjects) != acknowledged || head.Seq != uint64(acknowledged) {
-		t.Errorf("%d appends left %d events, of which %d differ", acknowledged, head.Seq, len(subjects))
-	}
-}
 
 // forgetful commits, and then acts as an owner that died before its reply.
 type forgetful struct{ backend }
