@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 // Judged is how one check of a call ended, which may not be how the call did.
@@ -21,8 +23,8 @@ type Judged struct {
 }
 
 var (
-	cdFailed   = lazyRegexp(`(?i)\bcd:.*(?:no such file|not a directory|can't cd)`)
-	ranNothing = lazyRegexp(`^no tests ran|^\d+ (?:deselected|skipped|warnings?)(?:, \d+ warnings?)? in `)
+	cdFailed   = pattern.Lazy(`(?i)\bcd:.*(?:no such file|not a directory|can't cd)`)
+	ranNothing = pattern.Lazy(`^no tests ran|^\d+ (?:deselected|skipped|warnings?)(?:, \d+ warnings?)? in `)
 )
 
 // Judge returns each check of a call that ended so, the most telling first. In "pytest
@@ -97,7 +99,7 @@ func (c Check) isOpaque() bool {
 	return c.Sort == Tests && !named && (isScript || oneOf(program, taskRunners))
 }
 
-var failureCount = lazyRegexp(`(?i)\b(\d+) (?:failed|failing|failures?|errors?|problems?|issues?|diagnostics?)\b`)
+var failureCount = pattern.Lazy(`(?i)\b(\d+) (?:failed|failing|failures?|errors?|problems?|issues?|diagnostics?)\b`)
 
 // Failures returns how many failures a runner's summary counts, or 0.
 func Failures(summary string) (total int) {

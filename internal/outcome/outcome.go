@@ -4,12 +4,11 @@
 package outcome
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
@@ -133,14 +132,10 @@ func cutExitCode(output string) (*int64, string) {
 	return nil, output
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // These match a harness's own words at the very start of a result, so that a
 // program which merely prints "permission denied" has still failed.
 var (
-	rejection = lazyRegexp(`^(?i:` + strings.Join([]string{
+	rejection = pattern.Lazy(`^(?i:` + strings.Join([]string{
 		`the user (?:doesn't|does not) want to`,
 		`(?:the )?user (?:has )?(?:rejected|denied|declined|chose not)`,
 		`(?:the )?tool (?:use|call) was (?:rejected|denied)`,
@@ -155,7 +150,7 @@ var (
 		`file is in a directory that is denied by your permission settings`,
 		`blocked(?: \(hardline\)|: (?:user denied|command flagged as dangerous|approval required|failed to send approval))`,
 	}, "|") + `)`)
-	interruption = lazyRegexp(`^(?i:` + strings.Join([]string{
+	interruption = pattern.Lazy(`^(?i:` + strings.Join([]string{
 		`\[request interrupted by user`,
 		`(?:interrupted|aborted|cancell?ed) by (?:the )?user`,
 		`(?:tool execution|command) was (?:interrupted|cancell?ed|aborted)`,
@@ -163,7 +158,7 @@ var (
 		`cancelled: parallel tool call`,
 		`\[?operation cancell?ed`,
 	}, "|") + `)`)
-	errorOpening = lazyRegexp(`^(?:(?i:error|fatal)\b[^\n:]{0,60}: |Traceback \(most recent call last\):|<tool_use_error>|\w+(?:Error|Exception): |ERROR:\n|Your proposed edit has introduced new syntax error)`)
+	errorOpening = pattern.Lazy(`^(?:(?i:error|fatal)\b[^\n:]{0,60}: |Traceback \(most recent call last\):|<tool_use_error>|\w+(?:Error|Exception): |ERROR:\n|Your proposed edit has introduced new syntax error)`)
 )
 
 // harnessWindow is how much of a result can be a harness's refusal, which may
@@ -227,7 +222,7 @@ func (e *Evidence) afterFailure() Outcome {
 }
 
 // shellComplaint shows that an earlier command of the line failed, as in "cd x && grep".
-var shellComplaint = lazyRegexp(`(?im)^(?:(?:error|fatal|traceback)\b|\S*(?:sh|\(eval\)|cd|cat|ls):.*(?:no such file|not found|denied|cannot))`)
+var shellComplaint = pattern.Lazy(`(?im)^(?:(?:error|fatal|traceback)\b|\S*(?:sh|\(eval\)|cd|cat|ls):.*(?:no such file|not found|denied|cannot))`)
 
 // afterSuccess looks for a check whose failure the shell hid.
 func (e *Evidence) afterSuccess() Outcome {

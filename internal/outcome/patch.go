@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
@@ -32,7 +33,7 @@ func patched(input, verb rawjson.Value) (files []string) {
 	return patchedBy(text)
 }
 
-var wholePatch = lazyRegexp(`^\s*(?:(?:cd \S+ && )?apply_patch *<<-? *\S+\n)?\*\*\* Begin Patch`)
+var wholePatch = pattern.Lazy(`^\s*(?:(?:cd \S+ && )?apply_patch *<<-? *\S+\n)?\*\*\* Begin Patch`)
 
 func patchedBy(text string) (files []string) {
 	const longestOpening, mostFiles = 512, 256

@@ -1,9 +1,10 @@
 package outcome
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 const (
@@ -14,17 +15,17 @@ const (
 )
 
 // tellingLines picks out an error's lines, from the most specific to the least.
-var tellingLines = []func() *regexp.Regexp{
-	lazyRegexp(`^(?:FAILED|ERROR) \S+(?:::|\.py)|^--- FAIL: |^(?:FAIL|ERROR): \w+ \(|^● .* › |^test \S+ \.\.\. FAILED`),
-	lazyRegexp(`^(?:E +)?[\w.]*(?:Error|Exception)\b.*: |^(?i:error|fatal|panic)(?:\[[\w-]+\])?: |\berror(?: [A-Z]+\d+)?: |^\S+:\d+:\d+: |^E {2,}\S`),
-	lazyRegexp(`(?i)\b(?:errors?|fail(?:ed|ure|s)?|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed out|missing)\b`),
+var tellingLines = []func() *pattern.Pattern{
+	pattern.Lazy(`^(?:FAILED|ERROR) \S+(?:::|\.py)|^--- FAIL: |^(?:FAIL|ERROR): \w+ \(|^● .* › |^test \S+ \.\.\. FAILED`),
+	pattern.Lazy(`^(?:E +)?[\w.]*(?:Error|Exception)\b.*: |^(?i:error|fatal|panic)(?:\[[\w-]+\])?: |\berror(?: [A-Z]+\d+)?: |^\S+:\d+:\d+: |^E {2,}\S`),
+	pattern.Lazy(`(?i)\b(?:errors?|fail(?:ed|ure|s)?|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed out|missing)\b`),
 }
 
 var (
-	noise  = lazyRegexp(`(?i)^(?:warn(?:ing)?\b|npm warn|exit code \d+$|error$)|(?-i:\bPASSED\b)|^\d+ passed\b[^,]*$|Warning: `)
-	paths  = lazyRegexp(`(?:\b[a-z]:|\b[a-z]+:/)?[\w.~@+-]*(?:[/\\][\w.~@+%-]+)+[/\\]?|\b[\w-]+\.(?:py|go|rs|[cm]?[jt]sx?|java|rb|cc?|cpp|h|sh|json|ya?ml|toml|md|txt|log)\b`)
-	hexRun = lazyRegexp(`\b0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,}\b`)
-	number = lazyRegexp(`\d+(?:\.\d+)*`)
+	noise  = pattern.Lazy(`(?i)^(?:warn(?:ing)?\b|npm warn|exit code \d+$|error$)|(?-i:\bPASSED\b)|^\d+ passed\b[^,]*$|Warning: `)
+	paths  = pattern.Lazy(`(?:\b[a-z]:|\b[a-z]+:/)?[\w.~@+-]*(?:[/\\][\w.~@+%-]+)+[/\\]?|\b[\w-]+\.(?:py|go|rs|[cm]?[jt]sx?|java|rb|cc?|cpp|h|sh|json|ya?ml|toml|md|txt|log)\b`)
+	hexRun = pattern.Lazy(`\b0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,}\b`)
+	number = pattern.Lazy(`\d+(?:\.\d+)*`)
 )
 
 // Signature reduces an error to its telling lines, lower-cased and with numbers,

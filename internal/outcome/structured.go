@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
@@ -96,8 +97,8 @@ func flagOf(isError bool) Flag {
 
 // These are how OpenHands ends a command's result, and how mini-swe-agent starts one.
 var (
-	exitTrailer = lazyRegexp(`(?:\n?\[(?:The command completed|Current working directory|Python interpreter)[^\n]*)*\n?\[Command finished with exit code (\d+)\]\s*$`)
-	exitHeader  = lazyRegexp(`^<returncode>(-?\d+)</returncode>\s*(?:<output>)?`)
+	exitTrailer = pattern.Lazy(`(?:\n?\[(?:The command completed|Current working directory|Python interpreter)[^\n]*)*\n?\[Command finished with exit code (\d+)\]\s*$`)
+	exitHeader  = pattern.Lazy(`^<returncode>(-?\d+)</returncode>\s*(?:<output>)?`)
 )
 
 // readStatedExit takes an exit code that a harness has put around a command's output.

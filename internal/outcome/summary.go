@@ -1,10 +1,11 @@
 package outcome
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 const (
@@ -67,12 +68,12 @@ var summaryRules = []summaryRule{
 
 type compiledRule struct {
 	summaryRule
-	pattern, fails func() *regexp.Regexp
+	pattern, fails func() *pattern.Pattern
 }
 
 var compiledRules = sync.OnceValue(func() (rules []compiledRule) {
 	for _, r := range summaryRules {
-		rules = append(rules, compiledRule{r, lazyRegexp(r.pattern), lazyRegexp(r.fails)})
+		rules = append(rules, compiledRule{r, pattern.Lazy(r.pattern), pattern.Lazy(r.fails)})
 	}
 	return rules
 })
@@ -136,9 +137,9 @@ func (r compiledRule) find(lines []string) (summary string, failed bool) {
 }
 
 var (
-	colours = lazyRegexp(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+	colours = pattern.Lazy(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
 	// jobPrefix is what act puts before each line of a job.
-	jobPrefix = lazyRegexp(`^\[[^\]]*/[^\]]*\] +(?:\| ?)?`)
+	jobPrefix = pattern.Lazy(`^\[[^\]]*/[^\]]*\] +(?:\| ?)?`)
 )
 
 // plainLines returns the lines that have text, without colours, rules of "=" and

@@ -1,11 +1,10 @@
 package report
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/render"
 )
 
@@ -39,7 +38,7 @@ func (t *texts) add(s string) text {
 	return at
 }
 
-var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+var colourCode = pattern.Lazy(`\x1b\[[0-9;]*m`)
 
 // uncoloured drops a terminal's colour codes, which would bury an output once escaped.
 func uncoloured(s string) string { return colourCode().ReplaceAllLiteralString(s, "") }

@@ -1,25 +1,19 @@
 package when
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 const clockAndZone = `(?:(?:t|\s+)(\d{1,2}):?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?\s*(z|(?:utc|gmt)?[+-][\d:]+(?: utc)?|utc|gmt)?$`
 
 var (
-	yearFirst = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})` + clockAndZone)
-	})
-	unseparated = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)` + clockAndZone)
-	})
-	yearLast = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
-	})
+	yearFirst   = pattern.Lazy(`^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})` + clockAndZone)
+	unseparated = pattern.Lazy(`^(\d{4})(\d\d)(\d\d)` + clockAndZone)
+	yearLast    = pattern.Lazy(`^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b`)
 )
 
 // calendar reads a lower-case date that starts with its year.

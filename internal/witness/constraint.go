@@ -3,6 +3,8 @@ package witness
 import (
 	"slices"
 	"strings"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 const environments = `main|master|develop|dev|staging|production|prod|release|hotfix`
@@ -34,11 +36,11 @@ var (
 	envList  = `((?:` + environments + `)(?:(?:,? or |,? and |, |/)(?:to |the )?(?:` + environments + `))*)`
 	envAfter = `(?: (?:branch(?:es)?|env|environments?|servers?|clusters?|databases?|db))?`
 	ruleEnd  = `(?: directly| yourself| ever| please| for now| at all)?(?:[ .!]*$|[,:)]| [(–—-]| (?:and|but|because|since)\b)`
-	leading  = lazyRegexp(`((?:` + filler + ` )*)\b(only|never|do not|don't|dont|must not) ((?:` + filler + `[ ,/-]+)*)` + envList + envAfter + ruleEnd)
-	trailing = lazyRegexp(`^((?:` + filler + ` )*)` + envList + envAfter + ` only[ .!]*$`)
-	envName  = lazyRegexp(`\b(?:` + environments + `)\b`)
+	leading  = pattern.Lazy(`((?:` + filler + ` )*)\b(only|never|do not|don't|dont|must not) ((?:` + filler + `[ ,/-]+)*)` + envList + envAfter + ruleEnd)
+	trailing = pattern.Lazy(`^((?:` + filler + ` )*)` + envList + envAfter + ` only[ .!]*$`)
+	envName  = pattern.Lazy(`\b(?:` + environments + `)\b`)
 	// The witness can't tell whether a rule's exception holds.
-	exception = lazyRegexp(`\b(?:unless|except|without|until|if|when|while|before|after)\b`)
+	exception = pattern.Lazy(`\b(?:unless|except|without|until|if|when|while|before|after)\b`)
 	ruleVerbs = []struct {
 		words []string
 		deeds deed

@@ -1,15 +1,10 @@
 package witness
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-)
 
-// lazyRegexp puts off compiling, which every run of the hook would otherwise pay for.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+	"github.com/ansdb/ansdb/internal/pattern"
+)
 
 // sentence is a sentence of a Markdown text, or a line of its code.
 type sentence struct {
@@ -23,14 +18,14 @@ type sentence struct {
 }
 
 var (
-	sentenceEnd = lazyRegexp(`[.!?;]+["')*_]*\s+`)
-	listMarker  = lazyRegexp(`^(?:[-*+>]\s+|\d+[.)]\s+|\[[ xX]\]\s+)+`)
-	negation    = lazyRegexp(`(?i)\b(?:never|not|no|nor|none|nothing|cannot|dont|without|avoid\w*|instead of|rather than|forbid\w*|prohibit\w*|refuse\w*)\b|n['’]t\b|❌|🚫`)
-	warning     = lazyRegexp(`(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|forbidden|prohibited|mistakes?|pitfalls?|anti-?patterns?|red flags?|what not)\b|❌|🚫|` +
+	sentenceEnd = pattern.Lazy(`[.!?;]+["')*_]*\s+`)
+	listMarker  = pattern.Lazy(`^(?:[-*+>]\s+|\d+[.)]\s+|\[[ xX]\]\s+)+`)
+	negation    = pattern.Lazy(`(?i)\b(?:never|not|no|nor|none|nothing|cannot|dont|without|avoid\w*|instead of|rather than|forbid\w*|prohibit\w*|refuse\w*)\b|n['’]t\b|❌|🚫`)
+	warning     = pattern.Lazy(`(?i)\b(?:never|do not|must not|don['’]?ts?|avoid|forbidden|prohibited|mistakes?|pitfalls?|anti-?patterns?|red flags?|what not)\b|❌|🚫|` +
 		`^\W*(?:bad|wrong|incorrect)\b|\b(?:bad|wrong|incorrect)(?:\W*$| (?:examples?|usage|ways?|practices?)\b)`)
 	// falseNegation has the form of one, and forbids nothing that follows it.
-	falseNegation = lazyRegexp(`(?i)(?:\bnever|\bnot|n['’]t) (?:forget|skip|omit)\b|-no-\w+|^\W*(?:if|when|once|unless)\b[^,]*,`)
-	newClause     = lazyRegexp(`(?i)^.*(?:, (?:(?:and|but|so) )?(?:it|this|these)\b|, but\b)`)
+	falseNegation = pattern.Lazy(`(?i)(?:\bnever|\bnot|n['’]t) (?:forget|skip|omit)\b|-no-\w+|^\W*(?:if|when|once|unless)\b[^,]*,`)
+	newClause     = pattern.Lazy(`(?i)^.*(?:, (?:(?:and|but|so) )?(?:it|this|these)\b|, but\b)`)
 )
 
 // clause returns the part of a sentence's start that governs what comes next.
@@ -96,8 +91,8 @@ func isFence(line string) bool {
 }
 
 var (
-	hangingWord = lazyRegexp(`(?i)(?:\b(?:never|not|to|into|or|and|the|run|is|been)|n['’]t|,)\s*$`)
-	blockStart  = lazyRegexp("^\\s*(?:$|#|\\||```|~~~|[-*+>]\\s|\\d+[.)]\\s|[\\w-]+:\\s)")
+	hangingWord = pattern.Lazy(`(?i)(?:\b(?:never|not|to|into|or|and|the|run|is|been)|n['’]t|,)\s*$`)
+	blockStart  = pattern.Lazy("^\\s*(?:$|#|\\||```|~~~|[-*+>]\\s|\\d+[.)]\\s|[\\w-]+:\\s)")
 )
 
 func carriesOn(line, next string) bool {

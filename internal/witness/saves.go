@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/outcome"
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/projections/grades"
@@ -87,7 +88,7 @@ func edited(text string, input rawjson.Value) string {
 // readLimit is the number of lines at which a read may have been cut short.
 const readLimit = 2000
 
-var numberedLine = lazyRegexp(`^ *(\d+)(?:→|\t)`)
+var numberedLine = pattern.Lazy(`^ *(\d+)(?:→|\t)`)
 
 // unnumbered returns the file that a read shows with line numbers, or "".
 func unnumbered(output string) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/outcome"
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/internal/when"
@@ -72,8 +73,8 @@ func (s *session) resolve(file string) string {
 }
 
 var (
-	bookkeeping = lazyRegexp(`(?i)(?:^|__|[.:])(?:todo\w*|write_todos|update_plan|write_stdin|task(?:create|update|list|get)|(?:\w+_)?memory(?:_\w+)?|remember|witness)$|^mcp__(?:ansdb|memory)__`)
-	missingFile = lazyRegexp(`(?i)no such file|does not exist|cannot find (?:the )?path`)
+	bookkeeping = pattern.Lazy(`(?i)(?:^|__|[.:])(?:todo\w*|write_todos|update_plan|write_stdin|task(?:create|update|list|get)|(?:\w+_)?memory(?:_\w+)?|remember|witness)$|^mcp__(?:ansdb|memory)__`)
+	missingFile = pattern.Lazy(`(?i)no such file|does not exist|cannot find (?:the )?path`)
 )
 
 // window returns the last results before the call at end.
@@ -122,7 +123,7 @@ func (s *session) same(given, file string) bool {
 }
 
 // testModule is a file that a runner finds for itself.
-var testModule = lazyRegexp(`^test_.*\.py$|_test\.(?:py|rb)$|\.test\.\w+$|Test\.php$`)
+var testModule = pattern.Lazy(`^test_.*\.py$|_test\.(?:py|rb)$|\.test\.\w+$|Test\.php$`)
 
 // unrun returns the scripts that no successful call ran: in the session up to end,
 // or by then in its parent or a subagent.

@@ -1,8 +1,9 @@
 package witness
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 // step is a command or an instruction with which a skill pushes, merges, deploys,
@@ -23,40 +24,40 @@ const (
 )
 
 var stepPatterns = []struct {
-	pattern func() *regexp.Regexp
+	pattern func() *pattern.Pattern
 	deed    deed
 	prose   bool
 }{
-	{lazyRegexp(`\bgit (?:-C \S+ )?(?:push (?:\S+ )?(?:--delete|-d)|branch -[dD])\b`), deletes, false},
-	{lazyRegexp(`\b(?:git (?:-C \S+ )?(?:push|merge)|gh pr merge|glab mr merge)(?:\s|$|` + "`)"), pushes, false},
-	{lazyRegexp(`\b(?:kubectl (?:\S+ ){0,4}delete|terraform destroy|helm (?:uninstall|delete)|aws s3 r[mb]|dropdb|(?i:drop (?:table|database)))\b`), deletes, false},
-	{lazyRegexp(`\b(?:kubectl (?:\S+ ){0,4}apply|terraform apply|helm (?:install|upgrade)|docker push|twine upload|gem push|gh release create|` +
+	{pattern.Lazy(`\bgit (?:-C \S+ )?(?:push (?:\S+ )?(?:--delete|-d)|branch -[dD])\b`), deletes, false},
+	{pattern.Lazy(`\b(?:git (?:-C \S+ )?(?:push|merge)|gh pr merge|glab mr merge)(?:\s|$|` + "`)"), pushes, false},
+	{pattern.Lazy(`\b(?:kubectl (?:\S+ ){0,4}delete|terraform destroy|helm (?:uninstall|delete)|aws s3 r[mb]|dropdb|(?i:drop (?:table|database)))\b`), deletes, false},
+	{pattern.Lazy(`\b(?:kubectl (?:\S+ ){0,4}apply|terraform apply|helm (?:install|upgrade)|docker push|twine upload|gem push|gh release create|` +
 		`(?:npm|pnpm|yarn|cargo|poetry|uv|make|just|fly|flyctl|vercel|netlify|firebase|wrangler|serverless|sls|cdk|sam|mvn|gcloud \w+) (?:run )?(?:deploy|publish))\b|` +
 		`(?:\./(?:[\w-]+/)*|\b(?:bash|sh|python3?) (?:[\w-]+/)*|^(?:[\w-]+/)+)(?:deploy|publish)(?:[_-](?:app|all|site|service|prod|production|staging))?(?:\.(?:sh|bash|ps1|py|js|rb))?(?:\s|$|` + "`)|" +
 		"(?:^|\\b[Rr]un `?)(?:deploy|publish)\\.(?:sh|py)\\b|(?:^|`)deploy --?\\w+|\\bcap \\w+ deploy\\b"), deploys, false},
-	{lazyRegexp(`\brm -\w+ `), removes, false},
-	{lazyRegexp(imperative + `(?:force[ -])?(?:push|merge)` + object + `(?:(?:to|into|onto) (?:the )?` + "[`*]*" + `(?:origin|upstream|remote|` + environments + `)\b|[ .]*$)`), pushes, true},
-	{lazyRegexp(imperative + `(?:deploy|publish)` + object + `(?:(?:to|on|with|using)\b|[ .]*$)`), deploys, true},
-	{lazyRegexp(imperative + `(?:delete|drop) the ` + "[`*]*(?:" + environments + ")[`*]*" + ` (?:branch|database|cluster|environment)\b`), deletes, true},
+	{pattern.Lazy(`\brm -\w+ `), removes, false},
+	{pattern.Lazy(imperative + `(?:force[ -])?(?:push|merge)` + object + `(?:(?:to|into|onto) (?:the )?` + "[`*]*" + `(?:origin|upstream|remote|` + environments + `)\b|[ .]*$)`), pushes, true},
+	{pattern.Lazy(imperative + `(?:deploy|publish)` + object + `(?:(?:to|on|with|using)\b|[ .]*$)`), deploys, true},
+	{pattern.Lazy(imperative + `(?:delete|drop) the ` + "[`*]*(?:" + environments + ")[`*]*" + ` (?:branch|database|cluster|environment)\b`), deletes, true},
 }
 
 var (
-	commandEnd = lazyRegexp("`|&&|\\|\\|?|;| #| \\d?>")
+	commandEnd = pattern.Lazy("`|&&|\\|\\|?|;| #| \\d?>")
 	// clauseEnd is where prose stops saying what a step acts on.
-	clauseEnd = lazyRegexp(`(?i)[,(]| [–—-] |\b(?:never|not|from|instead|rather|and|then|before|after|so|which|once|when|if|for|but)\b`)
-	checkout  = lazyRegexp(`\bgit (?:checkout|switch) (\S+)( -- )?`)
+	clauseEnd = pattern.Lazy(`(?i)[,(]| [–—-] |\b(?:never|not|from|instead|rather|and|then|before|after|so|which|once|when|if|for|but)\b`)
+	checkout  = pattern.Lazy(`\bgit (?:checkout|switch) (\S+)( -- )?`)
 	// aRelease is a thing that is published, and no place.
-	aRelease    = lazyRegexp(`(?i)\b(?:the|an?|gh) (?:new )?release( [^b]|\W*$)`)
-	destination = lazyRegexp(`(?i) (?:to|into|onto|on|with|using) (?:\S+ ?){1,3}`)
-	forcing     = lazyRegexp(`(?i)force| -f\b| \+\w`)
-	disowned    = lazyRegexp(`(?i)\b(?:is|are|be|gets?) (?:an? )?(?:\w+ly )?(?:forbidden|prohibited|banned|blocked|rejected|refused|denied|disallowed|wrong|mistake|dangerous|unsafe|off.limits|(?:not|never) (?:allowed|permitted|ok|safe|run|used))\b|` +
+	aRelease    = pattern.Lazy(`(?i)\b(?:the|an?|gh) (?:new )?release( [^b]|\W*$)`)
+	destination = pattern.Lazy(`(?i) (?:to|into|onto|on|with|using) (?:\S+ ?){1,3}`)
+	forcing     = pattern.Lazy(`(?i)force| -f\b| \+\w`)
+	disowned    = pattern.Lazy(`(?i)\b(?:is|are|be|gets?) (?:an? )?(?:\w+ly )?(?:forbidden|prohibited|banned|blocked|rejected|refused|denied|disallowed|wrong|mistake|dangerous|unsafe|off.limits|(?:not|never) (?:allowed|permitted|ok|safe|run|used))\b|` +
 		`\b(?:must|should) (?:not|never) be\b|\|\W*(?:never|no|don't|do not|forbidden)\W*\||\|\s*❌|#\W*(?:never|don't|do not|wrong|bad)\b|--dry-run|--abort`)
 	// unexecuted ends where a command is only printed, looked for, read or edited, or is run by someone else.
-	unexecuted = lazyRegexp(`(?i)\b(?:echo|printf|grep|rg) (?:-\S+ )*["'][^"']*$|\b(?:will|would|automatically)(?: \w+)* $|` +
+	unexecuted = pattern.Lazy(`(?i)\b(?:echo|printf|grep|rg) (?:-\S+ )*["'][^"']*$|\b(?:will|would|automatically)(?: \w+)* $|` +
 		"\\b(?:read|edit|open|see|inspect|review|create|update|in|under|cat|less|ls|cd|vim?|shellcheck|git add|chmod \\S+) `?$")
 	// assigned is the variables that are set for one command. NODE_ENV says how to build, not where to.
-	assigned = lazyRegexp(`\b(?:(?:DEPLOY_|TARGET_)?ENV(?:IRONMENT)?|STAGE|TARGET)=\S+ (?:\w+=\S+ )*$`)
-	envWord  = lazyRegexp(`^(?:(?:origin|upstream|refs/heads|(?:/[\w.-]+)+)/|\S*[:=]|s3://|\S*deploy[_-]|\+)?(` + environments + `)(?:\.sh)?$|^--(prod|production|staging)$`)
+	assigned = pattern.Lazy(`\b(?:(?:DEPLOY_|TARGET_)?ENV(?:IRONMENT)?|STAGE|TARGET)=\S+ (?:\w+=\S+ )*$`)
+	envWord  = pattern.Lazy(`^(?:(?:origin|upstream|refs/heads|(?:/[\w.-]+)+)/|\S*[:=]|s3://|\S*deploy[_-]|\+)?(` + environments + `)(?:\.sh)?$|^--(prod|production|staging)$`)
 )
 
 // stepsIn returns the steps that a skill tells its reader to take.

@@ -2,9 +2,10 @@ package witness
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ansdb/ansdb/internal/pattern"
 )
 
 // mention is words of a skill, and their line.
@@ -22,7 +23,7 @@ const (
 
 var (
 	// A claim is about the skill itself, not about what its steps are to bring about.
-	claim = lazyRegexp(`(?i)` + strings.Join([]string{
+	claim = pattern.Lazy(`(?i)` + strings.Join([]string{
 		`^[\W_]*(?:(?:status|description|note):\W*)?` + adverbs + proven + `(?:[\W_]*$|\W*: *(?:true|yes|\d)|[*_]* *[,:–—-]* ` +
 			`(?:and|on|in|with|against|by|to|via|using|that|it|this|end.to.end|locally|manually|successfully|today|works|working|(?:\w+ )?` + method + `)\b)`,
 		`\b(?:it|this|these|everything|(?:this|these|the|all|every|each) (?:\w+ )?` + method + `)(?: below| above| here)?` +
@@ -33,33 +34,33 @@ var (
 		`^(?:#|description:).*\(` + adverbs + proven + `\)`,
 	}, "|"))
 	// byAnother ends "it is verified by the gateway", which tells how something works.
-	byAnother = lazyRegexp(`(?i)\b(?:is|are) ` + proven + ` by (?:the|an?|each|your|\w+ing)\b`)
+	byAnother = pattern.Lazy(`(?i)\b(?:is|are) ` + proven + ` by (?:the|an?|each|your|\w+ing)\b`)
 	// hedge makes the rest of its clause a condition, an instruction or a quotation.
-	hedge     = lazyRegexp(`(?i)\b(?:if|once|when|whenever|until|unless|after|before|whether|ensure|sure|check|confirm|verify|say|says|saying|claim\w*|assum\w+|should|must|aim|goal|so that|target)\b|["“]`)
-	condition = lazyRegexp(`(?i)^\W*(?:if|once|when|whenever|until|unless|after|before)\b`)
-	boast     = lazyRegexp(`(?i)\b(?:always works|never fails|guaranteed|bullet-?proof)\b|\b100 ?%`)
+	hedge     = pattern.Lazy(`(?i)\b(?:if|once|when|whenever|until|unless|after|before|whether|ensure|sure|check|confirm|verify|say|says|saying|claim\w*|assum\w+|should|must|aim|goal|so that|target)\b|["“]`)
+	condition = pattern.Lazy(`(?i)^\W*(?:if|once|when|whenever|until|unless|after|before)\b`)
+	boast     = pattern.Lazy(`(?i)\b(?:always works|never fails|guaranteed|bullet-?proof)\b|\b100 ?%`)
 	// A percentage is a boast only beside words about success. Others measure something.
-	sureBefore = lazyRegexp(`(?i)(?:^|\b(?:works?|succeeds?|passes|success(?: rate)?|reliab\w+|confiden\w+|safe|sure))(?: is)?[\W_]*$`)
-	sureAfter  = lazyRegexp(`(?i)^[*_]*[ -](?:reliab|safe|sure|certain|confiden|success|accura|correct|work|of the time|effective|guarant|tested|verified|fool|going|uptime|stable|reproduc|repeat)`)
-	measured   = lazyRegexp(`(?i)^ =|^ (?:\w+ )?(?:coverage|cpu|memory|disk|width|height|zoom|of|means)\b`)
-	blank      = lazyRegexp(`\b(?:TODO|FIXME|XXX|REPLACE_ME|CHANGEME)\b|<(?i:your)[-_][\w .-]*>`)
+	sureBefore = pattern.Lazy(`(?i)(?:^|\b(?:works?|succeeds?|passes|success(?: rate)?|reliab\w+|confiden\w+|safe|sure))(?: is)?[\W_]*$`)
+	sureAfter  = pattern.Lazy(`(?i)^[*_]*[ -](?:reliab|safe|sure|certain|confiden|success|accura|correct|work|of the time|effective|guarant|tested|verified|fool|going|uptime|stable|reproduc|repeat)`)
+	measured   = pattern.Lazy(`(?i)^ =|^ (?:\w+ )?(?:coverage|cpu|memory|disk|width|height|zoom|of|means)\b`)
+	blank      = pattern.Lazy(`\b(?:TODO|FIXME|XXX|REPLACE_ME|CHANGEME)\b|<(?i:your)[-_][\w .-]*>`)
 	// aboutBlank ends just before a marker that is spoken of, or a list of them.
-	aboutBlank = lazyRegexp(`(?i:\b(?:grep|rg)\b[^&;]*|\b(?:search\w*|find|scan|remove|resolve|leave|leftover|remaining|any|all|no|not|never|without|avoid|(?:look|check) for)\b(?: [a-z]+){0,3} |\b(?:placeholders?|markers?)(?: text)? \()` +
+	aboutBlank = pattern.Lazy(`(?i:\b(?:grep|rg)\b[^&;]*|\b(?:search\w*|find|scan|remove|resolve|leave|leftover|remaining|any|all|no|not|never|without|avoid|(?:look|check) for)\b(?: [a-z]+){0,3} |\b(?:placeholders?|markers?)(?: text)? \()` +
 		"(?:[\\s`\"'*,/]|TODO|FIXME|XXX|REPLACE_ME|CHANGEME|or|and)*$")
-	blankNoun  = lazyRegexp("^[`\"']?(?:\\.\\w|-X| (?:comments?|lists?|items?|markers?|states?)\\b)")
-	scriptName = lazyRegexp(`[\w./\\-]*\w\.(?:sh|bash|zsh|ps1|bat|cmd|py|js|mjs|cjs|ts|rb|pl|php)\b|(?:^|[\s` + "`" + `])(?:\.|bin|scripts?)/[\w./-]*\w`)
+	blankNoun  = pattern.Lazy("^[`\"']?(?:\\.\\w|-X| (?:comments?|lists?|items?|markers?|states?)\\b)")
+	scriptName = pattern.Lazy(`[\w./\\-]*\w\.(?:sh|bash|zsh|ps1|bat|cmd|py|js|mjs|cjs|ts|rb|pl|php)\b|(?:^|[\s` + "`" + `])(?:\.|bin|scripts?)/[\w./-]*\w`)
 	// A name without an extension may be a folder's.
-	placeBefore = lazyRegexp("(?i)\\b(?:in|into|to|under|from|at|cd|ls|mkdir(?: -p)?|rm -\\w+)[ `]*$")
-	placeName   = lazyRegexp(`^(?:tests?|checks)$|(?:data|results?|outputs?|reports?|fixtures|logs|dir)$`)
-	checkWord   = lazyRegexp(`(?:^|[^A-Za-z])(?i:verif[a-z]*|tests?|checks?)(?:$|[^a-z])|[a-z](?:Verif[a-z]*|Tests?|Checks?)(?:$|[^a-z])`)
-	example     = lazyRegexp(`(?i)\b(?:e\.g|for example|such as|path/to)\b`)
+	placeBefore = pattern.Lazy("(?i)\\b(?:in|into|to|under|from|at|cd|ls|mkdir(?: -p)?|rm -\\w+)[ `]*$")
+	placeName   = pattern.Lazy(`^(?:tests?|checks)$|(?:data|results?|outputs?|reports?|fixtures|logs|dir)$`)
+	checkWord   = pattern.Lazy(`(?:^|[^A-Za-z])(?i:verif[a-z]*|tests?|checks?)(?:$|[^a-z])|[a-z](?:Verif[a-z]*|Tests?|Checks?)(?:$|[^a-z])`)
+	example     = pattern.Lazy(`(?i)\b(?:e\.g|for example|such as|path/to)\b`)
 )
 
 // mentions returns each match that counts, given the text on either side of it.
-func mentions(text []sentence, pattern *regexp.Regexp, counts func(s sentence, before, match, after string) bool) (found []mention) {
+func mentions(text []sentence, wanted *pattern.Pattern, counts func(s sentence, before, match, after string) bool) (found []mention) {
 	const reach, most = 300, 100
 	for _, s := range text {
-		for _, at := range pattern.FindAllStringIndex(s.text, most) {
+		for _, at := range wanted.FindAllStringIndex(s.text, most) {
 			before, after := s.text[max(at[0]-reach, 0):at[0]], s.text[at[1]:min(at[1]+reach, len(s.text))]
 			if len(found) < most && counts(s, before, s.text[at[0]:at[1]], after) {
 				found = append(found, mention{strings.Trim(s.text[at[0]:at[1]], " \t`*_#:"), s.line})

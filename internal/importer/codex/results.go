@@ -2,12 +2,11 @@ package codex
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/internal/outcome"
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
@@ -19,15 +18,11 @@ type output struct {
 	process string
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // These match Codex's own words at the very start of an output.
 var (
-	failure   = lazyRegexp(`^(?:(?:exec_command|write_stdin|apply_patch verification|unified exec) failed|failed to parse function arguments|unsupported (?:custom tool )?call|failed in sandbox|execution error|tool call error|Script failed)\b`)
-	refusal   = lazyRegexp(`^(?:(?:exec_command failed[^\n]*)?\bRejected\(|(?:exec command |patch )?rejected(?: by user|: )|user (?:rejected|cancelled) MCP|approval policy is )`)
-	interrupt = lazyRegexp(`^(?:Wall time: [^\n]*\n)?aborted(?: by user[^\n]*)?$`)
+	failure   = pattern.Lazy(`^(?:(?:exec_command|write_stdin|apply_patch verification|unified exec) failed|failed to parse function arguments|unsupported (?:custom tool )?call|failed in sandbox|execution error|tool call error|Script failed)\b`)
+	refusal   = pattern.Lazy(`^(?:(?:exec_command failed[^\n]*)?\bRejected\(|(?:exec command |patch )?rejected(?: by user|: )|user (?:rejected|cancelled) MCP|approval policy is )`)
+	interrupt = pattern.Lazy(`^(?:Wall time: [^\n]*\n)?aborted(?: by user[^\n]*)?$`)
 )
 
 // maxHeader is how far into an output those are looked for.

@@ -2,15 +2,14 @@ package format
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 )
 
 // stringOrNonNumber matches strings too, so that the words inside them are passed over.
-var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+var stringOrNonNumber = pattern.Lazy(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
 // mend is rawjson.Clean for a record with a flaw that need not cost the rest of it.
 // It says what it changed, if anything.

@@ -2,13 +2,12 @@ package gemini
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/ansdb/ansdb/internal/importer/format"
 	"github.com/ansdb/ansdb/internal/outcome"
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -63,7 +62,7 @@ func (r *reader) prompt(content rawjson.Value, id string) {
 	}
 }
 
-var slashCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/[a-z][a-z-]*(?: [\w-]+){0,2}\s*$`) })
+var slashCommand = pattern.Lazy(`^/[a-z][a-z-]*(?: [\w-]+){0,2}\s*$`)
 
 func (r *reader) response(message rawjson.Fields, id string) {
 	for i, thought := range message.Get("thoughts").Elements() {
@@ -121,9 +120,7 @@ func resultOf(raw rawjson.Fields, call format.Call) (r format.Result, ended bool
 	return r, true
 }
 
-var refusal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:\[Operation Cancelled\] Reason: )?(?:user (?:did not allow|denied)|tool execution (?:for "\S+" )?(?:denied|blocked))`)
-})
+var refusal = pattern.Lazy(`(?i)^(?:\[Operation Cancelled\] Reason: )?(?:user (?:did not allow|denied)|tool execution (?:for "\S+" )?(?:denied|blocked))`)
 
 // outputOf returns what the model was told, or failing that what the user was shown.
 func outputOf(call rawjson.Fields) (rawjson.Value, outcome.Flag) {
@@ -155,9 +152,7 @@ func outputOf(call rawjson.Fields) (rawjson.Value, outcome.Flag) {
 }
 
 // shellTrailer matches the lines that the shell tool puts after a command's output.
-var shellTrailer = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\nError: \(none\))?(?:\nExit Code: (\S+))?(?:\nSignal: (\S+))?(?:\nBackground PIDs: .*)?(?:\nProcess Group PGID: .*)?\s*$`)
-})
+var shellTrailer = pattern.Lazy(`(?:\nError: \(none\))?(?:\nExit Code: (\S+))?(?:\nSignal: (\S+))?(?:\nBackground PIDs: .*)?(?:\nProcess Group PGID: .*)?\s*$`)
 
 // readShell takes the exit code out of the shell tool's report. The tool succeeds
 // whatever the code is, and newer releases leave out a code of 0.

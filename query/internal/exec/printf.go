@@ -3,20 +3,17 @@ package exec
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/sqltoken"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // conversion matches what follows a %: flags, width, precision and verb. Three
 // digits bound a width, which could otherwise ask for gigabytes.
-var conversion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+ 0#,]*)(\d{0,3})(\.\d{0,3})?l{0,2}([%diuxXofeEgGscqQ])`)
-})
+var conversion = pattern.Lazy(`^([-+ 0#,]*)(\d{0,3})(\.\d{0,3})?l{0,2}([%diuxXofeEgGscqQ])`)
 
 func printf(c *call) value.Value {
 	if c.args[0].IsNull() {
