@@ -81,6 +81,8 @@ type commands struct {
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
 	Export     exportCommand      `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
 	Restore    restoreCommand     `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
+	Push       pushCommand        `cmd:"" group:"Keep" help:"Upload new events to a bucket or a folder."`
+	Pull       pullCommand        `cmd:"" group:"Keep" help:"Make or catch up a read-only replica."`
 	Serve      serveCommand       `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`
 }
 

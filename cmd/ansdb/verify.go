@@ -5,19 +5,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/ledger"
 )
 
 type verifyCommand struct {
+	Target string `arg:"" optional:"" help:"Check every ledger under s3://BUCKET/PREFIX or file:///FOLDER, and use no store."`
 	File   string `placeholder:"EXPORT" help:"Check an export, or standard input for -, and use no store." xor:"source"`
 	Deep   bool   `help:"Also rebuild the indexes in a temporary folder, and compare them with the store's." xor:"source"`
 	Anchor string `placeholder:"FILE" help:"Also check that the ledger extends this checkpoint, from ansdb anchor." xor:"evidence"`
 	Proof  string `placeholder:"FILE" help:"Check a proof from ansdb prove instead, and use no store." xor:"source,evidence"`
 	Event  string `placeholder:"FILE" help:"With --proof, the event that it is to prove, as its line of an export."`
-	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own)."`
+	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own). With a target, the file may have one for each ledger."`
+	endpoint
 }
 
 func (*verifyCommand) Help() string {
@@ -29,15 +30,22 @@ Example:
 	ansdb verify --deep
 	ansdb verify --file backup.jsonl.zst
 	ansdb verify --anchor today.anchor --key ansdb.vkey
-	ansdb verify --proof 42.tlog-proof --key ansdb.vkey`
+	ansdb verify --proof 42.tlog-proof --key ansdb.vkey
+	ansdb verify s3://audit/agents --key fleet.vkeys`
 }
 
 func (c *verifyCommand) Run(a *app) error {
 	switch {
+	case c.Target != "" && (c.Deep || c.File+c.Anchor+c.Proof+c.Event != ""):
+		return usageError{errors.New("a target goes with --key and --endpoint alone: for other checks, pull a replica")}
+	case c.Target != "":
+		return c.verifyFleet(a)
+	case c.Endpoint != "":
+		return usageError{errors.New("--endpoint goes with an s3:// target")}
 	case c.Event != "" && c.Proof == "":
 		return usageError{errors.New("--event goes with --proof")}
 	case c.Key != "" && c.Anchor+c.Proof == "":
-		return usageError{errors.New("--key goes with --anchor or --proof: a chain alone has no signature")}
+		return usageError{errors.New("--key goes with --anchor, --proof or a target: a chain alone has no signature")}
 	case c.Proof != "":
 		return c.verifyProof(a)
 	}
@@ -134,10 +142,7 @@ func (c *verifyCommand) verifyProof(a *app) error {
 // verifierKey returns the key that was given, or else the store's own.
 func (c *verifyCommand) verifierKey(a *app) (string, error) {
 	if c.Key != "" {
-		if text, err := os.ReadFile(c.Key); err == nil {
-			return strings.TrimPrefix(string(text), "\uFEFF"), nil
-		}
-		return c.Key, nil
+		return givenKeys(c.Key)
 	}
 	db, err := a.open()
 	if err != nil && !errors.Is(err, ledger.ErrNoStore) {
