@@ -1,4 +1,4 @@
 // Package conformance tests ansdb with other programs: its facts against MariaDB's
-// temporal tables, and its report in Chromium. It is a module of its own, so that
-// their drivers stay out of users' builds.
+// temporal tables, its report in Chromium, and its fleets on SeaweedFS and in DuckDB.
+// It is a module of its own, so that their drivers stay out of users' builds.
 package conformance

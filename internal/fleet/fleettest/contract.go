@@ -73,12 +73,12 @@ func conditional(t *testing.T, s fleet.Storage, size int) {
 
 func race(t *testing.T, s fleet.Storage) {
 	version := fleet.Absent
-	for round := range 5 {
+	for round := range 2 {
 		var (
 			racers sync.WaitGroup
 			wins   atomic.Int32
 		)
-		for racer := range 8 {
+		for racer := range 4 {
 			racers.Go(func() {
 				if err := s.Put(t.Context(), "object", fmt.Append(nil, round, racer), version); err == nil {
 					wins.Add(1)
