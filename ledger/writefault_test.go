@@ -88,6 +88,9 @@ func TestAFailedWriteIsAnErrorAndLosesNothingAcknowledged(t *testing.T) {
 					if err != nil {
 						t.Fatalf("write %d: %v", nth, err)
 					} else if doing == "" {
+						if files := must(o.disk.List(dir + "/" + dbName)); len(files) > 16 {
+							t.Errorf("nothing compacted %v", files)
+						}
 						break
 					}
 					struck++
