@@ -181,7 +181,7 @@ func (p *patient) treatSigning() string {
 	before := readFolder(p.t, p.dir)
 	advice, code := p.run([]int{0, 1, 3}, "anchor")
 	if code == 0 {
-		if _, err := ledger.OpenCheckpoint([]byte(advice[strings.Index(advice, "ansdb/"):]), p.key); err == nil {
+		if _, err := ledger.OpenCheckpoint([]byte(advice), p.key); err == nil {
 			return "harmless"
 		} else if _, kept := before[p.victim]; kept {
 			p.t.Fatalf("a damaged file led to a wrong checkpoint: %v", err)
