@@ -20,11 +20,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold"
 	"github.com/ansdb/ansdb/internal/parallel"
 	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query"
 )
@@ -51,7 +51,7 @@ func Salvage() Option { return func(o *ledger.Options) { o.Access = ledger.Salva
 func OnWarning(warn func(message string)) Option { return func(o *ledger.Options) { o.Warn = warn } }
 
 func configure(options []Option) ledger.Options {
-	o := ledger.Options{Indexers: projections.Indexers()}
+	o := ledger.Options{Indexers: fold.Indexers()}
 	for _, option := range options {
 		option(&o)
 	}
@@ -185,7 +185,7 @@ func indexNames() map[string]string {
 	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes", "claims"} {
 		indexOf[name] = "trail"
 	}
-	for _, ix := range projections.Indexers() {
+	for _, ix := range fold.Indexers() {
 		indexOf[ix.Name] = ix.Name
 	}
 	return indexOf

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/factindex"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
 )
-
-// ErrNoFact says that there is nothing to correct or invalidate.
-var ErrNoFact = facts.ErrNoFact
 
 // Facts records and reads bitemporal facts, which package facts describes. Each
 // read is of the ledger as it is then. To write several facts atomically, append
@@ -27,15 +25,18 @@ func (f Facts) Record(ctx context.Context, s facts.Statement) (ledger.Receipt, e
 	return f.append(ctx, s, facts.Statement.Assertion)
 }
 
-// Correct replaces a fact that was wrong, as [facts.Reader.Correction] describes.
+// Correct replaces a fact that was wrong, and keeps what the statement leaves zero:
+// the ends of its period, its source, its confidence and its tags. The fact is the
+// key's first one from ValidFrom on, if that is given, and otherwise its last one
+// before ValidTo, or up to now. If there is none, the error is [facts.ErrNoFact].
 func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Assertion, (*facts.Reader).Correction)
+	return f.amend(ctx, s, facts.Statement.Assertion, (*factindex.Reader).Correction)
 }
 
 // Invalidate clears a key over the statement's valid period, by default from now
-// on. If the key has no value in that period, the error is [ErrNoFact].
+// on. If the key has no value in that period, the error is [facts.ErrNoFact].
 func (f Facts) Invalidate(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
-	return f.amend(ctx, s, facts.Statement.Retraction, (*facts.Reader).Invalidation)
+	return f.amend(ctx, s, facts.Statement.Retraction, (*factindex.Reader).Invalidation)
 }
 
 // eventOf makes a statement's event.
@@ -44,9 +45,9 @@ type eventOf func(facts.Statement) (ledger.Entry, error)
 // amend appends the event that checked makes of a statement and the facts so far,
 // and starts again if another writer got in between. A statement whose ID is taken
 // goes to the ledger as plain makes it, to be found a duplicate or a conflict.
-func (f Facts) amend(ctx context.Context, s facts.Statement, plain eventOf, checked func(*facts.Reader, facts.Statement) (ledger.Entry, error)) (ledger.Receipt, error) {
+func (f Facts) amend(ctx context.Context, s facts.Statement, plain eventOf, checked func(*factindex.Reader, facts.Statement) (ledger.Entry, error)) (ledger.Receipt, error) {
 	for {
-		receipt, err := readFacts(ctx, f, func(view *ledger.View, r *facts.Reader) (ledger.Receipt, error) {
+		receipt, err := readFacts(ctx, f, func(view *ledger.View, r *factindex.Reader) (ledger.Receipt, error) {
 			event := func(s facts.Statement) (ledger.Entry, error) { return checked(r, s) }
 			seq, err := view.SeqOfID(s.ID)
 			if err == nil && seq != 0 {
@@ -80,21 +81,23 @@ func (f Facts) append(ctx context.Context, s facts.Statement, event eventOf, opt
 	return result.Receipts[0], nil
 }
 
-func readFacts[T any](ctx context.Context, f Facts, read func(*ledger.View, *facts.Reader) (T, error)) (result T, err error) {
+func readFacts[T any](ctx context.Context, f Facts, read func(*ledger.View, *factindex.Reader) (T, error)) (result T, err error) {
 	view, err := f.db.View(ctx)
 	if err != nil {
 		return result, err
 	}
-	r, err := facts.Open(view)
+	r, err := factindex.Open(view)
 	if err != nil {
 		return result, err
 	}
 	return read(view, r)
 }
 
-// Get returns one key's fact at a point. It is an index seek, as [facts.Reader.Get] describes.
+// Get returns one key's fact at a point. It costs one seek if the key's last event
+// by then covers that valid time, and else one more for each 16-fold growth of
+// the key's timeline.
 func (f Facts) Get(ctx context.Context, key facts.Key, at facts.At) (fact facts.Fact, found bool, err error) {
-	fact, err = readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) (fact facts.Fact, err error) {
+	fact, err = readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) (fact facts.Fact, err error) {
 		fact, found, err = r.Get(key, at)
 		return fact, err
 	})
@@ -103,7 +106,7 @@ func (f Facts) Get(ctx context.Context, key facts.Key, at facts.At) (fact facts.
 
 // BeliefState returns what held at at.Valid, by what the ledger knew at at.Known or at.Seq.
 func (f Facts) BeliefState(ctx context.Context, filter facts.Filter, at facts.At) ([]facts.Fact, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) { return r.State(filter, at) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) { return r.State(filter, at) })
 }
 
 // ValidAt returns what held at t, by all that the ledger knows now.
@@ -113,22 +116,22 @@ func (f Facts) ValidAt(ctx context.Context, filter facts.Filter, t time.Time) ([
 
 // KnownAt returns all that the ledger had on record at t, whenever it held.
 func (f Facts) KnownAt(ctx context.Context, filter facts.Filter, t time.Time) ([]facts.Fact, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) {
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) {
 		return r.Timeline(filter, facts.At{Known: when.Given(t)})
 	})
 }
 
 // Timeline returns each key's values in order of valid time, by all that the ledger knows now.
 func (f Facts) Timeline(ctx context.Context, filter facts.Filter) ([]facts.Fact, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Fact, error) { return r.Timeline(filter, facts.At{}) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) { return r.Timeline(filter, facts.At{}) })
 }
 
 // History returns every event of the keys, in the order in which they were recorded.
 func (f Facts) History(ctx context.Context, filter facts.Filter) ([]facts.Revision, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Revision, error) { return r.History(filter) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Revision, error) { return r.History(filter) })
 }
 
 // Diff returns the keys whose value is not the same at two points.
 func (f Facts) Diff(ctx context.Context, filter facts.Filter, from, to facts.At) ([]facts.Change, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *facts.Reader) ([]facts.Change, error) { return r.Diff(filter, from, to) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Change, error) { return r.Diff(filter, from, to) })
 }

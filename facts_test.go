@@ -169,7 +169,7 @@ func TestAmendingNeedsAFactAndIsSafeToRepeat(t *testing.T) {
 	storetest.Check(t, err)
 	for name, amend := range map[string]func(context.Context, facts.Statement) (ledger.Receipt, error){"correct": f.Correct, "invalidate": f.Invalidate} {
 		for _, s := range []facts.Statement{{Key: facts.Key{Subject: "k", Predicate: "q"}}, {Key: key, ValidFrom: at(20)}, {Key: key, ValidFrom: at(1), ValidTo: at(10)}} {
-			if _, err := amend(ctx, s); !errors.Is(err, ansdb.ErrNoFact) {
+			if _, err := amend(ctx, s); !errors.Is(err, facts.ErrNoFact) {
 				t.Errorf("%s %+v: got %v", name, s, err)
 			}
 		}

@@ -12,10 +12,10 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/demo"
+	"github.com/ansdb/ansdb/internal/fold/config"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/sqltoken"
 	"github.com/ansdb/ansdb/internal/storetest"
-	"github.com/ansdb/ansdb/projections/config"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -4,14 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/fold/factindex"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/physiology"
 )
 
 // View is the ledger's facts, frozen at an attempt's view_seq and view_time. It is
 // not safe for concurrent use.
 type View struct {
-	reader *facts.Reader
+	reader *factindex.Reader
 	at     facts.At
 }
 
@@ -27,7 +28,7 @@ func (r *run) freeze(ctx context.Context, in *Input, subjects []string) (View, e
 		return View{}, err
 	}
 	v := View{at: facts.At{Seq: view.Head().Seq, Valid: view.Now()}}
-	if v.reader, err = facts.Open(view); err != nil {
+	if v.reader, err = factindex.Open(view); err != nil {
 		return v, err
 	}
 	conditions, err := physiology.Open(view, v.at.Seq, v.at.Valid)

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/projections"
 )
 
 const (
@@ -52,7 +52,7 @@ func (w Watcher) before(_ context.Context, in Input) Decision {
 	switch spent, c := tokensOf(in.Earlier), in.Condition; {
 	case in.Tier != "" && w.TokenBudget > 0 && spent >= w.TokenBudget:
 		return w.overBudget(spent)
-	case c.Pain.Severity == physiology.Block:
+	case c.Pain.Severity == projections.PainBlock:
 		return Decision{Action: Halt, Signal: Somatic, Reason: fmt.Sprintf("pain blocks the agent: %s: %s", c.Pain.Lesions[0].Action, c.Pain.Lesions[0].Signature)}
 	case c.Fatigue.Level == "exhausted":
 		return Decision{Action: Halt, Signal: Somatic, Reason: fmt.Sprintf("the agent is exhausted: its fatigue is %.2f", c.Fatigue.Score)}

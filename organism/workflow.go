@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/physiology"
 )
 
 // Workflow is stages that run in order. It keeps no state, so it may be run many
@@ -78,7 +78,7 @@ type Input struct {
 	// Facts are those that the stage asked for.
 	Facts []facts.Fact
 	// Condition is the agent's pain and fatigue in this run, at the attempt's view.
-	Condition physiology.Condition
+	Condition projections.Condition
 	// Earlier has the run's attempts so far.
 	Earlier []Attempt
 }

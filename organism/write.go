@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/factindex"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
 )
@@ -29,7 +30,7 @@ const (
 )
 
 // Write is a change to one of the workflow's own facts. To correct or invalidate
-// one that the ledger doesn't yet have fails the attempt with [ansdb.ErrNoFact].
+// one that the ledger doesn't yet have fails the attempt with [facts.ErrNoFact].
 type Write struct {
 	// Op defaults to Assert.
 	Op                 Op
@@ -61,7 +62,7 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 	if err != nil {
 		return nil, nil, err
 	}
-	reader, err := facts.Open(view)
+	reader, err := factindex.Open(view)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -86,7 +87,7 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 	return entries, expect, nil
 }
 
-func resolve(reader *facts.Reader, now time.Time, op Op, s facts.Statement) (ansdb.Entry, error) {
+func resolve(reader *factindex.Reader, now time.Time, op Op, s facts.Statement) (ansdb.Entry, error) {
 	event := map[Op]func(facts.Statement) (ansdb.Entry, error){Assert: facts.Statement.Assertion, Correct: reader.Correction, Invalidate: reader.Invalidation}[op]
 	if event == nil {
 		return ansdb.Entry{}, refusal{fmt.Errorf("there is no op %.60q: use assert, correct or invalidate", op)}

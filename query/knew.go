@@ -5,15 +5,17 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/cognition"
+	"github.com/ansdb/ansdb/internal/fold/factindex"
+	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/grades"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/tasks"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 	"github.com/ansdb/ansdb/query/internal/value"
@@ -122,7 +124,7 @@ func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Kno
 }
 
 func (k *Knowledge) addGrades(run *exec.Run, seq uint64, at time.Time) error {
-	k.Grades = []grades.Skill{}
+	k.Grades = []projections.Skill{}
 	reader, err := grades.Open(run.View, seq, at)
 	if err != nil {
 		return err
@@ -219,7 +221,7 @@ func (c *citer) files(recall trail.Recall) Files {
 
 func (c *citer) facts(agent string, at time.Time) []facts.Fact {
 	believed := []facts.Fact{}
-	reader, err := facts.Open(c.run.View)
+	reader, err := factindex.Open(c.run.View)
 	if err == nil {
 		var state []facts.Fact
 		state, err = reader.State(facts.Filter{Agents: []string{agent}}, facts.At{Known: when.Given(at)})

@@ -3,11 +3,8 @@ package query
 import (
 	"time"
 
-	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/grades"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // Question asks what an agent knew.
@@ -44,19 +41,19 @@ type Knowledge struct {
 	// Facts are the agent's, as the ledger believed them at At, on both axes.
 	Facts []facts.Fact `json:"facts"`
 	// Pain and Fatigue are nil, and Mode is "", if the session had not begun.
-	Pain    *physiology.Pain    `json:"pain"`
-	Fatigue *physiology.Fatigue `json:"fatigue"`
-	Mode    string              `json:"mode"`
+	Pain    *projections.Pain    `json:"pain"`
+	Fatigue *projections.Fatigue `json:"fatigue"`
+	Mode    string               `json:"mode"`
 	// Reasons says why the mode is not fast.
 	Reasons  []string `json:"reasons"`
 	LastWake *Wake    `json:"last_wake"`
 	// CogState is nil unless the agent runs on the kernel.
-	CogState *cognition.State `json:"cog_state"`
+	CogState *projections.CogState `json:"cog_state"`
 	// Tasks is what needed attention at At, among those that heartbeats had seen.
-	Tasks tasks.Agenda `json:"tasks"`
+	Tasks projections.Agenda `json:"tasks"`
 	// Grades are those of the skills that were graded against this agent's trail, or
 	// against none, the worst first.
-	Grades []grades.Skill `json:"grades"`
+	Grades []projections.Skill `json:"grades"`
 	// Events is how many of the session's events had happened, and RecordedLater
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`

@@ -7,14 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/factindex"
+	"github.com/ansdb/ansdb/internal/fold/headers"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/exec"
 )
 
@@ -54,7 +55,7 @@ func knewAtStage(run *exec.Run, q Question) (*Knowledge, error) {
 	if k.Stage, k.Facts = a, []facts.Fact{}; a.ViewSeq == 0 {
 		return k, nil
 	}
-	reader, err := facts.Open(run.View)
+	reader, err := factindex.Open(run.View)
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/heartbeat"
 	"github.com/ansdb/ansdb/internal/org"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // orgFlags are those of the commands that read Org files.

@@ -86,7 +86,7 @@ func (c *factChange) write(a *app, value *factValue, open func() (*ansdb.DB, err
 		return err
 	}
 	receipt, err := write(db.Facts(), a.ctx, s)
-	if errors.Is(err, ansdb.ErrNoFact) {
+	if errors.Is(err, facts.ErrNoFact) {
 		return fmt.Errorf("%w%s", err, a.nearFacts(s.Key, false))
 	} else if err != nil {
 		return err

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/projections/facts"
@@ -74,7 +73,7 @@ func (c *factGetCommand) Run(a *app) error {
 		return err
 	case c.Predicate != nil && len(found) == 0:
 		key := facts.Key{Subject: *c.Subject, Predicate: *c.Predicate, Agent: *cmp.Or(c.Agent, new(""))}
-		return fmt.Errorf("%w: %.60q of %.60q has no value at that time%s", ansdb.ErrNoFact, key.Predicate, key.Subject, a.nearFacts(key, c.Agent == nil))
+		return fmt.Errorf("%w: %.60q of %.60q has no value at that time%s", facts.ErrNoFact, key.Predicate, key.Subject, a.nearFacts(key, c.Agent == nil))
 	case c.Predicate == nil || c.Timeline || a.json || c.Format != "":
 		return render.Facts(os.Stdout, found, format, c.style(os.Stdout), a.zone)
 	case len(found) > 1:

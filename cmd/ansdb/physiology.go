@@ -7,8 +7,8 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/condition"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/projections/physiology"
 )
 
 type physiologyCommands struct {

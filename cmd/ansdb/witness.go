@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/witness"
-	"github.com/ansdb/ansdb/projections/grades"
 )
 
 type witnessCommands struct {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/org"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // MaxDays is the furthest that an agenda looks ahead.

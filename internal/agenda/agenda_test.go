@@ -6,8 +6,8 @@ import (
 	"time"
 	_ "time/tzdata"
 
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/org"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 func TestWhenATaskEntersEachList(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ansdb/ansdb/projections/tasks"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 )
 
 // Why a task is listed. One that is Scheduled is in the upcoming list.

@@ -3,7 +3,7 @@ package condition
 import (
 	"cmp"
 
-	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 )
 
 // Advice is what to do about a lesion: now, to mend it, and to keep it from coming back.

@@ -14,13 +14,13 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/trail"
 )
 
 // Closing is a lesion that was closed by hand.

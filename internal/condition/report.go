@@ -1,6 +1,6 @@
 package condition
 
-import "github.com/ansdb/ansdb/projections/physiology"
+import "github.com/ansdb/ansdb/internal/fold/physiology"
 
 // PainReport is pain as scripts read it.
 type PainReport struct {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/headers"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/headers"
 )
 
 // Stores opens ledgers for one answer at a time, so that a live view or a long job

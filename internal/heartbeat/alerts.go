@@ -17,12 +17,12 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/config"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/process"
 	"github.com/ansdb/ansdb/internal/wake"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/config"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // Alert is an attempt to deliver one.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/org"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 // Counts says how many tasks a beat found to differ.

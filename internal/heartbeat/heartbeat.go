@@ -15,11 +15,11 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/org"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 const (

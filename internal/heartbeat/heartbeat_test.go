@@ -18,10 +18,10 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/config"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/config"
-	"github.com/ansdb/ansdb/projections/tasks"
 )
 
 type desk struct {

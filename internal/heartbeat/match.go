@@ -3,7 +3,7 @@ package heartbeat
 import (
 	"fmt"
 
-	"github.com/ansdb/ansdb/projections/tasks"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 )
 
 // likeness is what two tasks must share to be taken for one. ok is false for a

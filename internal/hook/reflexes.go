@@ -13,12 +13,12 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/condition"
+	"github.com/ansdb/ansdb/internal/fold/config"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/internal/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/reflex"
-	"github.com/ansdb/ansdb/projections/config"
-	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/query"
 )
 

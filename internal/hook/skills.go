@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/internal/witness"
-	"github.com/ansdb/ansdb/projections/grades"
 )
 
 const notVerified = "Don't rely on it, call it verified, or move it back: only the user can release it."

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query"
 )
 

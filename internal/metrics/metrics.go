@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/headers"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 

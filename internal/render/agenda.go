@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/heartbeat"
-	"github.com/ansdb/ansdb/projections/tasks"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 )
 
 // Lesion says in a few words what is wrong. Its text is not yet safe.

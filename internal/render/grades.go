@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/witness"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -7,8 +7,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/cognition"
 	"github.com/ansdb/ansdb/organism/kernel"
-	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ansdb/ansdb/projections/tasks"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 )
 
 func TestLargeObjectWritesAnAgendaAsObjectDoes(t *testing.T) {

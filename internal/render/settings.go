@@ -3,7 +3,7 @@ package render
 import (
 	"io"
 
-	"github.com/ansdb/ansdb/projections/config"
+	"github.com/ansdb/ansdb/internal/fold/config"
 )
 
 // Settings writes each setting, with the event that set it.

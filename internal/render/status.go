@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/condition"
-	"github.com/ansdb/ansdb/projections/physiology"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/cognition"
+	"github.com/ansdb/ansdb/internal/fold/factindex"
+	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/grades"
-	"github.com/ansdb/ansdb/projections/tasks"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -20,7 +21,7 @@ type beliefs struct {
 	*builder
 	agent string
 
-	factReader  *facts.Reader
+	factReader  *factindex.Reader
 	factChanges []factChange
 	facts       []facts.Fact
 
@@ -56,7 +57,7 @@ func (b *builder) beliefs(s trail.Stream, first, last time.Time) (*beliefs, erro
 }
 
 func (l *beliefs) openFacts(first time.Time) (err error) {
-	if l.factReader, err = facts.Open(l.view); err != nil {
+	if l.factReader, err = factindex.Open(l.view); err != nil {
 		return err
 	}
 	filter := facts.Filter{Agents: []string{l.agent}}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/agenda"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/projections/physiology"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query"
 )
 

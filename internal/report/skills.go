@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/projections/grades"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 )
 
 // maxEdges is how many of the influence graph's edges are drawn.

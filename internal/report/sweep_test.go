@@ -10,9 +10,9 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/demo"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/importer"
 	"github.com/ansdb/ansdb/internal/storetest"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/query"
 )
 

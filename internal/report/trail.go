@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/claims"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/claims"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/trail"
 )
 
 // row is one entry of a session's trail.

@@ -10,9 +10,9 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/fold/physiology"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/yamlfile"
-	"github.com/ansdb/ansdb/projections/physiology"
 )
 
 // File is a state that was saved, or written by another program. It may lack any key.

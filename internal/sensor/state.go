@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/condition"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/tasks"
+	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 )
 
 // State is everything that is sensed about an agent at one moment.

@@ -11,9 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/config"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/yamlfile"
-	"github.com/ansdb/ansdb/projections/config"
 )
 
 // Change is a value that has been checked, with the event that would set it.

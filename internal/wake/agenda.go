@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/agenda"
-	"github.com/ansdb/ansdb/projections/tasks"
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 )
 
 // maxTasks is how many of each of the agenda's lists a prompt names.

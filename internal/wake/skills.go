@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/grades"
 )
 
 const maxSkills = 8

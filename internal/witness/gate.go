@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/settings"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 

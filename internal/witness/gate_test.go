@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/storetest"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/trail"
 )
 
 // Request asks for a grade.

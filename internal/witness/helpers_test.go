@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/storetest"
-	"github.com/ansdb/ansdb/projections/grades"
 )
 
 // bench is a store, a session that is being recorded in it, and a folder for skills.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/grades"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/grades"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 

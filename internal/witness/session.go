@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/pattern"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/trail"
 )
 
 // windowSize is how many results before a save bear on it.

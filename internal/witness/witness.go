@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/config"
+	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/skillfile"
 	"github.com/ansdb/ansdb/internal/suggest"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/config"
-	"github.com/ansdb/ansdb/projections/grades"
-	"github.com/ansdb/ansdb/projections/trail"
 )
 
 // witness is the store as it was when one operation began.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/fold/cognition"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/cognition"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 

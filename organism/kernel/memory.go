@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/cognition"
 	"github.com/ansdb/ansdb/internal/words"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
@@ -89,10 +90,10 @@ func first(all iter.Seq2[uint64, error], n int) (seqs []uint64, err error) {
 
 // Status is an agent's state since its last reset.
 type Status struct {
-	Agent     string          `json:"agent"`
-	Iteration int64           `json:"iteration"`
-	CogState  cognition.State `json:"cog_state"`
-	Memory    Memory          `json:"memory"`
+	Agent     string               `json:"agent"`
+	Iteration int64                `json:"iteration"`
+	CogState  projections.CogState `json:"cog_state"`
+	Memory    Memory               `json:"memory"`
 	// Narrative has the last 20 entries, oldest first.
 	Narrative []Narrative `json:"narrative"`
 	Skills    Census      `json:"skills"`

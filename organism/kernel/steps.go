@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/words"
-	"github.com/ansdb/ansdb/projections/cognition"
+	"github.com/ansdb/ansdb/projections"
 )
 
 const (
@@ -142,7 +142,7 @@ func (t *thought) reflect() {
 	if t.strength == 0 {
 		change = -0.01
 	}
-	t.CogState = cognition.State{
+	t.CogState = projections.CogState{
 		Iteration: t.Iteration, ActiveIntent: t.Intent, LastContentHash: t.hash, AccumulatedWeight: round(min(max(before.AccumulatedWeight+change, 0), 2), 9),
 		RecallStrength: t.strength, TotalObservations: before.TotalObservations + 1, LastIntent: before.ActiveIntent, Resets: before.Resets,
 	}

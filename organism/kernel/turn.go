@@ -1,6 +1,6 @@
 package kernel
 
-import "github.com/ansdb/ansdb/projections/cognition"
+import "github.com/ansdb/ansdb/projections"
 
 // Turn is all that one turn decided.
 type Turn struct {
@@ -10,12 +10,12 @@ type Turn struct {
 	// Trace has the six steps.
 	Trace []Step `json:"trace"`
 	// Intent is store, recall, execute or converse, and Strategy is IDLE, RECALL or SPEAK.
-	Intent     string          `json:"intent"`
-	Strategy   string          `json:"strategy"`
-	Confidence float64         `json:"confidence"`
-	CogState   cognition.State `json:"cog_state"`
-	Execution  Execution       `json:"execution"`
-	Influence  []Influence     `json:"influence"`
+	Intent     string               `json:"intent"`
+	Strategy   string               `json:"strategy"`
+	Confidence float64              `json:"confidence"`
+	CogState   projections.CogState `json:"cog_state"`
+	Execution  Execution            `json:"execution"`
+	Influence  []Influence          `json:"influence"`
 	// Recalled has the stored inputs that a RECALL turn found, the best first.
 	Recalled []Recalled `json:"recalled"`
 	Memory   Memory     `json:"memory"`

@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ansdb/ansdb/projections/claims"
+	"github.com/ansdb/ansdb/internal/fold/claims"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

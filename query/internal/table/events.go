@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ansdb/ansdb/internal/fold/headers"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/headers"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

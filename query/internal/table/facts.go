@@ -3,6 +3,7 @@ package table
 import (
 	"sync"
 
+	"github.com/ansdb/ansdb/internal/fold/factindex"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/projections/facts"
@@ -12,7 +13,7 @@ import (
 
 // factRow reads its event when a column first needs it.
 type factRow struct {
-	*facts.Portion
+	*factindex.Portion
 	fact *facts.Fact
 }
 
@@ -60,13 +61,13 @@ var factsTable = sync.OnceValue(func() *Table {
 		State: true, RecordPeriods: true, Key: key, Compared: []string{"value"}, Kinds: []string{kind.Fact, kind.FactRetract},
 		Scan: func(r *Request) Rows {
 			return func(yield func(Row, error) bool) {
-				reader, err := facts.Open(r.View)
+				reader, err := factindex.Open(r.View)
 				if err != nil {
 					yield(nil, err)
 					return
 				}
 				defer func() { *r.Read += int64(reader.Reads()) }()
-				window := facts.Window{Seq: r.Seq}
+				window := factindex.Window{Seq: r.Seq}
 				if window.First, window.Last = r.Valid.times(); r.Record != nil {
 					window.Since = new(when.FromMicros(r.Record.First))
 				}

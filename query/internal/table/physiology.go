@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/when"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/projections/physiology"
-	"github.com/ansdb/ansdb/projections/trail"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

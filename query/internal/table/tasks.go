@@ -4,9 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/fold/tasks"
 	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/projections/kind"
-	"github.com/ansdb/ansdb/projections/tasks"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

@@ -1,0 +1,4 @@
+package fold
+
+// Folds lets a test take snapshots at another pace.
+var Folds = folds

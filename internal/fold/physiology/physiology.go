@@ -1,0 +1,83 @@
+// Package physiology says what the ledger shows of an agent's condition: its pain,
+// its fatigue, and whether it should think fast or slowly. It is deterministic and
+// asks no model. Its thresholds are heuristics, which package config holds.
+package physiology
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/ansdb/ansdb/projections"
+)
+
+// The severities of pain, from the least.
+const (
+	Clear = projections.PainClear
+	Watch = projections.PainWatch
+	Ache  = projections.PainAche
+	Block = projections.PainBlock
+)
+
+// The lanes of a lesion.
+const (
+	Internal = projections.LaneInternal
+	External = projections.LaneExternal
+)
+
+// The modes.
+const (
+	Fast    = projections.ModeFast
+	Slow    = projections.ModeSlow
+	Handoff = projections.ModeHandoff
+)
+
+// Condition is the public type.
+type Condition = projections.Condition
+
+// Pain is the public type.
+type Pain = projections.Pain
+
+// Lesion is the public type.
+type Lesion = projections.Lesion
+
+// Fatigue is the public type.
+type Fatigue = projections.Fatigue
+
+// Routing is the public type.
+type Routing = projections.Routing
+
+// Signal is what the readings of one name say.
+type Signal struct {
+	// Level is the last one given, or "ok".
+	Level string `json:"level"`
+	// Value is the latest reading's, or null. Detail, Seq and Time are that reading's too.
+	Value  json.RawMessage `json:"value"`
+	Detail string          `json:"detail"`
+	Seq    uint64          `json:"seq"`
+	Time   time.Time       `json:"time"`
+}
+
+// Status is a condition, with what else a session's fold holds.
+type Status struct {
+	Condition
+	Signals map[string]Signal
+	// Latency is how long the latest response took after its prompt or result, or 0.
+	Latency time.Duration
+	// Begun says that the session has had an event that can bear on its condition.
+	Begun bool
+}
+
+// Ending is how a lesion closed.
+type Ending struct {
+	Lesion string
+	// How is "passed", "faded", "by hand" or "recovered".
+	How string
+	// Proof is the seq of the result, reading or pain.close event, or 0 if it faded.
+	Proof uint64
+}
+
+// Moment is a condition in a history, with the lesions that closed to bring it.
+type Moment struct {
+	Condition
+	Closed []Ending
+}

@@ -1,4 +1,0 @@
-package projections
-
-// Folds lets a test take snapshots at another pace.
-var Folds = folds
