@@ -46,6 +46,10 @@ func (l *Ledger) Anchor(ctx context.Context, keyFile string) (Checkpoint, error)
 
 func (l *Ledger) sign(ctx context.Context, keyFile string) (c Checkpoint, err error) {
 	view, err := l.View(ctx)
+	if err == nil {
+		// An empty append syncs any events that an owner wrote just before it died.
+		_, err = l.send(ctx, &request{})
+	}
 	if err != nil {
 		return c, err
 	} else if c.Size = view.tip.Seq; c.Size == 0 {
@@ -109,12 +113,11 @@ func (l *Ledger) VerifierKey(keyFile string) (string, error) {
 }
 
 func makeKey(path, origin string) error {
+	if _, err := os.Stat(path + lastSuffix); err == nil {
+		return broken(0, "the signing key %s is missing, but has signed before: restore it, or move %s away to make a new one", path, path+lastSuffix)
+	}
 	private, _, err := note.GenerateKey(rand.Reader, origin)
 	if err != nil {
-		return err
-	}
-	// What a lost key signed can't bind a new one.
-	if err := os.RemoveAll(path + lastSuffix); err != nil {
 		return err
 	}
 	return saveText(path, private+"\n")
@@ -130,7 +133,7 @@ func readKey(path string) (signer note.Signer, verifierKey string, err error) {
 	}
 	private := strings.TrimSpace(string(asWritten(text)))
 	if signer, err = note.NewSigner(private); err != nil {
-		return nil, "", fmt.Errorf("%s is not a signing key, or is damaged: restore it, or move it away to make a new one", path)
+		return nil, "", broken(0, "%s is not a signing key, or is damaged: restore it, or move it and %s away to make a new one", path, path+lastSuffix)
 	}
 	seed, _ := base64.StdEncoding.DecodeString(strings.SplitN(private, "+", 5)[4])
 	public, _ := ed25519.NewKeyFromSeed(seed[1:]).Public().(ed25519.PublicKey)

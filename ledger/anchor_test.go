@@ -104,6 +104,9 @@ func TestACheckpointOpensOnlyWithItsKey(t *testing.T) {
 	if got := must(OpenCheckpoint([]byte(mailed), must(l.VerifierKey(""))+"\n")); got.Root != c.Root || got.Size != 3 || got.Origin != "ansdb/"+allEvents(t, l)[0].Hash.String() {
 		t.Errorf("got %+v", got)
 	}
+	check(t, os.Remove(l.site.path(keyName)))
+	_, err = l.Anchor(t.Context(), "")
+	wantIntegrityError(t, err, "is missing, but has signed before")
 	_, err = OpenCheckpoint(c.Signed, must(l.Anchor(t.Context(), filepath.Join(t.TempDir(), "other"))).Key)
 	wantIntegrityError(t, err, "not signed with")
 	_, err = OpenCheckpoint(bytes.Replace(c.Signed, []byte("\n3\n"), []byte("\n2\n"), 1), c.Key)

@@ -52,12 +52,12 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 		targets []rawjson.Value
 	)
 	for _, seq := range slices.Compact(slices.Sorted(slices.Values(erasure.Seqs))) {
-		e, err := view.event(seq, Bodies)
-		if err != nil {
+		switch e, err := view.event(seq, Bodies); {
+		case err != nil:
 			return Erased{}, err
-		} else if e.Kind == kindErase {
+		case e.Kind == kindErase:
 			return Erased{}, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
-		} else if !e.Erased {
+		case !e.Erased:
 			erased.Seqs, targets = append(erased.Seqs, seq), append(targets, remnantOf(e, erasure.Secret))
 		}
 	}
@@ -121,13 +121,11 @@ func (all erasures) note(e *Event) {
 	}
 }
 
-// apply removes an event's body if it is a target, and reports whether that changed it.
-func (all erasures) apply(e *Event) bool {
-	if _, named := all[e.Seq]; !named || e.Erased || e.Kind == kindErase {
-		return false
+// apply removes an event's body if it is a target.
+func (all erasures) apply(e *Event) {
+	if _, named := all[e.Seq]; named && e.Kind != kindErase {
+		e.Erased, e.Body, e.salt = true, nil, salt{}
 	}
-	e.Erased, e.Body, e.salt = true, nil, salt{}
-	return true
 }
 
 // erasuresIn reads the headers of a whole log, to its very end.

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"time"
@@ -71,9 +72,10 @@ func (v *View) Export(w io.Writer, first, last uint64) error {
 	for seq := max(first, 1); seq <= last; seq++ {
 		e, err := v.event(seq, Whole)
 		if err == nil && e.Erased {
+			// A salvage has no erasures, since it explains them all itself.
 			var all erasures
-			if all, err = v.lazyErasures()(); err == nil && all[seq].seq > v.tip.Seq {
-				err = errors.New("an erasure came while the events were being written out, so they would not verify: run it again")
+			if all, err = v.lazyErasures()(); err == nil && all != nil && (all[seq].seq == 0 || all[seq].seq > v.tip.Seq) {
+				err = fmt.Errorf("seq %d was erased while the events were being written out, so they would not verify: run it again", seq)
 			}
 		}
 		if err == nil {

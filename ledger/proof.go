@@ -65,11 +65,12 @@ func VerifyProof(proof []byte, key string, line []byte) (Event, Checkpoint, erro
 		return Event{}, Checkpoint{}, err
 	}
 	var e Event
-	if tlog.CheckRecord(path, int64(c.Size), tlog.Hash(c.Root), position, tlog.RecordHash(leaf)) != nil {
+	switch {
+	case tlog.CheckRecord(path, int64(c.Size), tlog.Hash(c.Root), position, tlog.RecordHash(leaf)) != nil:
 		return Event{}, Checkpoint{}, broken(0, "the proof doesn't lead from its event to the signed root")
-	} else if !e.parseLeaf(leaf) || e.Seq != uint64(position)+1 {
+	case !e.parseLeaf(leaf) || e.Seq != uint64(position)+1:
 		return Event{}, Checkpoint{}, broken(0, "what the proof has at its index is not that event of a ledger of format %d", formatVersion)
-	} else if line == nil {
+	case line == nil:
 		return e, c, nil
 	}
 	var given Event

@@ -25,8 +25,8 @@ const (
 // than the last, and a fork are each an [*IntegrityError].
 //
 // export has the events after the replica's head, as lines of an export. It may start
-// earlier and end later. It is read twice: nothing is stored until all of it is known
-// to match the checkpoint. Erase events are applied.
+// earlier and end later. It is read twice, and must not change in between: nothing is
+// stored until all of it is known to match the checkpoint. Erase events are applied.
 func (l *Ledger) Follow(ctx context.Context, signed []byte, key string, export io.ReadSeeker) (Head, error) {
 	view, err := l.View(ctx)
 	if err != nil {
@@ -147,7 +147,7 @@ func (s site) pinnedCheckpoint() (Checkpoint, error) {
 	}
 	c, err := OpenCheckpoint(signed, key)
 	if err != nil {
-		return c, broken(0, "%s is damaged: %v", s.path(replicaName), err)
+		return c, broken(0, "%s is damaged (%v): pull again into a new folder", s.path(replicaName), err)
 	}
 	return c, nil
 }
@@ -159,12 +159,12 @@ func (s site) checkPin(view *View, c Checkpoint) error {
 		}
 		return nil
 	}
-	key, signed, err := s.readPin()
-	if err != nil {
+	switch key, signed, err := s.readPin(); {
+	case err != nil:
 		return err
-	} else if key != c.Key {
+	case key != c.Key:
 		return broken(0, "the replica has pinned the key %s, and the checkpoint is signed with %s", key, c.Key)
-	} else if len(signed) == 0 {
+	case len(signed) == 0:
 		return nil
 	}
 	pinned, err := s.pinnedCheckpoint()

@@ -180,10 +180,12 @@ func (p *patient) treatSigning() string {
 	p.want(verdict, p.head.Hash.String())
 	before := readFolder(p.t, p.dir)
 	advice, code := p.run([]int{0, 1, 3}, "anchor")
-	if code == 0 {
+	if code == 1 && p.victim != "REPLICA" {
+		p.t.Fatalf("damage gave the exit code 1:\n%s", advice)
+	} else if code == 0 {
 		if _, err := ledger.OpenCheckpoint([]byte(advice), p.key); err == nil {
 			return "harmless"
-		} else if _, kept := before[p.victim]; kept {
+		} else if _, kept := before[p.victim]; kept || p.victim != "REPLICA" {
 			p.t.Fatalf("a damaged file led to a wrong checkpoint: %v", err)
 		}
 		return "a new key"
@@ -194,7 +196,9 @@ func (p *patient) treatSigning() string {
 	if p.victim != "REPLICA" {
 		p.want(advice, p.victim)
 		p.want(advice, " away")
-		storetest.Check(p.t, os.Rename(filepath.Join(p.dir, p.victim), filepath.Join(p.home, "aside")))
+		for _, name := range []string{p.victim, "signing.key.last"} {
+			storetest.Check(p.t, os.RemoveAll(filepath.Join(p.dir, name)))
+		}
 		p.run(succeeds, "anchor")
 	}
 	return "signing refused"
