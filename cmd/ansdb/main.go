@@ -15,6 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/ansdb/ansdb/internal/completion"
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/internal/repl"
 	"github.com/ansdb/ansdb/ledger"
@@ -84,6 +85,8 @@ type commands struct {
 	Push       pushCommand        `cmd:"" group:"Keep" help:"Upload new events to a bucket or a folder."`
 	Pull       pullCommand        `cmd:"" group:"Keep" help:"Make or catch up a read-only replica."`
 	Serve      serveCommand       `cmd:"" group:"Keep" help:"Keep the store open, so that other processes start faster."`
+	Version    versionCommand     `cmd:"" group:"About" help:"Print the version, and the store format that it writes."`
+	Completion completionCommand  `cmd:"" group:"About" help:"Print the script that completes commands in bash, zsh or fish."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -125,6 +128,10 @@ func execute(args []string) error {
 	if err != nil {
 		return err
 	}
+	if len(args) > 0 && args[0] == completion.Request {
+		_, err := fmt.Print(completion.Reply(parser.Model.Node, args[1:]))
+		return err
+	}
 	parsed, err := parser.Parse(respell(args))
 	if err != nil {
 		return usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))}
@@ -139,11 +146,15 @@ func execute(args []string) error {
 	return errors.Join(a.advise(err), a.close())
 }
 
-// respell turns "ansdb" and "ansdb help X" into --help, and keeps a query that
-// starts with a comment, or a fact's negative value, from being taken for a flag.
+// respell turns "ansdb" and "ansdb help X" into --help, and --version into the
+// command. It keeps a query that starts with a comment, or a fact's negative value,
+// from being taken for a flag.
 func respell(args []string) []string {
 	if len(args) == 0 || args[0] == "help" {
 		return append(args[min(len(args), 1):], "--help")
+	}
+	if i := slices.Index(args, "--version"); i >= 0 && commandWords(args)[0] == "" {
+		args[i] = "version"
 	}
 	for i, arg := range args {
 		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && strings.ContainsAny(name, " \n") || isNegative(arg) && slices.Contains(args[:i], "fact") {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/version"
 	"github.com/ansdb/ansdb/internal/when"
 )
 
@@ -59,10 +59,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Op
 }
 
 func (s *server) protocol() *sdk.Server {
-	about := &sdk.Implementation{Name: "ansdb", Version: "(devel)"}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		about.Version = info.Main.Version
-	}
+	about := &sdk.Implementation{Name: "ansdb", Version: version.Get().Version}
 	p := sdk.NewServer(about, &sdk.ServerOptions{Instructions: instructions})
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	appends := &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
