@@ -203,6 +203,11 @@ func (w *witness) judge(sub subject, b basis, extra []grades.Rule) (skill grades
 		} else if h.unrun, err = s.unrun(checkScripts(h.sentences), b.end); err != nil {
 			return skill, err
 		}
+		if h.saveErased, err = s.hidesSave(b.save, sub.text); err != nil {
+			return skill, err
+		} else if h.saveErased {
+			h.window = nil // Nobody can tell where it ends.
+		}
 	}
 	h.judge(&skill)
 	return skill, nil

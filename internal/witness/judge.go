@@ -30,6 +30,8 @@ type hearing struct {
 	unrun []mention
 	// save has the call that wrote the skill, if one is known.
 	save []uint64
+	// saveErased says that an erased call may have written it.
+	saveErased bool
 }
 
 // A finder returns a finding's detail, or "", and the events that show it.
@@ -60,7 +62,7 @@ func (h *hearing) judge(s *grades.Skill) {
 			score, heaviest = score+f.weight, max(heaviest, f.weight)
 		}
 	}
-	if s.Check != 0 {
+	if h.mayHavePassed() {
 		score -= 2
 	} else if h.recovered() {
 		score--
@@ -84,6 +86,11 @@ func (h *hearing) passingCheck() uint64 {
 		}
 	}
 	return 0
+}
+
+// mayHavePassed reports whether a check passed, or an erasure hides whether one did.
+func (h *hearing) mayHavePassed() bool {
+	return h.passingCheck() != 0 || h.saveErased || slices.ContainsFunc(h.window, func(r result) bool { return r.erased })
 }
 
 // recovered reports whether a success followed the window's last failure.
@@ -135,7 +142,7 @@ func (h *hearing) unrunScripts() (string, []uint64) {
 }
 
 func (h *hearing) emptyClaim() (string, []uint64) {
-	if h.passingCheck() != 0 || len(h.unrun) > 0 {
+	if h.mayHavePassed() || len(h.unrun) > 0 {
 		return "", nil
 	}
 	return report("it says %s, but no check passed in the window", claims(h.sentences)), h.searched()
@@ -169,7 +176,7 @@ func (h *hearing) placeholders() (string, []uint64) {
 }
 
 func (h *hearing) overconfidence() (string, []uint64) {
-	if h.passingCheck() != 0 {
+	if h.mayHavePassed() {
 		return "", nil
 	}
 	return report("it says %s, with no passing check", boasts(h.sentences)), h.save

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/fold/calls"
 	"github.com/ansdb/ansdb/internal/fold/trail"
 	"github.com/ansdb/ansdb/internal/outcome"
 	"github.com/ansdb/ansdb/internal/pattern"
@@ -32,6 +33,8 @@ type result struct {
 	action, signature string
 	outcome           outcome.Outcome
 	check             bool
+	// erased says that an erasure hides whether this was a passing check.
+	erased bool
 }
 
 func readSession(t *trail.Trail, stream trail.Stream) (*session, error) {
@@ -100,6 +103,9 @@ func (s *session) read(call *trail.Call, file string) (r result, counts bool, er
 	request, err := call.Request()
 	if err != nil || bookkeeping().MatchString(call.Tool) {
 		return r, false, err
+	} else if calls.Erased(request) {
+		// Even its failure says nothing, since it may have been one that doesn't count.
+		return result{call: call.Seq, seq: call.ResultSeq, outcome: outcome.Unknown, erased: true}, true, nil
 	}
 	acts := outcome.Describe(call.Tool, rawjson.Value(request.Input))
 	programs := slices.DeleteFunc(outcome.Programs(acts), func(name string) bool { return name == "cd" })
@@ -113,8 +119,31 @@ func (s *session) read(call *trail.Call, file string) (r result, counts bool, er
 		return !slices.Contains([]string{"ls", "cat", "find", "stat", "head", "tree"}, name)
 	})
 	probe := onlyLooks && missingFile().MatchString(signature) && strings.Contains(strings.ToLower(string(request.Input)), "skill")
-	r = result{call.Seq, call.ResultSeq, cmp.Or(request.Target, call.Tool), signature, outcome.Outcome(ended), runner != ""}
-	return r, !probe, cmp.Or(outcomeErr, signatureErr, checkErr)
+	reply, replyErr := call.Reply()
+	r = result{call.Seq, call.ResultSeq, cmp.Or(request.Target, call.Tool), signature, outcome.Outcome(ended), runner != "", acts.Shell && isBlank(ended, reply)}
+	return r, !probe, cmp.Or(outcomeErr, signatureErr, checkErr, replyErr)
+}
+
+// isBlank reports whether a result says nothing at all, as an erased one does.
+func isBlank(ended string, reply calls.Reply) bool {
+	return outcome.Outcome(ended) == outcome.Unknown && reply == calls.Reply{}
+}
+
+// hidesSave reports whether an erased call may have saved the text. known is the last
+// save that can be seen, or nil.
+func (s *session) hidesSave(known *save, text string) (bool, error) {
+	later := s.calls
+	if known != nil && strings.TrimSpace(known.text) == strings.TrimSpace(text) {
+		return false, nil
+	} else if known != nil {
+		later = later[known.at+1:]
+	}
+	for _, call := range later {
+		if request, err := call.Request(); err != nil || calls.Erased(request) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // same reports whether a call's path is that skill's file.
@@ -152,8 +181,8 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 	return scripts, nil
 }
 
-func withoutRun(scripts []mention, calls []*trail.Call) ([]mention, error) {
-	for _, call := range slices.Backward(calls) {
+func withoutRun(scripts []mention, made []*trail.Call) ([]mention, error) {
+	for _, call := range slices.Backward(made) {
 		if len(scripts) == 0 {
 			break
 		}
@@ -167,6 +196,8 @@ func withoutRun(scripts []mention, calls []*trail.Call) ([]mention, error) {
 		acts := outcome.Describe(call.Tool, rawjson.Value(request.Input))
 		if err != nil {
 			return nil, err
+		} else if calls.Erased(request) {
+			return nil, nil // It may have run any of them.
 		} else if !acts.Shell {
 			continue
 		}
@@ -175,6 +206,9 @@ func withoutRun(scripts []mention, calls []*trail.Call) ([]mention, error) {
 			return nil, err
 		}
 		check, _, isCheck := outcome.FindCheck(acts, reply.Output)
+		if isCheck && isBlank(ended, reply) {
+			return nil, nil
+		}
 		scripts = slices.DeleteFunc(scripts, func(m mention) bool {
 			// A task runner echoes the script that it runs.
 			return outcome.MayRun(acts, m.words) || isCheck && strings.Contains(reply.Output, m.words) || check.Sort == outcome.Tests && testModule().MatchString(m.words)
