@@ -90,7 +90,7 @@ func eraseBody(reason string, targets []rawjson.Value) []byte {
 func remnantOf(e *Event, secret string) rawjson.Value {
 	body, remnant := rawjson.Value(e.Body), rawjson.Builder{}.Int("seq", int64(e.Seq))
 	for _, key := range []string{"predicate", "call_id"} {
-		if name := body.Get(key); name.Given() && len(name) <= MaxHeaderBytes && (secret == "" || !rawjson.Holds(name, secret)) {
+		if name := body.Get(key); name.Given() && (secret == "" || !rawjson.Holds(name, secret)) {
 			remnant = remnant.Raw(key, name)
 		}
 	}
