@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/erasure"
 	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -34,7 +35,12 @@ func (c *eraseCommand) secret() (string, error) {
 	}
 	text := *c.Match
 	if text == "-" {
-		read, err := io.ReadAll(io.LimitReader(os.Stdin, ledger.MaxBodyBytes))
+		// With a byte order mark, or in UTF-16, the text would match nothing, and seem to be gone.
+		in, err := textio.Decode(os.Stdin)
+		if err != nil {
+			return "", err
+		}
+		read, err := io.ReadAll(io.LimitReader(in, ledger.MaxBodyBytes))
 		if err != nil {
 			return "", err
 		}

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -149,9 +151,12 @@ func (c *verifyCommand) verifyFleet(a *app) error {
 		err = render.Fleet(os.Stdout, verdicts, styleOf(os.Stdout))
 	}
 	if bad > 0 {
+		advice := "If a ledger is damaged, keep a copy. Then delete its folder there, and push again from its store or a replica"
+		if keys != "" {
+			advice = "First check that the keys and the prefix are the right ones.\n" + advice
+		}
 		// A closed pipe must not hide this.
-		return &ledger.IntegrityError{Reason: fmt.Sprintf("%d of %s under %s failed\n"+
-			"Keep a copy. Then delete the ledger's folder there, and push again from its store or a replica", bad, render.Count(len(verdicts), "ledger"), storage)}
+		return &ledger.IntegrityError{Reason: fmt.Sprintf("%d of %s under %s failed\n%s", bad, render.Count(len(verdicts), "ledger"), storage, advice)}
 	}
 	return err
 }
@@ -159,7 +164,9 @@ func (c *verifyCommand) verifyFleet(a *app) error {
 // givenKeys returns the value of --key, or the text of the file that it names.
 func givenKeys(flag string) (string, error) {
 	text, err := os.ReadFile(flag)
-	if err != nil {
+	if unread, ok := errors.AsType[*fs.PathError](err); ok && flag != "" && !strings.Contains(flag, "+") {
+		return "", fmt.Errorf("--key is no key, and can't be read as a file (%w): %w", unread.Err, ledger.ErrBadKey)
+	} else if err != nil {
 		return flag, nil //nolint:nilerr // What names no file is a key.
 	}
 	in, err := textio.Decode(bytes.NewReader(text))

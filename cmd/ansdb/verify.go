@@ -1,10 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/ledger"
@@ -17,7 +20,7 @@ type verifyCommand struct {
 	Anchor string `placeholder:"FILE" help:"Also check that the ledger extends this checkpoint, from ansdb anchor." xor:"evidence"`
 	Proof  string `placeholder:"FILE" help:"Check a proof from ansdb prove instead, and use no store." xor:"source,evidence"`
 	Event  string `placeholder:"FILE" help:"With --proof, the event that it is to prove, as its line of an export."`
-	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own). With a target, the file may have one for each ledger."`
+	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own). The file may have one for each ledger."`
 	endpoint
 }
 
@@ -75,6 +78,11 @@ func (c *verifyCommand) verify(a *app) (ledger.Report, error) {
 		report, err := db.Verify(a.ctx, options...)
 		if damage, ok := errors.AsType[*ledger.IntegrityError](err); ok && damage.Index != "" {
 			a.opened = false // The log is whole, so the advice to restore would mislead.
+		} else if ok && c.Anchor != "" {
+			if _, plain := db.Verify(a.ctx); plain == nil {
+				a.opened = false // Saving what is whole would only save the same history.
+				err = fmt.Errorf("%w\nThe chain itself is whole. Check that the anchor is this store's. If it is, keep the store as evidence, and look for a backup or a replica that extends the anchor", err)
+			}
 		}
 		return report, err
 	}
@@ -97,7 +105,7 @@ func (c *verifyCommand) anchored(a *app) ([]ledger.VerifyOption, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := c.verifierKey(a)
+	key, err := c.verifierKey(a, signed)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +127,7 @@ func (c *verifyCommand) verifyProof(a *app) error {
 			return err
 		}
 	}
-	key, err := c.verifierKey(a)
+	key, err := c.verifierKey(a, proof)
 	if err != nil {
 		return err
 	}
@@ -139,10 +147,23 @@ func (c *verifyCommand) verifyProof(a *app) error {
 	return proven.Write(os.Stdout, styleOf(os.Stdout))
 }
 
-// verifierKey returns the key that was given, or else the store's own.
-func (c *verifyCommand) verifierKey(a *app) (string, error) {
+// keyFor picks, of several verifier keys, the first whose ledger the signed text names.
+func keyFor(signed []byte, keys string) string {
+	all := strings.Fields(keys)
+	if len(all) < 2 {
+		return keys
+	}
+	return all[max(0, slices.IndexFunc(all, func(key string) bool {
+		origin, _, _ := strings.Cut(key, "+")
+		return bytes.Contains(signed, []byte(origin))
+	}))]
+}
+
+// verifierKey returns the key that was given for a checkpoint or a proof, or else the store's own.
+func (c *verifyCommand) verifierKey(a *app, signed []byte) (string, error) {
 	if c.Key != "" {
-		return givenKeys(c.Key)
+		keys, err := givenKeys(c.Key)
+		return keyFor(signed, keys), err
 	}
 	db, err := a.open()
 	if err != nil && !errors.Is(err, ledger.ErrNoStore) {
