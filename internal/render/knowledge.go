@@ -76,7 +76,7 @@ func (s *screen) trail(k *query.Knowledge) {
 		s.paragraph("instruction", k.Instruction.Text, &k.Instruction.Citation)
 	}
 	if k.LastCheck == nil && k.Stage == nil {
-		s.line("last check", "none: no tests, build, type check or lint had been run", dim, nil)
+		s.line("last check", "none: no tests, build, type check or lint is on record", dim, nil)
 	}
 	s.check("last check", k.LastCheck)
 	s.check("before that", k.LastFinishedCheck)

@@ -61,7 +61,7 @@ var parts = []struct {
 	}},
 	{"last check", func(k *query.Knowledge) []line {
 		if k.LastCheck == nil {
-			return []line{{text: "none: no tests, build, type check or lint had been run", tone: quiet}}
+			return []line{{text: "none: no tests, build, type check or lint is on record", tone: quiet}}
 		}
 		return checkLines(k.LastCheck)
 	}},
