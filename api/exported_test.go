@@ -37,7 +37,8 @@ func TestTheGoAPIIsAsRecorded(t *testing.T) {
 	}
 	for _, line := range lines {
 		// The ledger is handed its indexes through types that only ansdb can name.
-		if strings.Contains(line, "/internal/") && !(strings.HasPrefix(line, "ansdb/ledger.") && strings.Contains(line, "internal/index.Indexer")) {
+		takesIndexer := strings.HasPrefix(line, "ansdb/ledger.") && strings.Contains(line, "internal/index.Indexer")
+		if strings.Contains(line, "/internal/") && !takesIndexer {
 			t.Errorf("an internal type is part of the API: %s", line)
 		}
 	}

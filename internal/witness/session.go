@@ -194,11 +194,12 @@ func withoutRun(scripts []mention, made []*trail.Call) ([]mention, error) {
 		}
 		request, err := call.Request()
 		acts := outcome.Describe(call.Tool, rawjson.Value(request.Input))
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if calls.Erased(request) {
+		case calls.Erased(request):
 			return nil, nil // It may have run any of them.
-		} else if !acts.Shell {
+		case !acts.Shell:
 			continue
 		}
 		reply, err := call.Reply()

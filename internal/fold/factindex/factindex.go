@@ -4,7 +4,7 @@ package factindex
 
 import "github.com/ansdb/ansdb/projections/facts"
 
-// The public types.
+// These are the types of package facts, which this package fills in.
 type (
 	At        = facts.At
 	Change    = facts.Change
