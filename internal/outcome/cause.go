@@ -41,10 +41,9 @@ var causes = []struct {
 // expectation marks a line that compares values, whose words are the test's and not the world's.
 var expectation = pattern.Lazy(`(?i)\bassert|\bexpected\b|\bwant\b|string to replace not found`)
 
-// CauseOf returns the outside cause of a failure, or "" if it shows none. It reads
+// causeOf returns the outside cause of a failure, or "" if it shows none. It reads
 // only the telling lines of a long output, where source code may say anything.
-func CauseOf(output string) Cause {
-	lines, telling := errorLines(output)
+func causeOf(lines, telling []string) Cause {
 	if len(lines) > shortOutput {
 		telling = append(telling[:min(len(telling), signatureLines)], slices.DeleteFunc([]string{lines[0], lines[len(lines)-1]}, func(line string) bool { return !timedOut(line) })...)
 	} else {

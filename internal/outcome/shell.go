@@ -3,6 +3,7 @@ package outcome
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -51,9 +52,22 @@ func (c Call) commands() []command {
 	if !c.Shell {
 		return nil
 	}
+	if last := lastParsed.Load(); last != nil && last.script == c.Target {
+		return last.commands
+	}
 	var w walker
 	w.script(c.Target, exitSeen)
-	return w.found
+	lastParsed.Store(&parsed{c.Target, slices.Clip(w.found)})
+	return slices.Clip(w.found)
+}
+
+// lastParsed spares parsing a script again for each fold that asks about it in turn.
+// Its commands are shared, and must not be changed.
+var lastParsed atomic.Pointer[parsed]
+
+type parsed struct {
+	script   string
+	commands []command
 }
 
 type walker struct {
@@ -200,6 +214,9 @@ func inlineScript(args []string) (string, bool) {
 
 // oneOf reports whether word is among the space-separated words.
 func oneOf(word, words string) bool {
+	if !strings.Contains(words, word) {
+		return false
+	}
 	for candidate := range strings.FieldsSeq(words) {
 		if candidate == word {
 			return true

@@ -30,8 +30,15 @@ var (
 
 // Signature reduces an error to its telling lines, lower-cased and with numbers,
 // hex runs and paths folded, so that one error has one signature each time.
-func Signature(output string) string {
+func Signature(output string) string { return signatureOf(errorLines(output)) }
+
+// Diagnose returns an error's [Signature], and its outside cause if it shows one.
+func Diagnose(output string) (string, Cause) {
 	lines, telling := errorLines(output)
+	return signatureOf(lines, telling), causeOf(lines, telling)
+}
+
+func signatureOf(lines, telling []string) string {
 	var picked []string
 	for _, line := range telling {
 		if len(picked) == signatureLines {
@@ -52,7 +59,7 @@ func errorLines(output string) (lines, telling []string) {
 	if len(output) > 2*signatureWindow {
 		output = output[:signatureWindow] + "\n" + output[len(output)-signatureWindow:]
 	}
-	output = strings.NewReplacer("<tool_use_error>", "", "</tool_use_error>", "").Replace(output)
+	output = strings.ReplaceAll(strings.ReplaceAll(output, "<tool_use_error>", ""), "</tool_use_error>", "")
 	lines = slices.DeleteFunc(plainLines(output), noise().MatchString)
 	for _, pattern := range tellingLines {
 		if telling = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern().MatchString(line) }); len(telling) > 0 {
@@ -73,7 +80,9 @@ func fallback(lines []string) string {
 
 // Fold lower-cases a line, and replaces its paths, hex runs and numbers.
 func Fold(line string) string {
-	line = paths().ReplaceAllString(strings.ToLower(line), "<path>")
+	if line = strings.ToLower(line); strings.ContainsAny(line, `/\.`) {
+		line = paths().ReplaceAllString(line, "<path>")
+	}
 	line = hexRun().ReplaceAllStringFunc(line, func(run string) string {
 		if strings.Trim(run, "0123456789") == "" {
 			return run

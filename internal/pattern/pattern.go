@@ -13,9 +13,15 @@ import (
 // Pattern is a regular expression whose MatchString is quick to say no.
 type Pattern struct {
 	*regexp.Regexp
-	need need
+	// branches has the alternatives at the top. Alone, one that is anchored fails at once.
+	branches []branch
 	// folds says that some of need is in lower case, and stands for any case.
 	folds bool
+}
+
+type branch struct {
+	need
+	regexp func() *regexp.Regexp
 }
 
 // Lazy returns a function that compiles expression once. It panics if that is invalid.
@@ -23,7 +29,13 @@ func Lazy(expression string) func() *Pattern {
 	return sync.OnceValue(func() *Pattern {
 		p := &Pattern{Regexp: regexp.MustCompile(expression)}
 		tree, _ := syntax.Parse(expression, syntax.Perl)
-		p.need = p.needOf(tree, false)
+		if tree.Op != syntax.OpAlternate {
+			p.branches = []branch{{p.needOf(tree, false), func() *regexp.Regexp { return p.Regexp }}}
+			return p
+		}
+		for _, sub := range tree.Sub {
+			p.branches = append(p.branches, branch{p.needOf(sub, false), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(sub.String()) })})
+		}
 		return p
 	})
 }
@@ -35,7 +47,12 @@ func (p *Pattern) MatchString(text string) bool {
 		// The long s folds to an ASCII letter, and yet is in lower case already.
 		lower = strings.ReplaceAll(strings.ToLower(text), "ſ", "s")
 	}
-	return p.need.holds(text, lower) && p.Regexp.MatchString(text)
+	for i := range p.branches {
+		if b := &p.branches[i]; b.holds(text, lower) && b.regexp().MatchString(text) {
+			return true
+		}
+	}
+	return false
 }
 
 // need is something that every text with a match has. The zero need holds for any.

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,7 +28,7 @@ func TestTheShortcutNeverChangesAnAnswer(t *testing.T) {
 			}
 			if got := p.MatchString(text.String()); got != p.Regexp.MatchString(text.String()) {
 				t.Fatalf("%s on %q gives %t", p, text.String(), got)
-			} else if !p.need.holds(text.String(), strings.ToLower(text.String())) {
+			} else if !slices.ContainsFunc(p.branches, func(b branch) bool { return b.holds(text.String(), strings.ToLower(text.String())) }) {
 				spared++
 			}
 		}

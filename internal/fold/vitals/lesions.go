@@ -138,7 +138,8 @@ func (s *State) change(id ID, step *stream.Step) *Lesion {
 
 func (s *State) fail(e *Ended, step *stream.Step) {
 	action, failures := e.Blamed()
-	l, signature := s.change(action.ID(), step), stream.Hash(outcome.Signature(e.Output))
+	text, cause := outcome.Diagnose(e.Output)
+	l, signature := s.change(action.ID(), step), stream.Hash(text)
 	// Numbers are folded out of a signature, but fewer failures than ever are progress.
 	if l.signature != signature || 0 < failures && failures < l.fewest {
 		l.Streak, l.fewest = 0, failures
@@ -146,7 +147,7 @@ func (s *State) fail(e *Ended, step *stream.Step) {
 	l.Last, l.Check, l.Depth, l.Streak = e.Call, action.Sort == "check", l.Depth+1, l.Streak+1
 	l.signature, l.attempt, l.tended = signature, e.attempt(), false
 	// What a failed edit quotes is the file's text, not the error's.
-	if l.Cause = outcome.CauseOf(e.Output); e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
+	if l.Cause = cause; e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
 		l.Cause = ""
 	}
 }
