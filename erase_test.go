@@ -2,6 +2,7 @@ package ansdb_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/wal"
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ansdb/ansdb"
@@ -28,12 +30,30 @@ import (
 
 const secret = "tok_7f3a9c1e5b8d2046"
 
-// hasSecret looks in data, and in each zstd frame that is anywhere in it.
+// inS2Section looks in whatever part of data reads as a page's section in S2.
+func inS2Section(data []byte) bool {
+	const codecS2 = 2
+	for i, b := range data {
+		size, n := binary.Uvarint(data[i+1:])
+		if b != codecS2 || n <= 0 || size > uint64(len(data[i+1+n:])) {
+			continue
+		}
+		block := data[i+1+n:][:size]
+		if length, err := s2.DecodedLen(block); err == nil && length < 1<<17 {
+			if plain, _ := s2.Decode(nil, block); bytes.Contains(plain, []byte(secret)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// hasSecret looks in data, and in each zstd frame and S2 section that is anywhere in it.
 func hasSecret(t *testing.T, data []byte) bool {
 	for rest := data; ; rest = rest[1:] {
 		i := bytes.Index(rest, []byte("\x28\xb5\x2f\xfd"))
 		if i < 0 {
-			return bytes.Contains(data, []byte(secret))
+			return bytes.Contains(data, []byte(secret)) || inS2Section(data)
 		}
 		rest = rest[i:]
 		frame, err := zstd.NewReader(bytes.NewReader(rest), zstd.WithDecoderConcurrency(1))

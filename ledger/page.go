@@ -2,9 +2,8 @@ package ledger
 
 import (
 	"bytes"
+	"slices"
 	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
@@ -17,7 +16,6 @@ import (
 // needs no body decompresses none. Integers are varints.
 //
 //	page    = prev[32] ‖ count ‖ count × (check[4] ‖ salt[16]) ‖ section(headers) ‖ section(bodies)
-//	section = size ‖ stored size ‖ bytes      zstd, unless the two sizes are equal
 //	header  = u8 flags ‖ u8 same ‖ Δrecord_time ‖ Δvalid_from ‖ [valid_to − valid_from]
 //	          ‖ (size ‖ text) for each header whose bit in same is clear ‖ body size
 //
@@ -27,13 +25,9 @@ import (
 // An erased event has a zero salt, and its digest in place of its body.
 const (
 	// Larger pages compress a little better, and cost more to read one event from.
-	pageBytes  = 32 << 10
+	// S2 is fastest on at most 64 KiB.
+	pageBytes  = 64 << 10
 	pageEvents = 256
-	// maxSection is part of the format, so that pages of any size up to 1 MiB can be read.
-	maxSection = MaxBodyBytes + 1<<20
-	// A smaller section is left to Pebble's block compression, which also sees
-	// its neighbours.
-	compressFrom = 2 << 10
 
 	checkSize = 4
 	sealSize  = checkSize + len(salt{})
@@ -43,39 +37,38 @@ const (
 	flagEnds   = 1 << 3
 )
 
-// With constant, valid options these constructors can't fail.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
-		return e
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0))
-		return d
-	})
-)
-
-// paginate splits events into the runs that make one page each.
+// paginate splits events into the runs that make one page each. An event that is
+// larger than a page has one to itself.
 func paginate(events []Event) (pages [][]Event) {
-	start, size := 0, 0
+	start, bodies, headers := 0, 0, 0
 	for i := range events {
-		size += len(events[i].Body)
+		size := len(events[i].Body)
+		if i > start && (bodies+size > pageBytes || headers > pageBytes || i-start == pageEvents) {
+			pages = append(pages, events[start:i])
+			start, bodies, headers = i, 0, 0
+		}
+		bodies += size
 		for _, text := range events[i].headers() {
-			size += len(*text)
+			headers += len(*text)
 		}
-		if size >= pageBytes || i+1-start == pageEvents || i+1 == len(events) {
-			pages = append(pages, events[start:i+1])
-			start, size = i+1, 0
-		}
+	}
+	if start < len(events) {
+		pages = append(pages, events[start:])
 	}
 	return pages
 }
 
-var scratch = sync.Pool{New: func() any { return new([3]binenc.Writer) }}
+// pageScratch is what encoding a page needs for a moment.
+type pageScratch struct {
+	page, headers, bodies binenc.Writer
+	packed                []byte
+}
+
+var scratch = sync.Pool{New: func() any { return new(pageScratch) }}
 
 func encodePage(events []Event) []byte {
-	buffers := scratch.Get().(*[3]binenc.Writer)
-	page, headers, bodies := buffers[0][:0], buffers[1][:0], buffers[2][:0]
+	s := scratch.Get().(*pageScratch)
+	page, headers, bodies := s.page[:0], s.headers[:0], s.bodies[:0]
 	page = page.Fixed(events[0].Prev[:]).Len(len(events))
 	before := &Event{RecordTime: when.FromMicros(0), ValidFrom: when.FromMicros(0)}
 	for i := range events {
@@ -89,12 +82,13 @@ func encodePage(events []Event) []byte {
 		bodies = bodies.Fixed(body)
 		before = e
 	}
-	page = appendSection(appendSection(page, headers), bodies)
+	page = pack(headers, codecZstd, &s.packed).append(page)
+	page = pack(bodies, codecS2, &s.packed).append(page)
 	if cap(bodies) > 16*pageBytes {
 		return page
 	}
-	*buffers = [...]binenc.Writer{page, headers, bodies}
-	defer scratch.Put(buffers)
+	s.page, s.headers, s.bodies = page, headers, bodies
+	defer scratch.Put(s)
 	return bytes.Clone(page)
 }
 
@@ -126,36 +120,6 @@ func appendHeader(w binenc.Writer, e, before *Event) binenc.Writer {
 	return w
 }
 
-func appendSection(w binenc.Writer, plain []byte) binenc.Writer {
-	stored := plain
-	if len(plain) >= compressFrom {
-		if packed := compressor().EncodeAll(plain, make([]byte, 0, len(plain)/2)); len(packed) < len(plain) {
-			stored = packed
-		}
-	}
-	return w.Len(len(plain)).Bytes(stored)
-}
-
-type section struct {
-	size   uint64
-	stored []byte
-}
-
-func (s section) plain() ([]byte, error) {
-	switch {
-	case s.size == uint64(len(s.stored)):
-		return s.stored, nil
-	case s.size > maxSection:
-		return nil, binenc.ErrMalformed
-	}
-	// The decoder copies faster when it may overshoot a little.
-	plain, err := decompressor().DecodeAll(s.stored, make([]byte, 0, s.size+16))
-	if err == nil && uint64(len(plain)) != s.size {
-		err = binenc.ErrMalformed
-	}
-	return plain, err
-}
-
 // page is a stored page, decoded only as far as it has been asked for.
 type page struct {
 	first, last     uint64
@@ -163,9 +127,16 @@ type page struct {
 	seals           []byte
 	headers, bodies section
 
-	decoded   Detail
+	decoded Detail
+	pageMemory
+}
+
+// pageMemory is what a decoded page takes. Whoever keeps no event of a page may hand it to the next.
+type pageMemory struct {
 	events    []Event
 	bodySizes []int
+	// unpacked has the headers while they are decoded, and then the bodies.
+	unpacked []byte
 }
 
 func openPage(pair kv.Pair) (*page, error) {
@@ -175,13 +146,23 @@ func openPage(pair kv.Pair) (*page, error) {
 	copy(p.prev[:], r.Fixed(len(p.prev)))
 	count := r.Len()
 	p.seals = r.Fixed(count * sealSize)
-	p.headers = section{r.Uint(), r.Bytes()}
-	p.bodies = section{r.Uint(), r.Bytes()}
+	p.headers, p.bodies = readSection(&r), readSection(&r)
 	if r.Err() != nil || r.More() || count == 0 || uint64(count) > p.last {
 		return nil, broken(0, "the stored page that ends at seq %d is malformed", p.last)
 	}
 	p.first = p.last - uint64(count) + 1
 	return p, nil
+}
+
+// weight returns about how much more memory the page takes once it is decoded up to detail.
+func (p *page) weight(detail Detail) (bytes uint64) {
+	if p.decoded < Headers {
+		bytes += min(p.headers.size, maxSection) + (p.last-p.first+1)*eventOverhead
+	}
+	if p.decoded < Bodies && detail >= Bodies {
+		bytes += min(p.bodies.size, maxSection)
+	}
+	return bytes
 }
 
 // decode fills in the page's events up to the given detail. Its only errors
@@ -206,13 +187,15 @@ func (p *page) decode(detail Detail) error {
 }
 
 func (p *page) decodeHeaders() error {
-	plain, err := p.headers.plain()
+	plain, err := p.headers.unpack(&p.unpacked)
 	if err != nil {
 		return err
 	}
 	count := len(p.seals) / sealSize
-	p.events, p.bodySizes = make([]Event, count), make([]int, count)
-	r := binenc.NewReader(plain)
+	p.events, p.bodySizes = slices.Grow(p.events[:0], count)[:count], slices.Grow(p.bodySizes[:0], count)[:count]
+	clear(p.events)
+	// Each header is a part of this one string.
+	r, all := binenc.NewReader(plain), string(plain)
 	var recorded, from int64
 	before := new(Event).headers()
 	for i := range p.events {
@@ -232,9 +215,14 @@ func (p *page) decodeHeaders() error {
 		for j, text := range texts {
 			if same&(1<<j) != 0 {
 				*text = *before[j]
-			} else if *text = r.Text(); len(*text) > MaxHeaderBytes {
+				continue
+			}
+			size := len(r.Bytes())
+			if size > MaxHeaderBytes {
 				return binenc.ErrMalformed
 			}
+			end := len(all) - r.Left()
+			*text = all[end-size : end]
 		}
 		before = texts
 		e.salt = salt(p.seals[i*sealSize+checkSize:])
@@ -244,7 +232,7 @@ func (p *page) decodeHeaders() error {
 }
 
 func (p *page) decodeBodies() error {
-	plain, err := p.bodies.plain()
+	plain, err := p.bodies.unpack(&p.unpacked)
 	if err != nil {
 		return err
 	}

@@ -7,14 +7,6 @@ import (
 	"math"
 
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/parallel"
-)
-
-const (
-	// verifyPages is how many pages are fetched at once, and verifyBytes how much
-	// of them is decoded at once.
-	verifyPages = 2048
-	verifyBytes = 16 << 20
 )
 
 // Report is what a successful verification found.
@@ -99,16 +91,16 @@ func checkLog(log kv.Reader, head *Head, anchor *Checkpoint) (tip, error) {
 	if head != nil {
 		last = head.Seq
 	}
-	for more := true; more && c.last.Seq < last; {
-		var (
-			pairs []kv.Pair
-			err   error
-		)
-		if pairs, more, err = log.Read(kv.Range{From: pageKey(c.next())}, verifyPages); err == nil {
-			err = checkPages(c, pairs, last)
-		}
-		if err != nil {
-			return c.whole, at(c.next(), err)
+	if last > 0 {
+		for p, err := range wholePages(log) {
+			if p != nil {
+				err = checkPage(c, p, err, last)
+			}
+			if err != nil {
+				return c.whole, at(c.next(), err)
+			} else if c.last.Seq == last {
+				break
+			}
 		}
 	}
 	switch {
@@ -123,37 +115,6 @@ func checkLog(log kv.Reader, head *Head, anchor *Checkpoint) (tip, error) {
 		maps.DeleteFunc(c.unexplained, func(seq uint64, _ bool) bool { return later[seq].seq > head.Seq })
 	}
 	return c.whole, c.end()
-}
-
-func checkPages(c *chain, pairs []kv.Pair, last uint64) error {
-	for len(pairs) > 0 {
-		var (
-			pages   []*page
-			size    uint64
-			openErr error
-		)
-		for ; len(pairs) > 0 && size < verifyBytes; pairs = pairs[1:] {
-			p, err := openPage(pairs[0])
-			if openErr = err; err != nil {
-				break
-			}
-			pages, size = append(pages, p), size+p.bodies.size+(p.last-p.first+1)*eventOverhead
-		}
-		errs := make([]error, len(pages))
-		_ = parallel.Each(len(pages), max(len(pages)/64, 1), func(i int) error {
-			errs[i] = pages[i].decode(Whole)
-			return errs[i]
-		})
-		for i, p := range pages {
-			if err := checkPage(c, p, errs[i], last); err != nil || c.last.Seq == last {
-				return err
-			}
-		}
-		if openErr != nil {
-			return openErr
-		}
-	}
-	return nil
 }
 
 // checkPage adds to the chain the page's events up to last, or to where decoding failed.

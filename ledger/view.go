@@ -179,12 +179,7 @@ func (v *View) event(seq uint64, detail Detail) (*Event, error) {
 		return nil, at(seq, err)
 	}
 	if detail = min(max(detail, Headers), Whole); p.decoded < detail {
-		if p.decoded < Headers {
-			v.weight += p.headers.size + (p.last-p.first+1)*eventOverhead
-		}
-		if p.decoded < Bodies && detail >= Bodies {
-			v.weight += p.bodies.size
-		}
+		v.weight += p.weight(detail)
 		// The events before the first wrong one of a page are good.
 		if damage, ok := errors.AsType[*IntegrityError](p.decode(detail)); ok && damage.Seq <= seq {
 			return nil, damage
@@ -198,7 +193,7 @@ func (v *View) page(seq uint64) (*page, error) {
 		return p, nil
 	}
 	if v.weight > viewCacheBytes {
-		v.pages, v.weight = nil, 0
+		v.forget()
 	}
 	if v.recent = v.cached(seq); v.recent != nil {
 		return v.recent, nil
@@ -211,6 +206,8 @@ func (v *View) page(seq uint64) (*page, error) {
 	}
 	return v.recent, nil
 }
+
+func (v *View) forget() { v.pages, v.weight = nil, 0 }
 
 func (v *View) cached(seq uint64) *page {
 	i := sort.Search(len(v.pages), func(i int) bool { return v.pages[i].last >= seq })

@@ -63,6 +63,9 @@ func (r *Reader) Err() error {
 // More reports whether unread bytes remain.
 func (r *Reader) More() bool { return len(r.rest) > 0 }
 
+// Left returns how many bytes are unread.
+func (r *Reader) Left() int { return len(r.rest) }
+
 // Rest takes all unread bytes.
 func (r *Reader) Rest() []byte { return r.Fixed(len(r.rest)) }
 

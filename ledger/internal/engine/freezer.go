@@ -66,7 +66,7 @@ func (f *freezer) writePath(change func() error) error {
 }
 
 // openForWrite wraps the file that open returns, or a stand-in once frozen.
-func (f *freezer) openForWrite(open func() (vfs.File, error)) (vfs.File, error) {
+func (f *freezer) openForWrite(name string, open func() (vfs.File, error)) (vfs.File, error) {
 	var file vfs.File
 	_ = f.writePath(func() error {
 		opened, err := open()
@@ -77,6 +77,8 @@ func (f *freezer) openForWrite(open func() (vfs.File, error)) (vfs.File, error) 
 	})
 	if file == nil {
 		file = vfs.NewMemFile(nil)
+	} else if isWAL(name) {
+		file = padded(file)
 	}
 	return &frozenFile{File: file, fs: f}, nil
 }
@@ -87,7 +89,7 @@ func (f *freezer) Create(name string, c vfs.DiskWriteCategory) (vfs.File, error)
 	if strings.HasPrefix(f.PathBase(name), "marker.manifest.") {
 		_ = f.writePath(func() error { return f.syncDir(f.PathDir(name)) })
 	}
-	return f.openForWrite(func() (vfs.File, error) { return f.FS.Create(name, c) })
+	return f.openForWrite(name, func() (vfs.File, error) { return f.FS.Create(name, c) })
 }
 
 func (f *freezer) syncDir(name string) error {
@@ -99,11 +101,11 @@ func (f *freezer) syncDir(name string) error {
 }
 
 func (f *freezer) OpenReadWrite(name string, c vfs.DiskWriteCategory, o ...vfs.OpenOption) (vfs.File, error) {
-	return f.openForWrite(func() (vfs.File, error) { return f.FS.OpenReadWrite(name, c, o...) })
+	return f.openForWrite(name, func() (vfs.File, error) { return f.FS.OpenReadWrite(name, c, o...) })
 }
 
 func (f *freezer) ReuseForWrite(from, to string, c vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.openForWrite(func() (vfs.File, error) { return f.FS.ReuseForWrite(from, to, c) })
+	return f.openForWrite(to, func() (vfs.File, error) { return f.FS.ReuseForWrite(from, to, c) })
 }
 
 func (f *freezer) OpenDir(name string) (vfs.File, error) {

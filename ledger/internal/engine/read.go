@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/parallel"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	pageBytes = 1 << 20
 	// scrubBytes ends one step of Scrub, once it has read this much.
 	scrubBytes = 256 << 20
+	// lookupShare is how many keys of a GetAll one core looks up at a time.
+	lookupShare = 1024
 )
 
 // use lends out the database for one read.
@@ -104,22 +107,24 @@ func (e *Engine) GetAll(keys []kv.Key) ([][]byte, error) {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
-	err := e.use(func(db *pebble.DB) error {
-		it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
-		if err != nil {
-			return err
-		}
-		for _, i := range order {
-			if it.SeekPrefixGE(keys[i]) {
-				values[i] = append([]byte{}, it.Value()...)
+	shares := slices.Collect(slices.Chunk(order, lookupShare))
+	return values, parallel.Each(len(shares), 1, func(share int) error {
+		return e.use(func(db *pebble.DB) error {
+			it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+			if err != nil {
+				return err
 			}
-			if it.Error() != nil {
-				break
+			for _, i := range shares[share] {
+				if it.SeekPrefixGE(keys[i]) {
+					values[i] = append([]byte{}, it.Value()...)
+				}
+				if it.Error() != nil {
+					break
+				}
 			}
-		}
-		return it.Close()
+			return it.Close()
+		})
 	})
-	return values, err
 }
 
 // Scrub checks the checksums of every block of the tables numbered from or

@@ -22,7 +22,7 @@ func eventColumn(name string, kind value.Kind, detail ledger.Detail, doc string,
 		if r.scan.index == name && len(r.scan.values) == 1 {
 			return value.OfText(r.scan.values[0]), nil
 		}
-		e, err := r.scan.View.Event(r.seq, detail)
+		e, err := r.scan.event(r.seq, detail)
 		return get(e), err
 	})
 }
@@ -75,7 +75,7 @@ func scanEvents(r *Request, f *fields[eventRow], keep func(ledger.Event) bool) R
 		for seq, err := range scan.seqs() {
 			if err == nil && keep != nil {
 				var e ledger.Event
-				if e, err = r.View.Event(seq, ledger.Headers); err == nil && !keep(e) {
+				if e, err = scan.event(seq, ledger.Headers); err == nil && !keep(e) {
 					continue
 				}
 			}
@@ -93,6 +93,8 @@ type eventScan struct {
 	// index is the column whose index drives the scan, or "" for the log itself.
 	index  string
 	values []string
+	// reads counts the recent reads of events, by their detail.
+	reads [ledger.Whole + 1]int
 }
 
 // fewSeqs is a range so short that reading it beats any index.
@@ -161,11 +163,11 @@ func explainEvents(table string, r *Request) string {
 // seqs yields the candidates that are within the scan's times.
 func (s *eventScan) seqs() iter.Seq2[uint64, error] {
 	return func(yield func(uint64, error) bool) {
-		for seq, err := range s.candidates() {
+		for seq, err := range s.prefetched(s.candidates()) {
 			*s.Read++
 			if err == nil && s.index != "time" && s.times != Always {
 				var e ledger.Event
-				if e, err = s.View.Event(seq, ledger.Headers); err == nil && !s.times.Has(e.ValidFrom.UnixMicro()) {
+				if e, err = s.event(seq, ledger.Headers); err == nil && !s.times.Has(e.ValidFrom.UnixMicro()) {
 					continue
 				}
 			}

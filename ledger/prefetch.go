@@ -1,0 +1,66 @@
+package ledger
+
+import (
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/parallel"
+)
+
+// prefetchBytes is about how much one Prefetch decodes.
+const prefetchBytes = viewCacheBytes / 4
+
+// Prefetch decodes, on all cores, events that are about to be read in that order. It
+// returns how many of them it has dealt with, which is at least one of any. Whatever
+// goes wrong is left for the read itself to report.
+func (v *View) Prefetch(seqs []uint64, detail Detail) (n int) {
+	detail = min(max(detail, Headers), Whole)
+	if v.weight > viewCacheBytes-2*prefetchBytes {
+		v.forget()
+	}
+	var (
+		pages  []*page
+		listed = map[*page]bool{}
+		size   uint64
+		p      *page
+	)
+	for ; n < len(seqs); n++ {
+		if p != nil && p.first <= seqs[n] && seqs[n] <= p.last {
+			continue
+		} else if size >= prefetchBytes {
+			break
+		}
+		if p = v.pageOfRun(seqs[n:]); p == nil {
+			n++
+			break
+		} else if p.decoded < detail && !listed[p] {
+			pages, size, listed[p] = append(pages, p), size+p.weight(detail), true
+		}
+	}
+	v.weight += size
+	_ = parallel.Each(len(pages), max(len(pages)/32, 1), func(i int) error { return pages[i].decode(detail) })
+	return n
+}
+
+// pageOfRun returns the page of the first seq, or nil. If that must be read, so are
+// those of the seqs that follow it closely.
+func (v *View) pageOfRun(seqs []uint64) *page {
+	const near = 32
+	first, last := seqs[0], seqs[0]
+	if first == 0 || first > v.tip.Seq {
+		return nil
+	} else if p := v.cached(first); p != nil {
+		return p
+	}
+	for _, seq := range seqs[1:] {
+		if seq-last > near {
+			break
+		}
+		last = seq
+	}
+	if last > first {
+		v.readAhead = maxReadAhead
+		_ = v.load(kv.Range{From: pageKey(first), To: pageKey(last)})
+		v.readAhead, v.fetchedLast = 0, 0
+	}
+	p, _ := v.page(first)
+	return p
+}

@@ -1,0 +1,38 @@
+package ledger
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"testing"
+)
+
+func TestPrefetchingChangesNoAnswer(t *testing.T) {
+	eitherWay(t, Options{}, func(t *testing.T, l *Ledger) {
+		for range 5 {
+			add(t, l, notes(700))
+		}
+		want, random := allEvents(t, l), rand.New(rand.NewPCG(1, 1))
+		for _, stride := range []int{1, 20, 900} {
+			// The first and the last are of no event.
+			seqs := []uint64{0}
+			for seq := 1; seq <= len(want); seq += 1 + random.IntN(stride) {
+				seqs = append(seqs, uint64(seq))
+			}
+			seqs = append(seqs, 5, uint64(len(want)+1))
+			view := must(l.View(t.Context()))
+			for len(seqs) > 0 {
+				n := view.Prefetch(seqs, Whole)
+				if n < 1 {
+					t.Fatalf("no progress at seq %d", seqs[0])
+				}
+				for _, seq := range seqs[:n] {
+					got, err := view.Event(seq, Whole)
+					if exists := seq > 0 && seq <= uint64(len(want)); exists != (err == nil) || exists && !reflect.DeepEqual(got, want[seq-1]) {
+						t.Fatalf("seq %d is %+v, with the error %v", seq, got, err)
+					}
+				}
+				seqs = seqs[n:]
+			}
+		}
+	})
+}
