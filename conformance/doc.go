@@ -1,4 +1,5 @@
 // Package conformance tests ansdb with other programs: its facts against MariaDB's
 // temporal tables, its report in Chromium, and its fleets on SeaweedFS and in DuckDB.
-// It is a module of its own, so that their drivers stay out of users' builds.
+// It also installs a release with git, tar and go. It is a module of its own, so that
+// their drivers stay out of users' builds.
 package conformance
