@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/demo"
 	"github.com/ansdb/ansdb/internal/render"
@@ -25,20 +25,20 @@ func (*demoCommand) Run(a *app) error {
 		return err
 	}
 	if a.json {
-		outcome, err := demo.Run(a.ctx, db)
+		outcome, err := demo.Play(a.ctx, db, io.Discard, render.Style{})
 		if err != nil {
 			return err
 		}
 		return render.Object(os.Stdout, outcome)
 	}
-	if err := demo.Play(a.ctx, db, os.Stdout, styleOf(os.Stdout)); err != nil || !onTerminal() {
+	if _, err := demo.Play(a.ctx, db, os.Stdout, styleOf(os.Stdout)); err != nil || !onTerminal() {
 		return err
 	}
 	shell, err := new(replCommand).shell(a)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nYour turn. Try these or .help, and leave with Ctrl-D:\n  %s\n", strings.Join(demo.Suggestions, "\n  "))
+	fmt.Println(demo.Invitation)
 	a.leaveInterruptToShell()
 	return shell.Interact(a.ctx, "")
 }
