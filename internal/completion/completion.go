@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/ansdb/ansdb/internal/fold/config"
+	"github.com/ansdb/ansdb/internal/render"
 )
 
 // Request is the first argument with which a script asks for candidates.
@@ -24,7 +27,18 @@ const (
 )
 
 // paths has the placeholders of flags, and the names of arguments, that take a path.
-var paths = map[string]string{"file": files, "path": files, "skill": files, "vkey": files, "dir": folders}
+var paths = map[string]string{"file": files, "path": files, "skill": files, "vkey": files, "export": files, "dir": folders}
+
+// choices has the placeholders and names whose fixed values kong doesn't know, since
+// the command checks them itself.
+var choices = map[string]func() []string{"format": render.Formats, "key": settingKeys}
+
+func settingKeys() (keys []string) {
+	for _, setting := range config.Keys() {
+		keys = append(keys, setting.Key)
+	}
+	return keys
+}
 
 //go:embed scripts
 var scripts embed.FS
@@ -136,8 +150,11 @@ func values(v *kong.Value, placeholder, prefix string) string {
 	if reply, ok := paths[strings.ToLower(placeholder)]; ok {
 		return reply
 	}
-	reply := words
-	for _, choice := range v.EnumSlice() {
+	reply, all := words, v.EnumSlice()
+	if list, ok := choices[strings.ToLower(placeholder)]; ok {
+		all = list()
+	}
+	for _, choice := range all {
 		reply += candidate(choice, "", prefix)
 	}
 	return reply
