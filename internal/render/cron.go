@@ -21,6 +21,9 @@ func jobTime(t time.Time) string {
 	return t.Format("2006-01-02 15:04")
 }
 
+// uncut is text that a narrow table must show whole, as it does a time.
+type uncut string
+
 func jobTable(w io.Writer, columns []string, rows [][]any, style Style) error {
 	if len(rows) == 0 {
 		_, err := fmt.Fprintln(w, "no jobs")
@@ -54,7 +57,7 @@ func CronStatus(w io.Writer, status *cron.Status, style Style) error {
 		if r.LastRun != nil {
 			last = r.LastRun.Time
 		}
-		rows = append(rows, []any{jobName(r.Name, r.Line), r.Schedule.String(), r.Health, r.Drift, jobTime(last), jobTime(r.Next)})
+		rows = append(rows, []any{jobName(r.Name, r.Line), r.Schedule.String(), r.Health, r.Drift, uncut(jobTime(last)), uncut(jobTime(r.Next))})
 		counts[r.Health]++
 	}
 	if err := jobTable(s, []string{"job", "schedule", "health", "drift", "last run", "next run"}, rows, style); err != nil {
@@ -80,7 +83,7 @@ func CronStatus(w io.Writer, status *cron.Status, style Style) error {
 func (s *screen) cronDrift(status *cron.Status) {
 	switch {
 	case status.Canonical == "":
-		s.line("drift", "unknown: no --work-root with a config/crontab was named", dim, nil)
+		s.line("drift", "unknown: it takes a --work-root that has config/crontab", dim, nil)
 	case !status.Drifted:
 		s.line("drift", "none from "+status.Canonical, "", nil)
 	default:
@@ -101,7 +104,7 @@ func CronList(w io.Writer, jobs []cron.Listed, style Style) error {
 		if job.Disabled {
 			next = cron.Disabled
 		}
-		rows = append(rows, []any{int64(job.Line), job.Name, job.Schedule.String(), next, job.Command})
+		rows = append(rows, []any{int64(job.Line), job.Name, job.Schedule.String(), uncut(next), job.Command})
 	}
 	return jobTable(w, []string{"line", "name", "schedule", "next run", "command"}, rows, style)
 }
