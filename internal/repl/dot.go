@@ -30,7 +30,7 @@ func dotCommands() []dotCommand {
 		{".schema", "[TABLE]", "list a table's columns, or every table's", (*Shell).schema},
 		{".mode", "[FORMAT]", strings.Join(render.Formats(), ", "), (*Shell).mode},
 		{".timer", "[on|off]", "time each statement", (*Shell).setTimer},
-		{".asof", "[[valid] TIME|off]", "read tables AS OF a time by default; with valid, FOR VALID_TIME", (*Shell).setAsOf},
+		{".asof", "[[valid] TIME|off]", "read tables AS OF a time, or FOR VALID_TIME AS OF it", (*Shell).setAsOf},
 		{".read", "FILE", "run the statements in a file", (*Shell).read},
 		{".output", "[FILE]", "send results to a file, or back to the screen", (*Shell).setOutput},
 		{".verify", "", "check the whole chain", (*Shell).verify},
@@ -76,7 +76,7 @@ func (s *Shell) help(context.Context, string) error {
 	text.WriteString(`A statement ends with ; and may take several lines. Tab completes, Ctrl-R
 searches the history, and Ctrl-C cancels.
 
-  KNEW 'claude-code' AT '2025-07-14 23:17';
+  KNEW AT '2h ago';
   SELECT tool, count(*) FROM tool_calls WHERE outcome = 'failed' GROUP BY tool;
   SELECT * FROM sessions FOR VALID_TIME AS OF 'yesterday';
   EXPLAIN SELECT * FROM events WHERE session = 's1';

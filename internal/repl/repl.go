@@ -111,6 +111,10 @@ func (s *Shell) take(ctx context.Context, line string) {
 	if command := strings.TrimSpace(line); s.pending.Len() == 0 && strings.HasPrefix(command, ".") {
 		s.report(s.locate(s.dot(ctx, command), command+"\n"))
 		return
+	} else if s.pending.Len() == 0 && strings.HasPrefix(command, "ansdb ") {
+		// It has no semicolon, so it would otherwise wait for one.
+		s.report(s.locate(usage("that command is for your shell: .quit leaves, and .help has examples"), command+"\n"))
+		return
 	}
 	wasEmpty := s.pending.Len() == 0
 	s.pending.WriteString(line + "\n")

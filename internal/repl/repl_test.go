@@ -131,3 +131,26 @@ func TestReadAndOutput(t *testing.T) {
 		t.Errorf("the errors are:\n%s", stderr)
 	}
 }
+
+func TestAShellCommandIsAnsweredAtOnce(t *testing.T) {
+	stdout, stderr, err := pipe(t, newShell(t), "ansdb witness claims\nSELECT 1\nansdb ;")
+	if stdout != "{\"ansdb\":1}\n" || !strings.HasPrefix(stderr, "error: line 1: that command is for your shell") || err == nil {
+		t.Errorf("got %q, %q and %v", stdout, stderr, err)
+	}
+}
+
+func TestTheHelpFitsAndItsExamplesRunOnAnyStore(t *testing.T) {
+	shell := newShell(t)
+	storetest.Append(t, shell.DB, `{"kind":"message","agent":"wren","session":"s","valid_from":"2025-04-01","body":{"text":"hello"}}`)
+	help, _, err := pipe(t, shell, ".help")
+	storetest.Check(t, err)
+	for line := range strings.SplitSeq(help, "\n") {
+		if len(line) > 80 {
+			t.Errorf("too wide: %s", line)
+		} else if strings.HasPrefix(line, "  ") {
+			if _, stderr, err := pipe(t, shell, line); err != nil {
+				t.Errorf("%s\n%s", line, stderr)
+			}
+		}
+	}
+}
