@@ -19,6 +19,9 @@ import (
 // Without --json, maxListed notes of a sort are shown, and maxListedAlike of one file or reason.
 const maxListed, maxListedAlike = 20, 5
 
+// maxCounted is how many formats, or types of record, one line names.
+const maxCounted = 6
+
 type importCommand struct {
 	Paths  []string `arg:"" name:"path" help:"Files or folders. Each file's format is detected."`
 	Agent  string   `placeholder:"NAME" help:"The agent to record (default: the format's name, such as claude-code)."`
@@ -107,7 +110,11 @@ func (c *importCommand) show(a *app, report *importer.Report, whole bool) (err e
 // listCounts puts the largest first.
 func listCounts(counts map[string]int) string {
 	var parts []string
-	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	for i, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		if i == maxCounted {
+			parts = append(parts, "and "+render.Count(len(counts)-i, "more type")+", which --json lists")
+			break
+		}
 		parts = append(parts, fmt.Sprint(counts[name], " ", name))
 	}
 	return strings.Join(parts, ", ")
