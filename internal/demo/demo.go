@@ -60,7 +60,7 @@ const nextSteps = `  ansdb import ~/.claude/projects      # or ~/.codex/sessions
 `
 
 // Invitation leads from the demo into the REPL.
-const Invitation = "Or ask here, and leave with Ctrl-D. Try .help, or SELECT * FROM sessions;"
+const Invitation = "Or ask here: try KNEW AT '2025-03-04T09:08:00Z'; or .help. Ctrl-D leaves."
 
 // Load puts the story in an empty store.
 func Load(ctx context.Context, db *ansdb.DB) (events int, err error) {

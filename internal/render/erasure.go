@@ -48,7 +48,7 @@ func (e Erasure) Write(w io.Writer, style Style) error {
 		fmt.Fprintf(&out, "would erase %s: add --reason TEXT --yes to do it\n", Count(len(e.Targets), "event"))
 	default:
 		fmt.Fprintf(&out, "erased %s, as seq %d records\n%s\n", Count(e.Erased, "event"), e.Head.Seq,
-			style.Dim("The source logs, exports, reports and backups still have them. A bucket has until the next push."))
+			style.Dim("Logs, exports, reports and backups keep copies. So does a bucket, until a push."))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

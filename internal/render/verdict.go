@@ -22,7 +22,7 @@ func Verified(w io.Writer, report ledger.Report, style Style) error {
 	if later := report.Head.Seq - report.Anchored; report.Anchored > 0 && later == 0 {
 		anchored = "anchored: the signed checkpoint covers every event"
 	} else if report.Anchored > 0 {
-		anchored = fmt.Sprintf("anchored: the signed checkpoint covers the events up to seq %d, and not the %s since", report.Anchored, Count(later, "event"))
+		anchored = fmt.Sprintf("anchored: the signed checkpoint covers up to seq %d, not the %s since", report.Anchored, Count(later, "event"))
 	}
 	_, err := fmt.Fprintf(w, "%s %s, with every digest and link recomputed%s\nhead: %d %s\n%s\n",
 		style.paint(green, "ok:"), Count(report.Head.Seq, "event"), deep, report.Head.Seq, report.Head.Hash, anchored)
