@@ -25,7 +25,6 @@ import (
 // An erased event has a zero salt, and its digest in place of its body.
 const (
 	// Larger pages compress a little better, and cost more to read one event from.
-	// S2 is fastest on at most 64 KiB.
 	pageBytes  = 64 << 10
 	pageEvents = 256
 
@@ -58,7 +57,7 @@ func paginate(events []Event) (pages [][]Event) {
 	return pages
 }
 
-// pageScratch is what encoding a page needs for a moment.
+// pageScratch is what encoding or decoding a page needs for a moment.
 type pageScratch struct {
 	page, headers, bodies binenc.Writer
 	packed                []byte
@@ -135,7 +134,7 @@ type page struct {
 type pageMemory struct {
 	events    []Event
 	bodySizes []int
-	// unpacked has the headers while they are decoded, and then the bodies.
+	// unpacked has the bodies.
 	unpacked []byte
 }
 
@@ -187,7 +186,9 @@ func (p *page) decode(detail Detail) error {
 }
 
 func (p *page) decodeHeaders() error {
-	plain, err := p.headers.unpack(&p.unpacked)
+	s := scratch.Get().(*pageScratch)
+	defer scratch.Put(s)
+	plain, err := p.headers.unpack(&s.packed)
 	if err != nil {
 		return err
 	}
@@ -246,6 +247,43 @@ func (p *page) decodeBodies() error {
 		}
 	}
 	return r.Err()
+}
+
+// pickBodies fills in only the bodies of the events at some positions, so that the
+// rest take no memory. If that saves little or fails, it decodes the page as usual.
+func (p *page) pickBodies(wanted []int) error {
+	if err := p.decode(Headers); err != nil || p.decoded >= Bodies {
+		return err
+	}
+	starts, size := make([]int, 1, len(p.events)+1), 0
+	for i, bodySize := range p.bodySizes {
+		starts = append(starts, starts[i]+bodySize)
+	}
+	for _, i := range wanted {
+		size += p.bodySizes[i]
+	}
+	if p.bodies.codec == codecNone || p.bodies.size > pageBytes || uint64(size) > p.bodies.size/2 {
+		return p.decode(Bodies)
+	}
+	s := scratch.Get().(*pageScratch)
+	defer scratch.Put(s)
+	plain, err := p.bodies.unpack(&s.packed)
+	if err != nil || starts[len(p.events)] != len(plain) {
+		return p.decode(Bodies)
+	}
+	kept := make([]byte, 0, size)
+	for _, i := range wanted {
+		if !p.events[i].Erased {
+			kept = append(kept, plain[starts[i]:starts[i+1]]...)
+			p.events[i].Body = slices.Clip(kept[len(kept)-p.bodySizes[i]:])
+		}
+	}
+	return nil
+}
+
+// has reports whether the event numbered seq is decoded in that detail.
+func (p *page) has(seq uint64, detail Detail) bool {
+	return p.decoded >= detail || p.decoded == Headers && detail == Bodies && p.events[seq-p.first].Body != nil
 }
 
 func (p *page) rehash() error {

@@ -18,25 +18,33 @@ func (v *View) Prefetch(seqs []uint64, detail Detail) (n int) {
 	}
 	var (
 		pages  []*page
-		listed = map[*page]bool{}
+		wanted = map[*page][]int{}
 		size   uint64
 		p      *page
 	)
 	for ; n < len(seqs); n++ {
-		if p != nil && p.first <= seqs[n] && seqs[n] <= p.last {
+		if p == nil || seqs[n] < p.first || seqs[n] > p.last {
+			if size >= prefetchBytes {
+				break
+			} else if p = v.pageOfRun(seqs[n:]); p == nil {
+				n++
+				break
+			}
+		}
+		if p.has(seqs[n], detail) {
 			continue
-		} else if size >= prefetchBytes {
-			break
+		} else if wanted[p] == nil {
+			pages, size = append(pages, p), size+p.weight(detail)
 		}
-		if p = v.pageOfRun(seqs[n:]); p == nil {
-			n++
-			break
-		} else if p.decoded < detail && !listed[p] {
-			pages, size, listed[p] = append(pages, p), size+p.weight(detail), true
-		}
+		wanted[p] = append(wanted[p], int(seqs[n]-p.first))
 	}
 	v.weight += size
-	_ = parallel.Each(len(pages), max(len(pages)/32, 1), func(i int) error { return pages[i].decode(detail) })
+	_ = parallel.Each(len(pages), max(len(pages)/32, 1), func(i int) error {
+		if detail == Bodies {
+			return pages[i].pickBodies(wanted[pages[i]])
+		}
+		return pages[i].decode(detail)
+	})
 	return n
 }
 

@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -12,7 +14,8 @@ func TestPrefetchingChangesNoAnswer(t *testing.T) {
 			add(t, l, notes(700))
 		}
 		want, random := allEvents(t, l), rand.New(rand.NewPCG(1, 1))
-		for _, stride := range []int{1, 20, 900} {
+		for trial, stride := range []int{1, 1, 20, 20, 900, 900} {
+			detail := []Detail{Bodies, Whole}[trial%2]
 			// The first and the last are of no event.
 			seqs := []uint64{0}
 			for seq := 1; seq <= len(want); seq += 1 + random.IntN(stride) {
@@ -21,17 +24,22 @@ func TestPrefetchingChangesNoAnswer(t *testing.T) {
 			seqs = append(seqs, 5, uint64(len(want)+1))
 			view := must(l.View(t.Context()))
 			for len(seqs) > 0 {
-				n := view.Prefetch(seqs, Whole)
+				n := view.Prefetch(seqs, detail)
 				if n < 1 {
 					t.Fatalf("no progress at seq %d", seqs[0])
 				}
 				for _, seq := range seqs[:n] {
-					got, err := view.Event(seq, Whole)
-					if exists := seq > 0 && seq <= uint64(len(want)); exists != (err == nil) || exists && !reflect.DeepEqual(got, want[seq-1]) {
+					got, err := view.Event(seq, detail)
+					if exists := seq > 0 && seq <= uint64(len(want)); exists != (err == nil) || exists && !bytes.Equal(got.Body, want[seq-1].Body) {
 						t.Fatalf("seq %d is %+v, with the error %v", seq, got, err)
 					}
 				}
 				seqs = seqs[n:]
+			}
+			for _, e := range slices.Backward(want) {
+				if got := must(view.Event(e.Seq, Whole)); !reflect.DeepEqual(got, e) {
+					t.Fatalf("afterwards seq %d is %+v", e.Seq, got)
+				}
 			}
 		}
 	})

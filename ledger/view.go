@@ -178,7 +178,7 @@ func (v *View) event(seq uint64, detail Detail) (*Event, error) {
 	if err != nil {
 		return nil, at(seq, err)
 	}
-	if detail = min(max(detail, Headers), Whole); p.decoded < detail {
+	if detail = min(max(detail, Headers), Whole); !p.has(seq, detail) {
 		v.weight += p.weight(detail)
 		// The events before the first wrong one of a page are good.
 		if damage, ok := errors.AsType[*IntegrityError](p.decode(detail)); ok && damage.Seq <= seq {

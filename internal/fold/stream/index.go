@@ -178,15 +178,19 @@ func (b *builder) endBatch() error {
 		s.fresh, s.credit = s.fresh+s.added, s.credit+creditPerEvent*s.added
 		save(s)
 	}
+	var due []*entry
 	for _, s := range b.touched {
 		if s.due(b.pace(s)) && len(b.projections) > 0 {
-			if err := b.snapshot(s); err != nil {
-				return err
-			}
-			save(s)
+			due = append(due, s)
 		}
+	}
+	err := b.snapshotAll(due)
+	for _, s := range due {
+		save(s)
+	}
+	for _, s := range b.touched {
 		s.added = 0
 	}
 	b.touched = b.touched[:0]
-	return nil
+	return err
 }

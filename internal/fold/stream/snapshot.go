@@ -1,10 +1,15 @@
 package stream
 
 import (
+	"fmt"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/ansdb/ansdb/internal/binenc"
+	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/parallel"
 )
 
 // SnapshotEvery is how many of a stream's events lie between its snapshots.
@@ -97,9 +102,49 @@ func (b *builder) noteFork(s *entry, fork *Step) error {
 	return b.spoil(s, math.MinInt64)
 }
 
+// sharedWriter lets several snapshots read one Writer at once.
+type sharedWriter struct {
+	mu sync.Mutex
+	w  *index.Writer
+}
+
+func (s *sharedWriter) Read(r kv.Range, limit int) ([]kv.Pair, bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.w.Read(r, limit)
+}
+
+func (s *sharedWriter) Body(seq uint64) ([]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.w.Body(seq)
+}
+
+// snapshotAll folds the streams on all cores. None sees what another writes, so
+// the result doesn't depend on which is first.
+func (b *builder) snapshotAll(streams []*entry) error {
+	if len(streams) == 0 {
+		return nil
+	}
+	source, made := &sharedWriter{w: b.Writer}, make([][]kv.Pair, len(streams))
+	err := parallel.Each(len(streams), 1, func(i int) (err error) {
+		// The ledger guards only the indexer's own goroutine against a fold's panic.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("%v", cause)
+			}
+		}()
+		r := &Reader{Seq: b.seq, Valid: math.MaxInt64, index: source, body: source.Body, shared: &shared{names: map[string]string{}}}
+		return b.snapshot(streams[i], r, func(key kv.Key, value []byte) { made[i] = append(made[i], kv.Pair{Key: key, Value: value}) })
+	})
+	for _, pair := range slices.Concat(made...) {
+		b.Set(pair.Key, pair.Value)
+	}
+	return err
+}
+
 // snapshot folds on from the stream's last good snapshot, as far as its credit goes.
-func (b *builder) snapshot(s *entry) error {
-	r := b.reader()
+func (b *builder) snapshot(s *entry, r *Reader, set func(kv.Key, []byte)) error {
 	folds, base, err := r.resume(s.Info, b.projections...)
 	if err != nil {
 		return err
@@ -122,9 +167,9 @@ func (b *builder) snapshot(s *entry) error {
 			continue
 		}
 		m.Position, s.latest, since = step.Position, max(s.latest, step.Time), 0
-		b.Set(m.key(familyMarks, s.FirstSeq), m.encode())
+		set(m.key(familyMarks, s.FirstSeq), m.encode())
 		for i, p := range b.projections {
-			b.Set(m.key(familyStates, s.FirstSeq).Text(p.Name), folds[i].Append(nil))
+			set(m.key(familyStates, s.FirstSeq).Text(p.Name), folds[i].Append(nil))
 		}
 		if s.behind = budget < every; s.behind {
 			break

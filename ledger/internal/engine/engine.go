@@ -58,6 +58,8 @@ type Engine struct {
 	db        *pebble.DB
 	writable  bool
 	unflushed atomic.Int64
+	// lastCommit is about how many bytes that had.
+	lastCommit int
 }
 
 // Open opens the database in dir. present is asked before each change whether
@@ -122,8 +124,10 @@ func (b Batch) DeleteRange(from, to []byte) {
 // that it and all earlier commits are on disk.
 func (e *Engine) Commit(durable bool, fill func(Batch)) error {
 	return e.change(func(db *pebble.DB) error {
-		batch := db.NewBatch()
+		// One large commit is mostly followed by another, which is then spared growing.
+		batch := db.NewBatchWithSize(e.lastCommit + e.lastCommit/8)
 		fill(Batch{batch})
+		e.lastCommit = min(batch.Len(), 2*memTableSize)
 		e.unflushed.Add(int64(batch.Len()))
 		return errors.Join(db.Apply(batch, &pebble.WriteOptions{Sync: durable}), batch.Close())
 	})

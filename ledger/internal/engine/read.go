@@ -45,6 +45,14 @@ func (e *Engine) Read(r kv.Range, limit int) (pairs []kv.Pair, more bool, err er
 	if r.To != nil && bytes.Compare(r.From, r.To) >= 0 {
 		return nil, false, nil
 	}
+	// A range of one key needs no iterator, and can use the tables' filters.
+	if n := len(r.From); len(r.To) == n+1 && r.To[n] == 0 && bytes.HasPrefix(r.To, r.From) {
+		value, err := e.Get(r.From)
+		if value == nil {
+			return nil, false, err
+		}
+		return []kv.Pair{{Key: r.From, Value: value}}, false, err
+	}
 	err = e.use(func(db *pebble.DB) (err error) {
 		it, err := db.NewIter(&pebble.IterOptions{LowerBound: r.From, UpperBound: r.To})
 		if err != nil {
