@@ -20,6 +20,7 @@ const (
 // agenda measures the whole process, on a file in which every headline is a task
 // with a deadline in the year around the moment asked about.
 func (b *bench) agenda() error {
+	b.corpus = "a synthetic Org file"
 	at := time.Date(2025, 7, 1, 12, 0, 0, 0, time.UTC)
 	var text bytes.Buffer
 	for i := range headlines {

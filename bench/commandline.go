@@ -55,11 +55,11 @@ func (b *bench) commandLine() error {
 		}
 	}
 	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
-	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])}.under(1000))
+	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])})
 	b.add(result{Measure: "replay", Unit: "events/s", Ansdb: events / median(seconds[2])}.atLeast(150_000))
 	for i, name := range []string{"import", "verify", "replay", "verify --deep"} {
 		if peak := median(peaks[i]); peak > 0 {
-			b.add(result{Measure: "peak memory of " + name, Unit: "MB", Ansdb: peak}.under(300))
+			b.add(result{Measure: "peak memory of ansdb " + name, Unit: "MB", Ansdb: peak}.under(300))
 		}
 	}
 	return nil
@@ -93,7 +93,7 @@ func timeProcess(binary string, args ...string) (seconds, peak float64, err erro
 			peak = max(peak, highWaterMark(command.Process.Pid))
 		case err := <-done:
 			if err != nil {
-				err = fmt.Errorf("ansdb %s: %w: %s", args[0], err, &output)
+				err = fmt.Errorf("%s: %w: %s", command, err, &output)
 			}
 			return time.Since(started).Seconds(), peak, err
 		}

@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"strconv"
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/ledger"
 )
 
 const (
@@ -111,6 +113,15 @@ func (g *generator) turn() {
 	id, outcome := g.random.Uint64(), map[bool]string{false: "ok", true: "failed"}[fails]
 	g.add(slot, "tool.call", "", `{"call_id":"call_%x","tool":%q,"input":%s}`, id, tool, input)
 	g.add(slot, "tool.result", "", `{"call_id":"call_%x","tool":%q,"outcome":%q,"output":"%s"}`, id, tool, outcome, g.text(1100))
+}
+
+// batches yields the next n events, as many at a time as one append takes.
+func (g *generator) batches(n int) iter.Seq[[]ansdb.Entry] {
+	return func(yield func([]ansdb.Entry) bool) {
+		for n > 0 && yield(g.next(min(n, ledger.MaxBatchEntries))) {
+			n -= ledger.MaxBatchEntries
+		}
+	}
 }
 
 // next returns the next n events.

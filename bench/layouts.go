@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -14,10 +13,10 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/importer"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -26,8 +25,10 @@ import (
 type layout struct {
 	name   string
 	blocks *sstable.CompressionProfile
-	// page is how many bytes of events share one zstd value, or 0 for one event each.
+	// page is how many bytes of events share one compressed value, or 0 for one event each.
 	page int
+	// s2 says that pages are in S2, and not zstd.
+	s2 bool
 }
 
 type layoutResult struct {
@@ -40,12 +41,14 @@ type layoutResult struct {
 }
 
 var candidates = []layout{
-	{"an event a key, Snappy blocks", sstable.SnappyCompression, 0},
-	{"an event a key, zstd blocks", sstable.ZstdCompression, 0},
-	{"zstd pages of 16 KiB", sstable.MinLZCompression, 16 << 10},
-	{"zstd pages of 32 KiB", sstable.MinLZCompression, 32 << 10},
-	{"zstd pages of 64 KiB", sstable.MinLZCompression, 64 << 10},
-	{"zstd pages of 256 KiB", sstable.MinLZCompression, 256 << 10},
+	{"an event a key, Snappy blocks", sstable.SnappyCompression, 0, false},
+	{"an event a key, zstd blocks", sstable.ZstdCompression, 0, false},
+	{"zstd pages of 16 KiB", sstable.MinLZCompression, 16 << 10, false},
+	{"zstd pages of 32 KiB", sstable.MinLZCompression, 32 << 10, false},
+	{"zstd pages of 64 KiB", sstable.MinLZCompression, 64 << 10, false},
+	{"S2 pages of 16 KiB", sstable.MinLZCompression, 16 << 10, true},
+	{"S2 pages of 64 KiB", sstable.MinLZCompression, 64 << 10, true},
+	{"S2 pages of 256 KiB", sstable.MinLZCompression, 256 << 10, true},
 }
 
 func (b *bench) layouts(asJSON bool) error {
@@ -77,27 +80,6 @@ func (b *bench) layouts(asJSON bool) error {
 		fmt.Fprintf(table, "%s\t%s\t%.0f\t%.0f\t%.0f\t%.0f\n", r.Corpus, r.Layout, r.Bytes, r.Write, r.Scan, r.ReadOne)
 	}
 	return table.Flush()
-}
-
-func (b *bench) importSamples() (entries []ansdb.Entry, err error) {
-	p, err := openProduct(filepath.Join(b.dir, "samples"))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, p.close()) }()
-	if _, err := importer.Import(context.Background(), []string{b.samples}, func() (*ansdb.DB, error) { return p.db, nil }, importer.Options{}); err != nil {
-		return nil, err
-	}
-	for e, err := range p.db.Events(context.Background(), 1) {
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, ansdb.Entry{Kind: e.Kind, Agent: e.Agent, Session: e.Session, ID: e.ID, ValidFrom: e.ValidFrom, Body: e.Body})
-	}
-	if entries == nil {
-		return nil, fmt.Errorf("%s has no transcripts", b.samples)
-	}
-	return entries, nil
 }
 
 func (l layout) open(dir string) (*pebble.DB, error) {
@@ -152,7 +134,7 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 	var last link
 	for entries := range slices.Chunk(corpus, ledger.MaxBatchEntries) {
 		batch := db.NewBatch()
-		var seals, plain []byte
+		var seals, plain, packed []byte
 		for i := range entries {
 			last = newLink(&entries[i], last.seq+1, last.hash, 0, true)
 			plain = append(append(binary.AppendVarint(plain, last.from), slices.Concat(last.headers[:]...)...), last.body...)
@@ -160,7 +142,13 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 			if seals = append(append(seals, last.salt...), last.hash[:4]...); l.page == 0 {
 				err = errors.Join(err, batch.Set(key, slices.Concat(seals, last.hash[4:], plain), nil))
 			} else if len(plain) >= l.page || i+1 == len(entries) {
-				err = errors.Join(err, batch.Set(key, encoder.EncodeAll(plain, append(binary.AppendUvarint(nil, uint64(len(seals))), seals...)), nil))
+				page := append(binary.AppendUvarint(nil, uint64(len(seals))), seals...)
+				if l.s2 {
+					packed = s2.Encode(packed[:cap(packed)], plain)
+				} else {
+					packed = encoder.EncodeAll(plain, packed[:0])
+				}
+				err = errors.Join(err, batch.Set(key, append(page, packed...), nil))
 			} else {
 				continue
 			}
@@ -183,7 +171,11 @@ func (l layout) read(db *pebble.DB, decoder *zstd.Decoder, after, values int) er
 		plain := it.Value()
 		if l.page > 0 {
 			seals, size := binary.Uvarint(plain)
-			buffer, err = decoder.DecodeAll(plain[size+int(seals):], buffer[:0])
+			if packed := plain[size+int(seals):]; l.s2 {
+				buffer, err = s2.Decode(buffer[:cap(buffer)], packed)
+			} else {
+				buffer, err = decoder.DecodeAll(packed, buffer[:0])
+			}
 			plain = buffer
 		}
 		if i++; i == values {

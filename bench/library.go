@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,11 +63,6 @@ func (b *bench) library() (err error) {
 // bulk loads each store from empty, and closes it, which waits for compactions
 // and checkpoints. It returns the last round's folders.
 func (b *bench) bulk(corpus []ansdb.Entry) (dirs [3]string, err error) {
-	openers := []func(string) (store, error){
-		func(dir string) (store, error) { return openProduct(dir) },
-		func(dir string) (store, error) { return openPeer(dir) },
-		func(dir string) (store, error) { return openFloor(dir) },
-	}
 	var times [3][]float64
 	for range b.rounds {
 		for i, open := range openers {
@@ -75,7 +71,7 @@ func (b *bench) bulk(corpus []ansdb.Entry) (dirs [3]string, err error) {
 				return dirs, err
 			}
 			started := time.Now()
-			if err := load(open, dirs[i], corpus); err != nil {
+			if err := load(open, dirs[i], slices.Chunk(corpus, ledger.MaxBatchEntries)); err != nil {
 				return dirs, err
 			}
 			times[i] = append(times[i], time.Since(started).Seconds())
@@ -94,12 +90,12 @@ func (b *bench) bulk(corpus []ansdb.Entry) (dirs [3]string, err error) {
 	return dirs, nil
 }
 
-func load(open func(string) (store, error), dir string, corpus []ansdb.Entry) error {
+func load(open func(string) (store, error), dir string, batches iter.Seq[[]ansdb.Entry]) error {
 	s, err := open(dir)
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(corpus, ledger.MaxBatchEntries) {
+	for batch := range batches {
 		if err := s.append(batch); err != nil {
 			return errors.Join(err, s.close())
 		}

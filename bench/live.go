@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/ansdb/ansdb/ledger"
 )
 
 const (
@@ -33,11 +31,12 @@ type served struct {
 }
 
 func (b *bench) serve(binary string, events int) (*served, error) {
-	s, source := &served{binary: binary, dir: filepath.Join(b.dir, fmt.Sprint("live", events))}, newGenerator(1)
+	s := &served{binary: binary, dir: filepath.Join(b.dir, fmt.Sprint("live", events))}
 	var err error
-	s.product, err = openProduct(s.dir)
-	for left := events; left > 0 && err == nil; left -= ledger.MaxBatchEntries {
-		batch := source.next(min(left, ledger.MaxBatchEntries))
+	if s.product, err = openProduct(s.dir); err != nil {
+		return nil, err
+	}
+	for batch := range newGenerator(1).batches(events) {
 		for i, e := range batch {
 			if e.Agent == longAgent {
 				batch[i].Session = longSession
@@ -47,9 +46,11 @@ func (b *bench) serve(binary string, events int) (*served, error) {
 				batch[i].Subject = "subject"
 			}
 		}
-		err = s.append(batch)
+		if err := s.append(batch); err != nil {
+			return nil, errors.Join(err, s.close())
+		}
 	}
-	return s, err
+	return s, nil
 }
 
 func (s *served) run(stdin string, args ...string) error {

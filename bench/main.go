@@ -7,15 +7,21 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
 )
 
+var groups = []string{"bulk", "verify", "queries", "facts", "commits", "memory", "import", "live", "samples", "agenda"}
+
 // bench is one run of the harness.
 type bench struct {
-	dir     string
+	dir string
+	// corpus names what is being measured on, and events is its size.
+	corpus  string
 	events  int
 	rounds  int
 	samples string
@@ -33,18 +39,30 @@ func main() {
 func run() (err error) {
 	b := &bench{}
 	asJSON := flag.Bool("json", false, "print the results as JSON")
-	quick := flag.Bool("quick", false, "use 100,000 events and one round")
+	quick := flag.Bool("quick", false, "use only 100,000 events, and one round")
+	job := flag.String("job", "", "for the harness itself: do one `job` on one store, so that its memory can be watched")
 	layouts := flag.Bool("layouts", false, "compare ways to lay events out in Pebble, and nothing else")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
-	flag.IntVar(&b.events, "events", 1_000_000, "how many events to load")
+	flag.IntVar(&b.events, "events", 1_000_000, "how many events to load; a tenth of that is measured too")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each measure, for its median")
-	flag.StringVar(&b.samples, "samples", "", "a `folder` of real transcripts, to measure sizes on as well")
-	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: bulk, verify, queries, facts, commits, import, agenda, live")
+	flag.StringVar(&b.samples, "samples", os.Getenv("ANSDB_SAMPLES"), "a `folder` of real transcripts, to measure on as well (default: $ANSDB_SAMPLES)")
+	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: "+strings.Join(groups, ", "))
 	if flag.Parse(); *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}
-	if b.events < 1000 || b.rounds < 1 {
-		return errors.New("it takes at least 1,000 events and one round")
+	if b.events < 10_000 || b.rounds < 1 {
+		return errors.New("it takes at least 10,000 events and one round")
+	} else if *job != "" {
+		return doJob(*job, flag.Arg(0), flag.Arg(1), b.events)
+	}
+	for group := range strings.SplitSeq(b.only, ",") {
+		if group != "" && !slices.Contains(groups, group) {
+			return fmt.Errorf("there is no group %q: there are %s", group, strings.Join(groups, ", "))
+		}
+	}
+	sizes := []int{b.events / 10, b.events}
+	if *quick {
+		sizes = sizes[1:]
 	}
 	if b.dir, err = os.MkdirTemp("", "ansdb-bench-"); err != nil {
 		return err
@@ -62,12 +80,12 @@ func run() (err error) {
 	}
 	if *layouts {
 		return b.layouts(*asJSON)
-	} else if err := b.all(); err != nil {
+	} else if err := b.all(sizes); err != nil {
 		return err
 	} else if *asJSON {
 		return json.NewEncoder(os.Stdout).Encode(b.results)
 	}
-	fmt.Printf("%d synthetic events; medians of %d\n", b.events, b.rounds)
+	fmt.Printf("Medians of %d, on %d cores of %s/%s with %s. The targets are set for 1,000,000 events.\n", b.rounds, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	return printResults(os.Stdout, b.results)
 }
 
@@ -75,22 +93,42 @@ func (b *bench) wants(group string) bool {
 	return b.only == "" || slices.Contains(strings.Split(b.only, ","), group)
 }
 
-func (b *bench) all() error {
-	for _, part := range []struct {
-		groups  []string
-		measure func() error
-	}{{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library}, {[]string{"import"}, b.commandLine}, {[]string{"agenda"}, b.agenda}, {[]string{"live"}, b.live}} {
-		if slices.ContainsFunc(part.groups, b.wants) {
-			if err := part.measure(); err != nil {
+// part is a measure, and the groups that ask for it.
+type part struct {
+	groups  []string
+	measure func() error
+}
+
+func (b *bench) all(sizes []int) error {
+	for _, b.events = range sizes {
+		b.corpus = fmt.Sprint(b.events, " synthetic events")
+		err := b.each(
+			part{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library},
+			part{[]string{"memory"}, b.memory}, part{[]string{"import"}, b.commandLine}, part{[]string{"live"}, b.live},
+		)
+		if err != nil {
+			return err
+		}
+	}
+	return b.each(part{[]string{"samples"}, b.realEvents}, part{[]string{"agenda"}, b.agenda})
+}
+
+// each gives every part an empty folder, so that the disk holds one part's stores at a time.
+func (b *bench) each(parts ...part) error {
+	for _, p := range parts {
+		if slices.ContainsFunc(p.groups, b.wants) {
+			if err := errors.Join(p.measure(), os.RemoveAll(b.dir), os.Mkdir(b.dir, 0o700)); err != nil {
 				return err
 			}
+			debug.FreeOSMemory()
 		}
 	}
 	return nil
 }
 
 func (b *bench) add(r result) {
-	fmt.Fprintln(os.Stderr, "measured:", r.Measure)
+	r.Corpus = b.corpus
+	fmt.Fprintf(os.Stderr, "measured on %s: %s\n", r.Corpus, r.Measure)
 	b.results = append(b.results, r)
 }
 

@@ -9,12 +9,14 @@ import (
 
 // result is one row of the report. A figure that was not measured is 0.
 type result struct {
+	Corpus  string  `json:"corpus"`
 	Measure string  `json:"measure"`
 	Unit    string  `json:"unit"`
 	Ansdb   float64 `json:"ansdb"`
 	SQLite  float64 `json:"sqlite,omitempty"`
 	Floor   float64 `json:"floor,omitempty"`
-	// Ratio is how many times faster ansdb is, or for sizes how many times as large.
+	// Ratio is how many times as fast as SQLite ansdb is, or for sizes how many times
+	// as large. Where the target is a plain number, it is ansdb's figure over that.
 	Ratio  float64 `json:"ratio,omitempty"`
 	Target string  `json:"target,omitempty"`
 	Met    *bool   `json:"met,omitempty"`
@@ -32,18 +34,19 @@ func (r result) faster(times float64) result {
 }
 
 func (r result) smaller(share float64) result {
-	r.Ratio = r.Ansdb / r.SQLite
-	r.Target, r.Met = fmt.Sprint(share, "× SQLite"), new(r.Ratio <= share)
+	if r.Ratio = r.Ansdb / r.SQLite; share > 0 {
+		r.Target, r.Met = fmt.Sprint("at most ", share, "× SQLite"), new(r.Ratio <= share)
+	}
 	return r
 }
 
 func (r result) atLeast(n float64) result {
-	r.Target, r.Met = fmt.Sprint("at least ", n), new(r.Ansdb >= n)
+	r.Ratio, r.Target, r.Met = r.Ansdb/n, fmt.Sprint("at least ", n), new(r.Ansdb >= n)
 	return r
 }
 
 func (r result) under(n float64) result {
-	r.Target, r.Met = fmt.Sprint("under ", n), new(r.Ansdb < n)
+	r.Ratio, r.Target, r.Met = r.Ansdb/n, fmt.Sprint("under ", n), new(r.Ansdb < n)
 	return r
 }
 
@@ -59,11 +62,13 @@ func figure(n float64) string {
 
 func printResults(w io.Writer, results []result) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "measure\tunit\tansdb\tSQLite\tplain file\tratio\ttarget\t")
-	for _, r := range results {
+	for i, r := range results {
+		if i == 0 || r.Corpus != results[i-1].Corpus {
+			fmt.Fprintf(table, "\nOn %s\tunit\tansdb\tSQLite\tplain file\tratio\ttarget\t\n", r.Corpus)
+		}
 		verdict := ""
-		if r.Met != nil && !*r.Met {
-			verdict = "MISSED"
+		if r.Met != nil {
+			verdict = map[bool]string{true: "met", false: "MISSED"}[*r.Met]
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Measure, r.Unit, figure(r.Ansdb), figure(r.SQLite), figure(r.Floor), figure(r.Ratio), r.Target, verdict)
 	}

@@ -20,6 +20,13 @@ type store interface {
 	close() error
 }
 
+// openers opens the product, the peer and the floor.
+var openers = [...]func(dir string) (store, error){
+	func(dir string) (store, error) { return openProduct(dir) },
+	func(dir string) (store, error) { return openPeer(dir) },
+	func(dir string) (store, error) { return openFloor(dir) },
+}
+
 // product is ansdb, with its indexes and projections on.
 type product struct{ db *ansdb.DB }
 
