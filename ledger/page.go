@@ -232,8 +232,21 @@ func (p *page) decodeHeaders() error {
 	return r.Err()
 }
 
+// unpackBodies returns the bodies together. It checks their sizes before any is filled
+// in, since an event that has a body is taken to be decoded.
+func (p *page) unpackBodies(space *[]byte) ([]byte, error) {
+	var size uint64
+	for _, bodySize := range p.bodySizes {
+		size += uint64(bodySize)
+	}
+	if size != p.bodies.size {
+		return nil, binenc.ErrMalformed
+	}
+	return p.bodies.unpack(space)
+}
+
 func (p *page) decodeBodies() error {
-	plain, err := p.bodies.unpack(&p.unpacked)
+	plain, err := p.unpackBodies(&p.unpacked)
 	if err != nil {
 		return err
 	}
@@ -267,8 +280,8 @@ func (p *page) pickBodies(wanted []int) error {
 	}
 	s := scratch.Get().(*pageScratch)
 	defer scratch.Put(s)
-	plain, err := p.bodies.unpack(&s.packed)
-	if err != nil || starts[len(p.events)] != len(plain) {
+	plain, err := p.unpackBodies(&s.packed)
+	if err != nil {
 		return p.decode(Bodies)
 	}
 	kept := make([]byte, 0, size)
