@@ -115,13 +115,34 @@ func Unknown(name string) error {
 	if find(name) >= 0 {
 		return nil
 	}
-	var names []string
-	for _, k := range keys {
-		if names = append(names, k.name); strings.HasSuffix(k.name, "."+name) {
-			return fmt.Errorf("there is no setting %.60q (did you mean %s?)", name, k.name)
-		}
+	hint := ""
+	if near := nearest(name); near != "" {
+		hint = " (did you mean " + near + "?)"
 	}
-	return fmt.Errorf("there is no setting %.60q%s: ansdb config list shows them all", name, suggest.Hint(name, names))
+	return fmt.Errorf("there is no setting %.60q%s: ansdb config list shows them all", name, hint)
+}
+
+// nearest returns the setting that name was meant to be, or "". People also leave out
+// a key's sections, or cut it short.
+func nearest(name string) string {
+	lastPart := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+	var names, lastParts, containing []string
+	for _, k := range keys {
+		if strings.HasSuffix(k.name, "."+name) {
+			return k.name
+		} else if strings.Contains(k.name, name) {
+			containing = append(containing, k.name)
+		}
+		names, lastParts = append(names, k.name), append(lastParts, lastPart(k.name))
+	}
+	if len(containing) == 1 {
+		return containing[0]
+	} else if near := suggest.Nearest(name, names); near != "" {
+		return near
+	} else if near := suggest.Nearest(lastPart(name), lastParts); near != "" {
+		return names[slices.Index(lastParts, near)]
+	}
+	return ""
 }
 
 // Set returns the event that sets a key, and the value as it will be read. It
