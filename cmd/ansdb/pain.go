@@ -15,11 +15,12 @@ type sessionChoice struct {
 	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the agent's last active one)."`
 }
 
-// stateFlags are those of every command that reads an agent's condition.
+// stateFlags are those of the commands that report an agent's condition.
 type stateFlags struct {
-	sessionChoice
-	At     string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
-	Cached bool   `help:"Run none of the work root's sensors."`
+	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
+	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the agent's last active one)."`
+	At      string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
+	Cached  bool   `help:"Run none of the work root's sensors."`
 }
 
 func (f *stateFlags) question(a *app) (condition.Question, error) {

@@ -16,7 +16,7 @@ type senseFlags struct {
 }
 
 func (f *senseFlags) question(a *app) (condition.Question, error) {
-	return (&stateFlags{sessionChoice: f.sessionChoice, At: f.At}).question(a)
+	return (&stateFlags{Agent: f.Agent, Session: f.Session, At: f.At}).question(a)
 }
 
 // sensors checks the work root, and then opens the store.
