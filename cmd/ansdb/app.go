@@ -81,6 +81,17 @@ func (a *app) openOrEmpty() (*ansdb.DB, error) {
 	return a.openTemporary()
 }
 
+// openUnlessNew is create, but returns no store for a folder that is missing or empty.
+func (a *app) openUnlessNew() (*ansdb.DB, error) {
+	dir, err := a.dir()
+	if err != nil {
+		return nil, err
+	} else if entries, err := os.ReadDir(dir); errors.Is(err, os.ErrNotExist) || err == nil && len(entries) == 0 {
+		return nil, nil
+	}
+	return a.create()
+}
+
 // openTemporary opens an empty store, which is deleted when the command ends.
 func (a *app) openTemporary() (_ *ansdb.DB, err error) {
 	if a.temporary, err = os.MkdirTemp("", "ansdb-"); err != nil {

@@ -110,13 +110,13 @@ func (c *pullCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	db, err := a.create()
+	db, err := a.openUnlessNew()
 	if err != nil {
 		return err
 	}
-	a.opened = false // What is wrong with a target is no reason to restore the store.
 	bar := progress{doing: "pulling"}
-	pulled, err := fleet.Pull(a.ctx, db, storage, fleet.PullOptions{Origin: c.Origin, Keys: keys, Progress: bar.show})
+	pulled, err := fleet.Pull(a.ctx, db, storage, fleet.PullOptions{Origin: c.Origin, Keys: keys, Progress: bar.show, Create: a.create})
+	a.opened = false // What is wrong with a target is no reason to restore the store.
 	if bar.clear(); err != nil {
 		return asUsage(err)
 	} else if !pulled.Trusted {

@@ -24,6 +24,8 @@ type PullOptions struct {
 	// Keys are verifier keys with white space between them. The ledger's must be one.
 	Keys     string
 	Progress Progress
+	// Create makes the store if Pull is given none, once all has been fetched for it.
+	Create func() (*ansdb.DB, error)
 }
 
 // Pulled is the outcome of [Pull].
@@ -44,15 +46,15 @@ func Pull(ctx context.Context, db *ansdb.DB, storage Storage, options PullOption
 	if err != nil {
 		return Pulled{}, err
 	}
-	view, err := db.View(ctx)
+	head, pinned, err := standing(ctx, db)
 	if err != nil {
 		return Pulled{}, err
 	}
-	pinned, err := db.VerifierKey("")
-	if err != nil && !errors.Is(err, ledger.ErrNoKey) {
-		return Pulled{}, err
+	replica := func() (*ansdb.DB, error) { return db, nil }
+	if db == nil {
+		replica = options.Create
 	}
-	wanted, err := wantedOrigin(view, pinned, options.Origin, keys)
+	wanted, err := wantedOrigin(head, pinned, options.Origin, keys)
 	if err != nil {
 		return Pulled{}, err
 	}
@@ -73,23 +75,38 @@ func Pull(ctx context.Context, db *ansdb.DB, storage Storage, options PullOption
 	}
 	if err == nil {
 		err = r.read(ctx, pulled.Key, func(c ledger.Checkpoint) (err error) {
-			pulled.Head, err = r.follow(ctx, db, c, view.Head(), options.Progress)
+			pulled.Head, err = r.follow(ctx, replica, c, head, options.Progress)
 			return err
 		})
 	}
 	if err != nil {
 		return Pulled{}, fmt.Errorf("pulling from %s: %w", r, err)
 	}
-	pulled.Events = pulled.Head.Seq - view.Head().Seq
+	pulled.Events = pulled.Head.Seq - head.Seq
 	return pulled, nil
+}
+
+// standing returns a store's head and its verifier key. Both are zero for no store.
+func standing(ctx context.Context, db *ansdb.DB) (head ledger.Head, pinned string, err error) {
+	if db == nil {
+		return head, "", nil
+	}
+	view, err := db.View(ctx)
+	if err != nil {
+		return head, "", err
+	}
+	if pinned, err = db.VerifierKey(""); errors.Is(err, ledger.ErrNoKey) {
+		err = nil
+	}
+	return view.Head(), pinned, err
 }
 
 // wantedOrigin returns the start of the origin that is meant: the store's, else the one
 // that was named, else that of a lone key.
-func wantedOrigin(view *ledger.View, pinned, named string, keys map[string]string) (string, error) {
+func wantedOrigin(head ledger.Head, pinned, named string, keys map[string]string) (string, error) {
 	wanted := originPrefix + strings.TrimPrefix(strings.TrimPrefix(named, originPrefix), folderPrefix)
 	own := originOfKey(pinned)
-	if view.Head().Seq > 0 && pinned == "" {
+	if head.Seq > 0 && pinned == "" {
 		return "", errors.New("the store has events of its own, so it can't become a replica: name a new or empty folder with --dir")
 	}
 	switch {
@@ -138,9 +155,12 @@ func choices(ledgers []remote) string {
 	return list.String()
 }
 
-func (r remote) follow(ctx context.Context, db *ansdb.DB, c ledger.Checkpoint, head ledger.Head, progress Progress) (_ ledger.Head, err error) {
+func (r remote) follow(ctx context.Context, replica func() (*ansdb.DB, error), c ledger.Checkpoint, head ledger.Head, progress Progress) (_ ledger.Head, err error) {
 	if c.Size <= head.Seq {
-		if view, err := db.View(ctx); err != nil {
+		db, err := replica()
+		if err != nil {
+			return head, err
+		} else if view, err := db.View(ctx); err != nil {
 			return head, err
 		} else if root, err := view.Root(c.Size); err == nil && root != c.Root {
 			return head, replicaFork(0)
@@ -157,6 +177,10 @@ func (r remote) follow(ctx context.Context, db *ansdb.DB, c ledger.Checkpoint, h
 	if err := r.download(ctx, file, head, c.Size, progress); err != nil {
 		return head, err
 	} else if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return head, err
+	}
+	db, err := replica()
+	if err != nil {
 		return head, err
 	}
 	return db.Follow(ctx, c.Signed, c.Key, file)
