@@ -137,7 +137,8 @@ func (db *DB) Events(ctx context.Context, first uint64) iter.Seq2[Event, error] 
 	}
 }
 
-// Query plans one statement. Its rows are those of the ledger as it is now.
+// Query plans one statement, which [query.Result.Rows] then runs over the ledger as it
+// is now. A mistake in it is reported as a [*query.Error].
 func (db *DB) Query(ctx context.Context, statement string, options ...query.Option) (*query.Result, error) {
 	view, err := db.View(ctx)
 	if err != nil {

@@ -12,5 +12,6 @@
 //
 // The chain shows that no event was changed, dropped or moved. By itself it
 // can't show that the tail was not cut off, or rewritten from some point on.
-// For that, keep a [Head] somewhere else.
+// For that, keep a [Checkpoint] from [Ledger.Anchor] somewhere else, and verify
+// with [Anchored].
 package ledger

@@ -14,7 +14,7 @@ var (
 	ErrNoStore = errors.New("no store")
 	// ErrConflict says that an entry's ID belongs to an event with other content.
 	ErrConflict = errors.New("id conflict")
-	// ErrUnexpectedSeq says that [ExpectSeq] or [ExpectStream] didn't hold.
+	// ErrUnexpectedSeq says that [ExpectSeq], [ExpectStream] or [ExpectSubject] didn't hold.
 	ErrUnexpectedSeq = errors.New("unexpected seq")
 	// ErrOutcomeUnknown says that an append failed after it was sent, so its batch
 	// may have been committed, or may yet be. IDs make it safe to send again.

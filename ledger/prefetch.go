@@ -8,9 +8,9 @@ import (
 // prefetchBytes is about how much one Prefetch decodes.
 const prefetchBytes = viewCacheBytes / 4
 
-// Prefetch decodes, on all cores, events that are about to be read in that order. It
-// returns how many of them it has dealt with, which is at least one of any. Whatever
-// goes wrong is left for the read itself to report.
+// Prefetch decodes, on all cores, events that are about to be read in that order. It is
+// only a hint: no answer depends on it, and whatever goes wrong is left for the read
+// to report. It returns how many of seqs it has dealt with, at least one if there are any.
 func (v *View) Prefetch(seqs []uint64, detail Detail) (n int) {
 	detail = min(max(detail, Headers), Whole)
 	if v.weight > viewCacheBytes-2*prefetchBytes {

@@ -2,7 +2,8 @@ package projections
 
 import "time"
 
-// CogState is an agent's cog_state. The zero CogState is that before its first turn.
+// CogState is the kernel's state for one agent, a row of the cog_state table.
+// The zero CogState is that before its first turn.
 type CogState struct {
 	// Iteration counts the turns since the last reset, and Resets those resets.
 	Iteration             int64   `json:"iteration"`

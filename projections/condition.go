@@ -23,7 +23,7 @@ const (
 	ModeHandoff = "HANDOFF"
 )
 
-// Condition is a session's at one moment.
+// Condition is a session's pain, fatigue and mode at one moment.
 type Condition struct {
 	Pain    Pain    `json:"pain"`
 	Fatigue Fatigue `json:"fatigue"`

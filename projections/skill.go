@@ -14,16 +14,18 @@ type Skill struct {
 	Name string `json:"skill"`
 	Path string `json:"path"`
 	// Grade is A, B, C or D.
-	Grade    string    `json:"grade"`
-	Score    float64   `json:"score"`
+	Grade string `json:"grade"`
+	// Score is the findings' weights, less credit for a passing check or a recovery. Lower is better.
+	Score float64 `json:"score"`
+	// Status is SkillActive, SkillQuarantined or SkillTrusted.
 	Status   string    `json:"status"`
 	Findings []Finding `json:"findings"`
 	// NoTrail says that only its text was graded.
 	NoTrail bool `json:"no_trail"`
-	// Agent and Session are those of the trail. Check is its last passing check, or 0.
-	Agent   string `json:"agent"`
-	Session string `json:"session"`
-	Check   uint64 `json:"check_seq,omitzero"`
+	// Agent and Session are those of the trail. CheckSeq is its last passing check, or 0.
+	Agent    string `json:"agent"`
+	Session  string `json:"session"`
+	CheckSeq uint64 `json:"check_seq,omitzero"`
 	// SHA256 is that of the text that was graded.
 	SHA256 string `json:"sha256"`
 	// Quarantine is the folder that it has been moved to, or "".

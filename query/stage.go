@@ -23,7 +23,7 @@ import (
 type StageAttempt struct {
 	Run     string `json:"run"`
 	Stage   string `json:"stage"`
-	Attempt int64  `json:"attempt"`
+	Attempt int    `json:"attempt"`
 	Status  string `json:"status"`
 	// ViewSeq and ViewTime are the point at which it read.
 	ViewSeq  uint64    `json:"view_seq"`
@@ -73,11 +73,11 @@ func attemptOf(e ledger.Event, zone *time.Location) (*StageAttempt, error) {
 	if err != nil || !when.InRange(t) || !whole || seq < 0 || uint64(seq) >= e.Seq {
 		return nil, fmt.Errorf("the stage event at seq %d was erased, or doesn't say where it read", e.Seq)
 	}
+	number, _ := body.Get("attempt").Int()
 	a := &StageAttempt{
-		Run: e.Session, Stage: e.Subject, Status: body.Get("status").Display(), ViewSeq: uint64(seq), ViewTime: when.In(t, zone),
+		Run: e.Session, Stage: e.Subject, Attempt: int(number), Status: body.Get("status").Display(), ViewSeq: uint64(seq), ViewTime: when.In(t, zone),
 		Read: []uint64{}, Citation: Citation{Seq: e.Seq, Time: when.In(e.ValidFrom, zone)},
 	}
-	a.Attempt, _ = body.Get("attempt").Int()
 	for _, item := range body.Get("read").Elements() {
 		if read, _ := item.Int(); read > 0 {
 			a.Read = append(a.Read, uint64(read))

@@ -42,7 +42,7 @@ type hookCommands struct {
 // hookFlags are those of the hook, and of what tries it or installs it.
 type hookFlags struct {
 	Agent string `default:"claude-code" placeholder:"NAME" help:"The agent (default: claude-code)."`
-	Rules string `placeholder:"FILE" help:"Reflex rules, besides the built-in ones (default: config/reflexes.yaml in the work root)."`
+	Rules string `placeholder:"FILE" help:"Reflex rules, besides the built-in ones (default: WORK_ROOT/config/reflexes.yaml)."`
 }
 
 func (f *hookFlags) rules(a *app) (reflex.Rules, error) {

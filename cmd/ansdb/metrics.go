@@ -15,7 +15,7 @@ type metricsCommands struct {
 }
 
 type metricsRecordCommand struct {
-	Agent     string   `placeholder:"NAME" help:"Whose it is (default: no one's)."`
+	Agent     string   `placeholder:"NAME" help:"Whose it is (default: no one agent's)."`
 	Type      string   `default:"manual" placeholder:"WORD" help:"wake, reflex, cron or a word of your own (default: manual)."`
 	Name      string   `placeholder:"NAME" help:"The job or the reflex."`
 	Trigger   string   `placeholder:"NAME" help:"What caused it."`

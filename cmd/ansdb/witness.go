@@ -233,8 +233,8 @@ Example:
 func (*witnessVerifyCommand) Run(a *app) error { return new(verifyCommand).Run(a) }
 
 type witnessTraceCommand struct {
-	Agent   string `placeholder:"NAME" help:"The agent (default: the last active)."`
-	Session string `placeholder:"PREFIX" help:"The session (default: the last active)."`
+	Agent   string `placeholder:"NAME" help:"The agent (default: the one last active)."`
+	Session string `placeholder:"PREFIX" help:"The session (default: the one last active)."`
 	Limit   uint16 `short:"n" placeholder:"N" help:"How many calls (default: 12)."`
 }
 

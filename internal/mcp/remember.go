@@ -34,9 +34,9 @@ func (s *server) remember(ctx context.Context, in rememberArguments) (any, error
 	if err != nil {
 		return nil, err
 	}
-	open, write := s.Create, ansdb.Facts.Record
+	open, write := s.Create, ansdb.Facts.Set
 	if in.Retract {
-		open, write = s.Open, ansdb.Facts.Invalidate
+		open, write = s.Open, ansdb.Facts.Retract
 	}
 	db, err := s.store(open)
 	if err != nil {

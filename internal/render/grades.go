@@ -58,8 +58,8 @@ func Grade(w io.Writer, g grades.Skill, style Style) error {
 			fmt.Fprintf(s, "%s%s\n", s.Bold(fmt.Sprintf("%-*s", labelWidth, line[0])), Safe(line[1]))
 		}
 	}
-	if g.Check != 0 {
-		s.line("check", fmt.Sprint("passed at seq ", g.Check), green, nil)
+	if g.CheckSeq != 0 {
+		s.line("check", fmt.Sprint("passed at seq ", g.CheckSeq), green, nil)
 	}
 	if g.Uses > 0 {
 		s.line("used in", Count(g.Uses, "session"), "", nil)

@@ -52,7 +52,7 @@ var finders = []struct {
 
 // judge sets a skill's findings, score and grade.
 func (h *hearing) judge(s *grades.Skill) {
-	s.Findings, s.NoTrail, s.Check = []grades.Finding{}, !h.hasTrail, h.passingCheck()
+	s.Findings, s.NoTrail, s.CheckSeq = []grades.Finding{}, !h.hasTrail, h.passingCheck()
 	score, heaviest := 0, 0
 	for _, f := range finders {
 		if f.needsTrail && !h.hasTrail {
@@ -72,7 +72,7 @@ func (h *hearing) judge(s *grades.Skill) {
 		s.Grade = "D"
 	case score >= weak:
 		s.Grade = "C"
-	case s.Check != 0:
+	case s.CheckSeq != 0:
 		s.Grade = "A"
 	default:
 		s.Grade = "B"

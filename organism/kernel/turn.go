@@ -63,7 +63,7 @@ type SkillRun struct {
 	InfluencedBy   []string `json:"influenced_by"`
 }
 
-// Influence is one skill's on the next.
+// Influence is how much one skill of a turn bears on the next.
 type Influence struct {
 	Source string  `json:"source"`
 	Target string  `json:"target"`
