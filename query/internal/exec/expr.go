@@ -1,13 +1,10 @@
 package exec
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
@@ -191,62 +188,6 @@ func (s *scope) binary(op string, a, b *expr) *expr {
 	return e
 }
 
-// timeOrSeconds converts what is taken from a time: text is a time, unless it is a number.
-func (r *Run) timeOrSeconds(e *expr) *expr {
-	toNumber, toTime := r.converter(value.Float), r.converter(value.Time)
-	if e.constant && !toNumber(e.eval()).Kind().Numeric() {
-		return r.convert(e, value.Time)
-	}
-	return derived(value.Null, []*expr{e}, func() value.Value {
-		v := toNumber(e.eval())
-		if v.Kind().Numeric() {
-			return v
-		}
-		return toTime(v)
-	})
-}
-
-func (s *scope) intervalText(e *syntax.Expr) string {
-	return strings.TrimSpace(s.compile(e.Args[0]).eval().Text(s.run.Zone) + " " + e.Text)
-}
-
-// monthsIn reads a whole number of months or years.
-func monthsIn(text string) (months int64, ok bool) {
-	amount, unit, _ := strings.Cut(strings.ToLower(text), " ")
-	n, err := strconv.ParseInt(amount, 10, 24)
-	each := map[string]int64{"month": 1, "year": 12}[strings.TrimSuffix(unit, "s")]
-	return n * each, err == nil && each > 0
-}
-
-// shiftByMonths compiles a time plus or minus months or years, which are no fixed
-// number of seconds. For anything else it returns nil.
-func (s *scope) shiftByMonths(e *syntax.Expr) *expr {
-	if e.Args[1].Op != syntax.Interval || e.Text != "+" && e.Text != "-" {
-		return nil
-	}
-	months, ok := monthsIn(s.intervalText(e.Args[1]))
-	if !ok {
-		return nil
-	} else if e.Text == "-" {
-		months = -months
-	}
-	return s.apply(functions()["timestamp"], []*expr{s.compile(e.Args[0]), constant(value.OfText(fmt.Sprint(months, " months")))}, e.Offset)
-}
-
-// interval is a number of seconds.
-func (s *scope) interval(e *syntax.Expr) *expr {
-	text := s.intervalText(e)
-	micros, err := when.ParseSpan(text)
-	if _, calendar := monthsIn(text); calendar {
-		return s.run.mistake(e.Offset, "months and years vary in length, so this interval can only follow a time and + or -")
-	} else if err != nil {
-		return s.run.mistake(e.Offset, "%v", err)
-	}
-	span := constant(value.Seconds(micros))
-	span.interval = true
-	return span
-}
-
 func (s *scope) cast(e *syntax.Expr) *expr {
 	arg, zone := s.compile(e.Args[0]), s.run.Zone
 	var (
@@ -288,70 +229,4 @@ func numeric(v value.Value) value.Value {
 		return value.OfInt(n.Int())
 	}
 	return n
-}
-
-// choice compiles CASE.
-func (s *scope) choice(e *syntax.Expr) *expr {
-	if e.Args[0] == nil {
-		return s.arms(e, nil)
-	}
-	return once(s.compile(e.Args[0]), func(subject *expr) *expr { return s.arms(e, subject) })
-}
-
-// once builds an expression that uses subject many times but evaluates it only
-// once. Nested, it would otherwise take exponential time.
-func once(subject *expr, build func(*expr) *expr) *expr {
-	if subject.constant {
-		return build(subject)
-	}
-	var current value.Value
-	saved := *subject
-	saved.eval = func() value.Value { return current }
-	inner := build(&saved)
-	return &expr{kind: inner.kind, eval: func() value.Value {
-		current = subject.eval()
-		return inner.eval()
-	}}
-}
-
-func (s *scope) arms(e *syntax.Expr, subject *expr) *expr {
-	var conditions, results []*expr
-	for arms := e.Args[1:]; len(arms) > 1; arms = arms[2:] {
-		condition := s.compile(arms[0])
-		if subject != nil {
-			condition = s.compare("=", subject, condition)
-		}
-		conditions, results = append(conditions, condition), append(results, s.compile(arms[1]))
-	}
-	otherwise := constant(value.Value{})
-	if last := e.Args[len(e.Args)-1]; last != nil {
-		otherwise = s.compile(last)
-	}
-	return choose(conditions, append(results, otherwise))
-}
-
-// choose gives the result of the first true condition, or else the last result.
-func choose(conditions, results []*expr) *expr {
-	return derived(commonKind(results), slices.Concat(conditions, results), func() value.Value {
-		for i, condition := range conditions {
-			if condition.eval().True() {
-				return results[i].eval()
-			}
-		}
-		return results[len(conditions)].eval()
-	})
-}
-
-// commonKind returns the type that all the expressions have, leaving out a plain NULL.
-func commonKind(list []*expr) (kind value.Kind) {
-	for _, e := range list {
-		switch {
-		case e.constant && e.kind == value.Null:
-		case e.kind == value.Null || kind != value.Null && kind != e.kind:
-			return value.Null
-		default:
-			kind = e.kind
-		}
-	}
-	return kind
 }
