@@ -133,6 +133,18 @@ func (a *app) advise(err error) error {
 	return err
 }
 
+// moment reads a time flag. It is zero if the flag was not given.
+func (a *app) moment(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	t, err := when.Parse(text, time.Now(), a.zone)
+	if err != nil {
+		return t, usageError{fmt.Errorf("%s: %w", flag, err)}
+	}
+	return when.Given(t), nil
+}
+
 // print writes a result as JSON, or else as a line for people.
 func (a *app) print(result any, format string, args ...any) error {
 	if a.json {

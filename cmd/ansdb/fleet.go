@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/ansdb/ansdb/internal/fleet"
 	"github.com/ansdb/ansdb/internal/render"
@@ -184,27 +181,4 @@ func asUsage(err error) error {
 		return usageError{err}
 	}
 	return err
-}
-
-// progress is a bar, if standard error is a terminal.
-type progress struct {
-	doing string
-	bar   *progressbar.ProgressBar
-}
-
-func (p *progress) show(done, total uint64) {
-	if p.bar == nil || p.bar.GetMax64() != int64(total) || done == 0 {
-		if p.clear(); !isTerminal(os.Stderr) {
-			return
-		}
-		p.bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(p.doing),
-			progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(20))
-	}
-	_ = p.bar.Set64(int64(done)) // Progress that can't be shown is no failure.
-}
-
-func (p *progress) clear() {
-	if p.bar != nil {
-		_, p.bar = p.bar.Clear(), nil
-	}
 }

@@ -3,13 +3,10 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
-	"time"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/when"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -48,18 +45,6 @@ func (c *knewCommand) question(a *app) (q ansdb.Question, err error) {
 	}
 	q.At, err = a.moment("--at", c.At)
 	return q, err
-}
-
-// moment reads a time flag. It is zero if the flag was not given.
-func (a *app) moment(flag, text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, nil
-	}
-	t, err := when.Parse(text, time.Now(), a.zone)
-	if err != nil {
-		return t, usageError{fmt.Errorf("%s: %w", flag, err)}
-	}
-	return when.Given(t), nil
 }
 
 func (c *knewCommand) Run(a *app) error {

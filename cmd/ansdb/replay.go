@@ -6,9 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
 
 	"github.com/ansdb/ansdb/internal/render"
 	"github.com/ansdb/ansdb/ledger"
@@ -33,21 +30,9 @@ func (c *replayCommand) Run(a *app) error {
 		return err
 	}
 	limitMemory()
-	options := ledger.ReplayOptions{Indexes: c.Names}
-	var bar *progressbar.ProgressBar
-	if isTerminal(os.Stderr) {
-		options.Progress = func(done, total uint64) {
-			if bar == nil {
-				bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("replaying"),
-					progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(20))
-			}
-			_ = bar.Set64(int64(done)) // Progress that can't be shown is no failure.
-		}
-	}
-	replayed, err := db.Replay(a.ctx, options)
-	if bar != nil {
-		_ = bar.Clear()
-	}
+	bar := progress{doing: "replaying"}
+	replayed, err := db.Replay(a.ctx, ledger.ReplayOptions{Indexes: c.Names, Progress: bar.show})
+	bar.clear()
 	switch {
 	case errors.Is(err, ledger.ErrNoIndex):
 		return usageError{err}
