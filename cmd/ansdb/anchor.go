@@ -77,7 +77,7 @@ Example:
 }
 
 func (c *proveCommand) Run(a *app) error {
-	if dir, err := a.dir(); err == nil && c.Event != "" && isInside(c.Event, dir) {
+	if dir, err := a.dir(); err == nil && c.Event != "" && textio.IsInside(c.Event, dir) {
 		return usageError{fmt.Errorf("%s is inside the store's folder: name a place outside it", c.Event)}
 	}
 	db, err := a.open()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/render"
@@ -38,7 +37,7 @@ func (c *exportCommand) Run(a *app) error {
 		return usageError{errors.New("name the file once, with or without --output")}
 	}
 	path := cmp.Or(c.File, c.Output, "-")
-	if dir, err := a.dir(); err == nil && path != "-" && isInside(path, dir) {
+	if dir, err := a.dir(); err == nil && path != "-" && textio.IsInside(path, dir) {
 		return usageError{fmt.Errorf("%s is inside the store's folder, where an export could replace the store's own files: name a place outside it", path)}
 	}
 	db, damage := a.open()
@@ -76,30 +75,6 @@ func (c *exportCommand) Run(a *app) error {
 		return nil
 	}
 	return a.print(copied{head.Seq, head}, "exported %s to %s; the head is %d %s", render.Count(head.Seq, "event"), saved, head.Seq, head.Hash)
-}
-
-// isInside says whether writing to path would write in or under dir. It compares
-// folders, not names, since links and case give one folder many names.
-func isInside(path, dir string) bool {
-	folder, err := os.Stat(dir)
-	if err != nil {
-		return false
-	}
-	// Cleaning the path first would undo a ".." that follows a link.
-	parent, _ := filepath.Split(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		parent, _ = filepath.Split(real)
-	}
-	var below os.FileInfo
-	for parent += "."; ; parent += string(filepath.Separator) + ".." {
-		here, err := os.Stat(parent)
-		if err != nil || below != nil && os.SameFile(here, below) {
-			return false
-		} else if os.SameFile(here, folder) {
-			return true
-		}
-		below = here
-	}
 }
 
 type restoreCommand struct {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (c *pushCommand) Run(a *app) error {
 		return asUsage(err)
 	}
 	if folder, ok := storage.(fleet.Folder); ok {
-		if dir, err := a.dir(); err == nil && wouldBeInside(string(folder), dir) {
+		if dir, err := a.dir(); err == nil && textio.WouldBeInside(string(folder), dir) {
 			return usageError{fmt.Errorf("%s is inside the store's folder: name a place outside it", c.Target)}
 		}
 	}
@@ -70,16 +69,6 @@ func (c *pushCommand) Run(a *app) error {
 		warn(fmt.Sprintf("another copy of this ledger has pushed %s that this store lacks, so appending here would make a fork", render.Count(pushed.Behind, "event")))
 	}
 	return a.print(pushed, "%s; the checkpoint of %s covers %s", did, pushed.Origin, render.Count(pushed.Size, "event"))
-}
-
-// wouldBeInside is isInside for a folder that may have yet to be made, given by its clean path.
-func wouldBeInside(folder, dir string) bool {
-	for {
-		if _, err := os.Stat(folder); err == nil || filepath.Dir(folder) == folder {
-			return isInside(folder+string(filepath.Separator)+"ledger=", dir)
-		}
-		folder = filepath.Dir(folder)
-	}
 }
 
 type pullCommand struct {

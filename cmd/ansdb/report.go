@@ -33,7 +33,7 @@ func (c *reportCommand) check(a *app) error {
 	case c.Output == "" && isTerminal(os.Stdout):
 		return usageError{errors.New("name a file for the page, as in --output report.html")}
 	case cmp.Or(c.Output, "-") != "-":
-		if err == nil && isInside(c.Output, dir) {
+		if err == nil && textio.IsInside(c.Output, dir) {
 			return usageError{fmt.Errorf("%s is inside the store's folder, where a report could replace the store's own files: name a place outside it", c.Output)}
 		}
 	case a.json:
