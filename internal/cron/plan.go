@@ -72,11 +72,12 @@ func (p *Plan) put(old, e *crontab.Entry) {
 // Install plans to add the canonical jobs, each in place of any of its name. With prune
 // it also removes the named jobs that are extra. A job with no name is never removed.
 func (t Tables) Install(prune bool) (*Plan, error) {
-	if t.Canonical == nil && t.root != "" {
+	switch {
+	case t.Canonical == nil && t.root != "":
 		return nil, fmt.Errorf("there is nothing to install: write the jobs in %s", filepath.Join(string(t.root), "config", "crontab"))
-	} else if t.Canonical == nil {
+	case t.Canonical == nil:
 		return nil, errors.New("there is nothing to install: name a folder that has config/crontab with --work-root")
-	} else if prune && len(t.Canonical.Problems) > 0 {
+	case prune && len(t.Canonical.Problems) > 0:
 		return nil, fmt.Errorf("%s; mend that first, or --prune would remove its job", t.Canonical.Problems[0])
 	}
 	p, d := t.plan("install"), t.drift()

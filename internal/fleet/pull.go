@@ -50,9 +50,11 @@ func Pull(ctx context.Context, db *ansdb.DB, storage Storage, options PullOption
 	if err != nil {
 		return Pulled{}, err
 	}
-	replica := func() (*ansdb.DB, error) { return db, nil }
-	if db == nil {
-		replica = options.Create
+	replica := func() (*ansdb.DB, error) {
+		if db == nil {
+			return options.Create()
+		}
+		return db, nil
 	}
 	wanted, err := wantedOrigin(head, pinned, options.Origin, keys)
 	if err != nil {

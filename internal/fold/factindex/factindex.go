@@ -4,7 +4,7 @@ package factindex
 
 import "github.com/ansdb/ansdb/projections/facts"
 
-// These are the types of package facts, which this package fills in.
+// At and the rest are the types of package facts, which this package fills in.
 type (
 	At        = facts.At
 	Change    = facts.Change
