@@ -4,13 +4,20 @@ package factindex
 
 import "github.com/ansdb/ansdb/projections/facts"
 
-// At and the rest are the types of package facts, which this package fills in.
+// These are the types of package facts, which this package fills in.
 type (
-	At        = facts.At
-	Change    = facts.Change
-	Fact      = facts.Fact
-	Filter    = facts.Filter
-	Key       = facts.Key
-	Revision  = facts.Revision
+	// At is a point on both axes of time.
+	At = facts.At
+	// Change is a key whose value differs between two points.
+	Change = facts.Change
+	// Fact is a key's value over a period.
+	Fact = facts.Fact
+	// Filter is a choice of keys.
+	Filter = facts.Filter
+	// Key is what identifies a fact.
+	Key = facts.Key
+	// Revision is one event in a key's history.
+	Revision = facts.Revision
+	// Statement is something to record about a key.
 	Statement = facts.Statement
 )
