@@ -20,8 +20,8 @@ type Facts struct{ db *DB }
 // Facts returns the store's facts.
 func (db *DB) Facts() Facts { return Facts{db} }
 
-// Set gives a key its value over the statement's valid period.
-func (f Facts) Set(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
+// Record sets a key's value over the statement's valid period.
+func (f Facts) Record(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
 	return f.append(ctx, s, facts.Statement.Assertion)
 }
 
@@ -33,9 +33,9 @@ func (f Facts) Correct(ctx context.Context, s facts.Statement) (ledger.Receipt, 
 	return f.amend(ctx, s, facts.Statement.Assertion, (*factindex.Reader).Correction)
 }
 
-// Retract clears a key over the statement's valid period, by default from now
+// Invalidate clears a key over the statement's valid period, by default from now
 // on. If the key has no value in that period, the error is [facts.ErrNoFact].
-func (f Facts) Retract(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
+func (f Facts) Invalidate(ctx context.Context, s facts.Statement) (ledger.Receipt, error) {
 	return f.amend(ctx, s, facts.Statement.Retraction, (*factindex.Reader).Invalidation)
 }
 

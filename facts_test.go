@@ -30,7 +30,7 @@ func ExampleFacts() {
 	defer func() { check(db.Close()) }()
 
 	plan := facts.Key{Agent: "finch", Subject: "acme", Predicate: "plan"}
-	first, err := db.Facts().Set(ctx, facts.Statement{Key: plan, Value: "pro", Source: "crm"})
+	first, err := db.Facts().Record(ctx, facts.Statement{Key: plan, Value: "pro", Source: "crm"})
 	check(err)
 	_, err = db.Facts().Correct(ctx, facts.Statement{Key: plan, Value: "enterprise"})
 	check(err)
@@ -98,7 +98,7 @@ func TestReadingFacts(t *testing.T) {
 func TestACorrectionKeepsWhatItDoesNotRestate(t *testing.T) {
 	for _, source := range []string{"crm", strings.Repeat("too long for the index ", 50)} {
 		ctx, f := t.Context(), storetest.Open(t).Facts()
-		_, err := f.Set(ctx, facts.Statement{Key: key, Value: 1, ValidFrom: at(10), ValidTo: at(90), Source: source, Confidence: new(0.5), Tags: []string{"a"}})
+		_, err := f.Record(ctx, facts.Statement{Key: key, Value: 1, ValidFrom: at(10), ValidTo: at(90), Source: source, Confidence: new(0.5), Tags: []string{"a"}})
 		storetest.Check(t, err)
 		_, err = f.Correct(ctx, facts.Statement{Key: key, Value: 2, Confidence: new(0.0), Reason: "typo"})
 		storetest.Check(t, err)
@@ -116,7 +116,7 @@ func TestACorrectionKeepsWhatItDoesNotRestate(t *testing.T) {
 		if earlier, _, _ := f.Get(ctx, key, facts.At{Valid: at(20)}); string(earlier.Value) != "2" || len(earlier.Tags) != 1 {
 			t.Errorf("before the second correction's period: %+v", earlier)
 		}
-		_, err = f.Set(ctx, facts.Statement{Key: key, Value: 4})
+		_, err = f.Record(ctx, facts.Statement{Key: key, Value: 4})
 		storetest.Check(t, err)
 		if fresh, _, _ := f.Get(ctx, key, facts.At{}); fresh.Source != "" || fresh.Confidence != nil {
 			t.Errorf("a plain fact inherited: %+v", fresh)
@@ -130,7 +130,7 @@ func TestCorrectingAnOlderValueLeavesLaterOnes(t *testing.T) {
 	_, err := db.Facts().Correct(t.Context(), facts.Statement{Key: key, Value: 3, ValidFrom: at(5)})
 	storetest.Check(t, err)
 	storetest.Want(t, db, "SELECT value, unixepoch(valid_from), source FROM facts FOR VALID_TIME ALL", "3|5|first", "2|20|second")
-	if _, err := db.Facts().Set(t.Context(), facts.Statement{Key: facts.Key{Predicate: "\xff"}}); err == nil {
+	if _, err := db.Facts().Record(t.Context(), facts.Statement{Key: facts.Key{Predicate: "\xff"}}); err == nil {
 		t.Error("a predicate that is not UTF-8 was accepted")
 	}
 }
@@ -139,10 +139,10 @@ func TestACorrectionThatRacesARetractionRevivesNothing(t *testing.T) {
 	ctx, db := t.Context(), storetest.Open(t)
 	for i := range 60 {
 		s := facts.Statement{Key: facts.Key{Subject: fmt.Sprint(i), Predicate: "p"}}
-		_, err := db.Facts().Set(ctx, s)
+		_, err := db.Facts().Record(ctx, s)
 		storetest.Check(t, err)
 		var group errgroup.Group
-		for _, amend := range []func(context.Context, facts.Statement) (ledger.Receipt, error){db.Facts().Correct, db.Facts().Retract} {
+		for _, amend := range []func(context.Context, facts.Statement) (ledger.Receipt, error){db.Facts().Correct, db.Facts().Invalidate} {
 			group.Go(func() error {
 				_, err := amend(ctx, s)
 				return err
@@ -165,9 +165,9 @@ func TestAnAppendedCorrectionInherits(t *testing.T) {
 
 func TestAmendingNeedsAFactAndIsSafeToRepeat(t *testing.T) {
 	ctx, f := t.Context(), storetest.Open(t).Facts()
-	_, err := f.Set(ctx, facts.Statement{Key: key, Value: 1, ValidFrom: at(10), ValidTo: at(20)})
+	_, err := f.Record(ctx, facts.Statement{Key: key, Value: 1, ValidFrom: at(10), ValidTo: at(20)})
 	storetest.Check(t, err)
-	for name, amend := range map[string]func(context.Context, facts.Statement) (ledger.Receipt, error){"correct": f.Correct, "retract": f.Retract} {
+	for name, amend := range map[string]func(context.Context, facts.Statement) (ledger.Receipt, error){"correct": f.Correct, "invalidate": f.Invalidate} {
 		for _, s := range []facts.Statement{{Key: facts.Key{Subject: "k", Predicate: "q"}}, {Key: key, ValidFrom: at(20)}, {Key: key, ValidFrom: at(1), ValidTo: at(10)}} {
 			if _, err := amend(ctx, s); !errors.Is(err, facts.ErrNoFact) {
 				t.Errorf("%s %+v: got %v", name, s, err)
@@ -176,7 +176,7 @@ func TestAmendingNeedsAFactAndIsSafeToRepeat(t *testing.T) {
 		if _, err := amend(ctx, facts.Statement{Key: key, ValidFrom: at(15), ValidTo: at(12)}); err == nil || !strings.Contains(err.Error(), "inverted") {
 			t.Errorf("%s over an inverted period: got %v", name, err)
 		}
-		_, err = f.Set(ctx, facts.Statement{Key: facts.Key{Predicate: name}, ValidFrom: at(10)})
+		_, err = f.Record(ctx, facts.Statement{Key: facts.Key{Predicate: name}, ValidFrom: at(10)})
 		storetest.Check(t, err)
 		s := facts.Statement{Key: facts.Key{Predicate: name}, ID: name, ValidFrom: at(10)}
 		first, err := amend(ctx, s)

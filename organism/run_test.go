@@ -64,7 +64,7 @@ func TestTheWatcher(t *testing.T) {
 func TestAViewIsFrozenAndFactsShareTheStagesBatch(t *testing.T) {
 	db := storetest.With(t, `{"kind":"fact","subject":"acme","body":{"predicate":"size","value":1}}`)
 	pick := func(_ organism.Input, v organism.View) ([]facts.Fact, error) {
-		must(db.Facts().Set(ctx, facts.Statement{Key: facts.Key{Subject: "acme", Predicate: "size"}, Value: 2, ValidFrom: time.Unix(1, 0)}))
+		must(db.Facts().Record(ctx, facts.Statement{Key: facts.Key{Subject: "acme", Predicate: "size"}, Value: 2, ValidFrom: time.Unix(1, 0)}))
 		return v.Facts(facts.Filter{})
 	}
 	extract := func(in organism.Input, _ organism.Output) ([]organism.Write, error) {

@@ -19,7 +19,7 @@ const MaxWrites = 9000
 // Op is what a [Write] does.
 type Op string
 
-// The operations, which are Set, Correct and Retract of [ansdb.Facts].
+// The operations, which are Record, Correct and Invalidate of [ansdb.Facts].
 const (
 	// Assert sets a value, by default from now on.
 	Assert Op = "assert"

@@ -125,7 +125,7 @@ Example:
 }
 
 func (c *factSetCommand) Run(a *app) error {
-	return c.write(a, &c.factValue, a.create, ansdb.Facts.Set)
+	return c.write(a, &c.factValue, a.create, ansdb.Facts.Record)
 }
 
 type factCorrectCommand struct {
@@ -156,5 +156,5 @@ Example:
 }
 
 func (c *factRetractCommand) Run(a *app) error {
-	return c.write(a, nil, a.open, ansdb.Facts.Retract)
+	return c.write(a, nil, a.open, ansdb.Facts.Invalidate)
 }

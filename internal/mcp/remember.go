@@ -34,9 +34,9 @@ func (s *server) remember(ctx context.Context, in rememberArguments) (any, error
 	if err != nil {
 		return nil, err
 	}
-	open, write := s.Create, ansdb.Facts.Set
+	open, write := s.Create, ansdb.Facts.Record
 	if in.Retract {
-		open, write = s.Open, ansdb.Facts.Retract
+		open, write = s.Open, ansdb.Facts.Invalidate
 	}
 	db, err := s.store(open)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
-// ErrNoFact says that there is nothing to correct or retract.
+// ErrNoFact says that there is nothing to correct or invalidate.
 var ErrNoFact = errors.New("there is no such fact")
 
 // Statement is something to record about a key.

@@ -25,7 +25,7 @@ func main() {
 	ctx := context.Background()
 	db := must(ansdb.Open(ctx, os.Args[1]))
 	must(db.Append(ctx, []ansdb.Entry{{Kind: kind.Observation, Agent: "finch", Session: "s", Body: json.RawMessage(`{"text":"Fix the upload."}`)}}))
-	must(db.Facts().Set(ctx, facts.Statement{Key: facts.Key{Agent: "finch", Subject: "ci", Predicate: "status"}, Value: "green"}))
+	must(db.Facts().Record(ctx, facts.Statement{Key: facts.Key{Agent: "finch", Subject: "ci", Predicate: "status"}, Value: "green"}))
 	knew := must(db.Knew(ctx, ansdb.Question{Agent: "finch"}))
 	must(db.Verify(ctx))
 	fmt.Println(knew.Instruction.Text, string(knew.Facts[0].Value))
