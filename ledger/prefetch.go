@@ -16,35 +16,38 @@ func (v *View) Prefetch(seqs []uint64, detail Detail) (n int) {
 	if v.weight > viewCacheBytes-2*prefetchBytes {
 		v.forget()
 	}
+	// Other cores decode each page while this one reads the next.
 	var (
-		pages  []*page
-		wanted = map[*page][]int{}
-		size   uint64
-		p      *page
+		decoders = parallel.NewCrew(len(seqs))
+		given    = map[*page]bool{}
+		size     uint64
 	)
-	for ; n < len(seqs); n++ {
-		if p == nil || seqs[n] < p.first || seqs[n] > p.last {
-			if size >= prefetchBytes {
-				break
-			} else if p = v.pageOfRun(seqs[n:]); p == nil {
-				n++
-				break
+	for n < len(seqs) && size < prefetchBytes {
+		p := v.pageOfRun(seqs[n:])
+		if p == nil {
+			n++
+			break
+		}
+		var wanted []int
+		for ; n < len(seqs) && p.first <= seqs[n] && seqs[n] <= p.last; n++ {
+			if !given[p] && !p.has(seqs[n], detail) {
+				wanted = append(wanted, int(seqs[n]-p.first))
 			}
 		}
-		if p.has(seqs[n], detail) {
+		if wanted == nil {
 			continue
-		} else if wanted[p] == nil {
-			pages, size = append(pages, p), size+p.weight(detail)
 		}
-		wanted[p] = append(wanted[p], int(seqs[n]-p.first))
+		size, given[p] = size+p.weight(detail), true
+		decoders.Do(func() {
+			if detail == Bodies {
+				_ = p.pickBodies(wanted)
+			} else {
+				_ = p.decode(detail)
+			}
+		})
 	}
+	decoders.Finish()
 	v.weight += size
-	_ = parallel.Each(len(pages), max(len(pages)/32, 1), func(i int) error {
-		if detail == Bodies {
-			return pages[i].pickBodies(wanted[pages[i]])
-		}
-		return pages[i].decode(detail)
-	})
 	return n
 }
 

@@ -138,11 +138,9 @@ func (e *Engine) GetAll(keys []kv.Key) ([][]byte, error) {
 // Scrub checks the checksums of every block of the tables numbered from or
 // higher, a bounded amount at a time. It returns where to go on, or 0 when done.
 func (e *Engine) Scrub(from uint64) (next uint64, err error) {
+	var names []string
 	err = e.use(func(db *pebble.DB) error {
 		levels, err := db.SSTables()
-		if err != nil {
-			return err
-		}
 		tables := slices.Concat(levels...)
 		slices.SortFunc(tables, func(a, b pebble.SSTableInfo) int { return cmp.Compare(a.BackingSSTNum, b.BackingSSTNum) })
 		var size uint64
@@ -153,16 +151,22 @@ func (e *Engine) Scrub(from uint64) (next uint64, err error) {
 				next = number
 				break
 			}
-			size += table.Size
-			name := table.BackingSSTNum.String() + ".sst"
-			// A table that is gone was compacted meanwhile.
-			if err := e.scrubTable(name); err != nil && (!isNotExist(err) || !e.writable) {
-				return fmt.Errorf("%s: %w", name, err)
-			}
+			names, size = append(names, table.BackingSSTNum.String()+".sst"), size+table.Size
 		}
-		return nil
+		return err
 	})
-	return next, err
+	if err != nil {
+		return 0, err
+	}
+	return next, parallel.Each(len(names), 1, func(i int) error {
+		return e.use(func(*pebble.DB) error {
+			// A table that is gone was compacted meanwhile.
+			if err := e.scrubTable(names[i]); err != nil && (!isNotExist(err) || !e.writable) {
+				return fmt.Errorf("%s: %w", names[i], err)
+			}
+			return nil
+		})
+	})
 }
 
 func (e *Engine) scrubTable(name string) error {
