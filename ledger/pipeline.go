@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// pipelineRead is how many pages are asked for at once. A reader gives fewer if they are large.
-	pipelineRead = 2048
 	// A lot of pages, which one core decodes in one go, ends at about this many decoded bytes.
 	lotBytes = 256 << 10
 	// maxDecoders bounds the memory in use, on a machine with many cores.
@@ -20,19 +18,21 @@ const (
 // lot is consecutive pages on their way through wholePages.
 type lot struct {
 	pages []*page
-	// errs has what decoding each page came to, and then what stopped the reading, if anything.
+	// errs has what decoding each page came to.
 	errs    []error
 	memory  []pageMemory
 	size    uint64
 	decoded chan struct{}
 }
 
+func newLot() *lot { return &lot{decoded: make(chan struct{}, 1)} }
+
 func (l *lot) decode() {
 	for i, p := range l.pages {
 		if i < len(l.memory) {
 			p.pageMemory = l.memory[i]
 		}
-		l.errs[i] = p.decode(Whole)
+		l.errs = append(l.errs, p.decode(Whole))
 	}
 	l.decoded <- struct{}{}
 }
@@ -66,72 +66,58 @@ func wholePages(log kv.Reader) iter.Seq2[*page, error] {
 				}
 			})
 		}
-		source := pageSource{log: log, more: true}
 		var (
 			queue, spare []*lot
 			queued       uint64
+			filling      = newLot()
+			failure      error
 		)
-		for {
-			for len(queue) < depth && queued < uint64(2*depth)*lotBytes && !source.done() {
-				l := &lot{decoded: make(chan struct{}, 1)}
-				if n := len(spare); n > 0 {
-					l, spare = spare[n-1], spare[:n-1]
-				}
-				source.fill(l)
-				queue, queued = append(queue, l), queued+l.size
-				work <- l
+		submit := func() {
+			queue, queued = append(queue, filling), queued+filling.size
+			work <- filling
+			if n := len(spare); n > 0 {
+				filling, spare = spare[n-1], spare[:n-1]
+			} else {
+				filling = newLot()
 			}
-			if len(queue) == 0 {
-				return
-			}
+		}
+		yieldOldest := func() bool {
 			l := queue[0]
 			<-l.decoded
-			for i, err := range l.errs {
-				var p *page
-				if i < len(l.pages) {
-					p = l.pages[i]
-				}
-				if !yield(p, err) {
-					return
+			for i, p := range l.pages {
+				if !yield(p, l.errs[i]) {
+					return false
 				}
 			}
 			queue, queued, spare = queue[1:], queued-l.size, append(spare, l)
 			l.reset()
+			return true
+		}
+		for pair, err := range kv.Scan(log, kv.Range{}) {
+			var p *page
+			if err == nil {
+				p, err = openPage(pair)
+			}
+			if failure = err; err != nil {
+				break
+			}
+			if filling.pages, filling.size = append(filling.pages, p), filling.size+p.weight(Whole); filling.size >= lotBytes {
+				submit()
+			}
+			for len(queue) >= depth || queued >= uint64(2*depth)*lotBytes {
+				if !yieldOldest() {
+					return
+				}
+			}
+		}
+		submit()
+		for len(queue) > 0 {
+			if !yieldOldest() {
+				return
+			}
+		}
+		if failure != nil {
+			yield(nil, failure)
 		}
 	}
-}
-
-// pageSource reads a log's pages from the first.
-type pageSource struct {
-	log    kv.Reader
-	from   kv.Key
-	stored []kv.Pair
-	more   bool
-}
-
-func (s *pageSource) done() bool { return len(s.stored) == 0 && !s.more }
-
-func (s *pageSource) fill(l *lot) {
-	for l.size < lotBytes && !s.done() {
-		p, err := s.next()
-		if err != nil {
-			l.errs, s.stored, s.more = append(l.errs, err), nil, false
-		} else if p != nil {
-			l.pages, l.errs, l.size = append(l.pages, p), append(l.errs, nil), l.size+p.weight(Whole)
-		}
-	}
-}
-
-// next returns nil at the end of the log.
-func (s *pageSource) next() (p *page, err error) {
-	if len(s.stored) == 0 {
-		if s.stored, s.more, err = s.log.Read(kv.Range{From: s.from}, pipelineRead); err != nil || len(s.stored) == 0 {
-			s.more = false
-			return nil, err
-		}
-		s.from = s.stored[len(s.stored)-1].Key.Next()
-	}
-	p, err = openPage(s.stored[0])
-	s.stored = s.stored[1:]
-	return p, err
 }

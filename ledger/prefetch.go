@@ -68,8 +68,8 @@ func (v *View) pageOfRun(seqs []uint64) *page {
 		last = seq
 	}
 	if last > first {
-		v.readAhead = maxReadAhead
-		_ = v.load(kv.Range{From: pageKey(first), To: pageKey(last)})
+		_ = v.load(kv.Range{From: pageKey(first), To: pageKey(last)}, maxReadAhead)
+		// The next fetch must not take this for a scan, and read beyond the run.
 		v.readAhead, v.fetchedLast = 0, 0
 	}
 	p, _ := v.page(first)

@@ -227,16 +227,16 @@ func (v *View) fetch(seq uint64) error {
 		v.readAhead = 1
 	}
 	if backward {
-		err := v.load(kv.Range{To: pageKey(v.fetchedFirst), Reverse: true})
+		err := v.load(kv.Range{To: pageKey(v.fetchedFirst), Reverse: true}, v.readAhead)
 		if err != nil || v.cached(seq) != nil {
 			return err
 		}
 	}
-	return v.load(kv.Range{From: pageKey(seq)})
+	return v.load(kv.Range{From: pageKey(seq)}, v.readAhead)
 }
 
-func (v *View) load(r kv.Range) error {
-	pairs, _, err := v.log.Read(r, v.readAhead)
+func (v *View) load(r kv.Range, limit int) error {
+	pairs, _, err := v.log.Read(r, limit)
 	if err != nil {
 		return err
 	}

@@ -134,7 +134,8 @@ func (b *builder) snapshotAll(streams []*entry) error {
 				err = fmt.Errorf("%v", cause)
 			}
 		}()
-		r := &Reader{Seq: b.seq, Valid: math.MaxInt64, index: source, body: source.Body, shared: &shared{names: map[string]string{}}}
+		r := b.reader()
+		r.index, r.body = source, source.Body
 		return b.snapshot(streams[i], r, func(key kv.Key, value []byte) { made[i] = append(made[i], kv.Pair{Key: key, Value: value}) })
 	})
 	for _, pair := range slices.Concat(made...) {

@@ -58,7 +58,7 @@ type Engine struct {
 	db        *pebble.DB
 	writable  bool
 	unflushed atomic.Int64
-	// lastCommit is about how many bytes that had.
+	// lastCommit is the size of the last commit in bytes, up to a bound.
 	lastCommit int
 }
 
