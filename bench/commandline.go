@@ -55,7 +55,7 @@ func (b *bench) commandLine() error {
 		}
 	}
 	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
-	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])})
+	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])}.under(1000))
 	b.add(result{Measure: "replay", Unit: "events/s", Ansdb: events / median(seconds[2])}.atLeast(150_000))
 	for i, name := range []string{"import", "verify", "replay", "verify --deep"} {
 		if peak := median(peaks[i]); peak > 0 {

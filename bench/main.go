@@ -50,10 +50,10 @@ func run() (err error) {
 	if flag.Parse(); *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}
-	if b.events < 10_000 || b.rounds < 1 {
-		return errors.New("it takes at least 10,000 events and one round")
-	} else if *job != "" {
+	if *job != "" {
 		return doJob(*job, flag.Arg(0), flag.Arg(1), b.events)
+	} else if b.events < 10_000 || b.rounds < 1 {
+		return errors.New("it takes at least 10,000 events and one round")
 	}
 	for group := range strings.SplitSeq(b.only, ",") {
 		if group != "" && !slices.Contains(groups, group) {

@@ -20,31 +20,33 @@ type question struct {
 	name   string
 	rounds int
 	target float64
-	sql    func(n int) (ours, theirs string)
+	// listsEvents says that each row is one event, so that no other should be read.
+	listsEvents bool
+	sql         func(n int) (ours, theirs string)
 }
 
 func (c *contenders) questions() []question {
 	pick := func(n int) *ansdb.Entry { return &c.corpus[(n+1)*104_729%len(c.corpus)] }
 	same := func(format string, args ...any) (string, string) { return fmt.Sprintf(format, args...), "" }
 	return []question{
-		{"GROUP BY over a kind, in tool_calls", 1, 1, func(int) (string, string) {
+		{"GROUP BY over a kind, in tool_calls", 1, 1, false, func(int) (string, string) {
 			return "SELECT tool, count(*) FROM tool_calls GROUP BY tool", toolsFromBodies
 		}},
-		{"GROUP BY over a kind, from bodies", 1, 1, func(int) (string, string) { return toolsFromBodies, "" }},
-		{"one session's calls and outcomes", 21, 1, func(n int) (string, string) {
+		{"GROUP BY over a kind, from bodies", 1, 1, false, func(int) (string, string) { return toolsFromBodies, "" }},
+		{"one session's calls and outcomes", 21, 1, false, func(n int) (string, string) {
 			return fmt.Sprintf("SELECT seq, time, tool, outcome FROM tool_calls WHERE session = '%s'", pick(n+1000).Session),
 				fmt.Sprintf(`SELECT min(seq), min(time), max(body ->> 'tool'), max(body ->> 'outcome') FROM events INDEXED BY by_stream
 					WHERE session = '%s' AND kind IN ('tool.call', 'tool.result') GROUP BY body ->> 'call_id' ORDER BY 1`, pick(n+1000).Session)
 		}},
-		{"one session's events, with bodies", 21, 1, func(n int) (string, string) {
+		{"one session's events, with bodies", 21, 1, true, func(n int) (string, string) {
 			return same("SELECT seq, kind, body FROM events WHERE session = '%s'", pick(n).Session)
 		}},
-		{"ten minutes' events", 21, 0, func(n int) (string, string) {
+		{"ten minutes' events", 21, 0, true, func(n int) (string, string) {
 			from := pick(n).ValidFrom
 			to, sql := from.Add(10*time.Minute), "SELECT seq, kind, body FROM events WHERE time >= %v AND time < %v"
 			return fmt.Sprintf(sql, "'"+from.Format(time.RFC3339Nano)+"'", "'"+to.Format(time.RFC3339Nano)+"'"), fmt.Sprintf(sql, from.UnixMicro(), to.UnixMicro())
 		}},
-		{"one subject's events", 21, 0, func(n int) (string, string) {
+		{"one subject's events", 21, 0, true, func(n int) (string, string) {
 			return same("SELECT seq, kind, body FROM events WHERE subject = 'subject-%d' AND subject <> ''", n)
 		}},
 	}
@@ -68,7 +70,7 @@ func (b *bench) queries(c *contenders) error {
 			return fmt.Errorf("%s: ansdb gave %v rows, and SQLite %v", q.name, counts[0], counts[1])
 		}
 		b.add(result{Measure: q.name, Unit: "ms", Ansdb: times[0] * 1e3, SQLite: times[1] * 1e3}.faster(q.target))
-		if sql, _ := q.sql(0); strings.HasPrefix(sql, "SELECT seq, kind, body") {
+		if q.listsEvents {
 			if err := b.reads(c, q); err != nil {
 				return err
 			}
@@ -86,7 +88,7 @@ func (b *bench) reads(c *contenders, q question) error {
 	}
 	read, kept, err := countsIn(plan)
 	if err == nil {
-		b.add(result{Measure: "  read for each row", Unit: "events", Ansdb: float64(max(read, 1)) / float64(max(kept, 1))})
+		b.add(result{Measure: "  read for each row", Unit: "events", Ansdb: float64(max(read, 1)) / float64(max(kept, 1))}.under(1.01))
 	}
 	return err
 }
