@@ -20,10 +20,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/fold"
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/spool"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query"
@@ -51,7 +51,7 @@ func Salvage() Option { return func(o *ledger.Options) { o.Access = ledger.Salva
 func OnWarning(warn func(message string)) Option { return func(o *ledger.Options) { o.Warn = warn } }
 
 func configure(options []Option) ledger.Options {
-	o := ledger.Options{Indexers: fold.Indexers()}
+	o := ledger.Options{Indexers: projection.Indexers()}
 	for _, option := range options {
 		option(&o)
 	}
@@ -186,7 +186,7 @@ func indexNames() map[string]string {
 	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes", "claims"} {
 		indexOf[name] = "trail"
 	}
-	for _, ix := range fold.Indexers() {
+	for _, ix := range projection.Indexers() {
 		indexOf[ix.Name] = ix.Name
 	}
 	return indexOf

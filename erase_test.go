@@ -22,7 +22,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/fixtures"
-	"github.com/ansdb/ansdb/internal/erasure"
+	"github.com/ansdb/ansdb/internal/keep/erasure"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fleet"
+	"github.com/ansdb/ansdb/internal/keep/fleet"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
 )

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
 	"github.com/ansdb/ansdb/internal/spool"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/golden"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/storetest/golden"
 	"github.com/ansdb/ansdb/query"
 )
 

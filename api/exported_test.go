@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/golden"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/storetest/golden"
 )
 
 func TestTheGoAPIIsAsRecorded(t *testing.T) {

@@ -10,14 +10,11 @@ import (
 // longest folder that holds it, and imports nothing from a higher one. So a new
 // package in internal/ is above the library until it is listed here.
 var layers = [][]string{
-	{ // Helpers, which know nothing of a store.
-		"fixtures", "internal/binenc", "internal/claim", "internal/index", "internal/kv", "internal/org", "internal/outcome",
-		"internal/parallel", "internal/pattern", "internal/rawjson", "internal/skillfile", "internal/sqltoken",
-		"internal/suggest", "internal/textio", "internal/when", "internal/words", "internal/yamlfile",
-	},
+	// These know nothing of a store.
+	{"fixtures", "internal/sys", "internal/text", "internal/index", "internal/kv", "internal/judge"},
 	{"ledger"},
 	{"projections", "internal/spool"},
-	{"internal/fold"},
+	{"internal/projection"},
 	{"query"},
 	{"."},
 	{"organism"},
@@ -29,13 +26,13 @@ var layers = [][]string{
 var confined = map[string][]string{
 	"github.com/cockroachdb/pebble":    {"ledger"},
 	"github.com/alecthomas/participle": {"query/internal/syntax"},
-	"github.com/alecthomas/kong":       {"cmd", "internal/completion"},
-	"github.com/modelcontextprotocol":  {"internal/mcp"},
-	"github.com/minio":                 {"internal/fleet"},
+	"github.com/alecthomas/kong":       {"cmd", "internal/show/completion"},
+	"github.com/modelcontextprotocol":  {"internal/show/mcp"},
+	"github.com/minio":                 {"internal/keep/fleet"},
 }
 
 // machinery is what a command would need only if it had logic of its own.
-var machinery = []string{"internal/binenc", "internal/index", "internal/kv", "internal/outcome", "internal/fold/stream", "internal/fold/headers"}
+var machinery = []string{"internal/text/binenc", "internal/index", "internal/kv", "internal/judge/outcome", "internal/projection/stream", "internal/projection/headers"}
 
 func within(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })
@@ -74,7 +71,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 			if within(from, "cmd") && within(to, machinery...) {
 				t.Errorf("%s imports %s: move that work to a package in internal/", from, to)
 			}
-			if within(from, "projections", "internal/fold") && within(to, "os", "net", "math/rand", "crypto/rand") {
+			if within(from, "projections", "internal/projection") && within(to, "os", "net", "math/rand", "crypto/rand") {
 				t.Errorf("%s imports %s, but a fold reads only the ledger", from, to)
 			}
 			for dependency, folders := range confined {

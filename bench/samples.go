@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/importer"
+	"github.com/ansdb/ansdb/internal/record/importer"
 )
 
 // realEvents loads the events of real transcripts into each store, once each: to

@@ -22,8 +22,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/demo"
-	"github.com/ansdb/ansdb/internal/report"
+	"github.com/ansdb/ansdb/internal/show/demo"
+	"github.com/ansdb/ansdb/internal/show/report"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 

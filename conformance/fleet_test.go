@@ -14,9 +14,9 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fleet"
-	"github.com/ansdb/ansdb/internal/fleet/fleettest"
+	"github.com/ansdb/ansdb/internal/keep/fleet"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/storetest/fleettest"
 )
 
 // The user that .ci/with-seaweedfs sets up.

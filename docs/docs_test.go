@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/demo"
-	"github.com/ansdb/ansdb/internal/fold/config"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/show/demo"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 

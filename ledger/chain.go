@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // chain checks the order of events whose own hashes are known to be right. A

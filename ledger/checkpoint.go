@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/mod/sumdb/note"
 
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/text/textio"
 )
 
 // Checkpoint is a signed statement of a ledger's first Size events, in the form of

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 

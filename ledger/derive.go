@@ -3,9 +3,9 @@ package ledger
 import (
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // The ledger's limits. A body may also nest at most 1,000 deep.

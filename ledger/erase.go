@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // Erasure says what [Ledger.Erase] is to remove.

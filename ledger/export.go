@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // Export writes every event to w as JSON Lines, in the form that FORMAT.md gives,

@@ -9,10 +9,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/parallel"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/textio"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/textio"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 const (

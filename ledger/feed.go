@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 )
 
 // A feed hands out about this many events or bytes at a time.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // group turns requests into the events of one commit. Each request is an atomic

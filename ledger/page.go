@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/binenc"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/binenc"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // A page holds consecutive events of one commit, as one Pebble value. Events

@@ -3,8 +3,8 @@ package ledger
 import (
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 // resized returns a view of one page whose bodies have lost or gained bytes at the front.

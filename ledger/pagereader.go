@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/binenc"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // page is a stored page, decoded only as far as it has been asked for.

@@ -2,7 +2,7 @@ package ledger
 
 import (
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 )
 
 // prefetchBytes is about how much one Prefetch decodes.

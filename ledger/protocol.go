@@ -4,10 +4,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/binenc"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 

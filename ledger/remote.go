@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 

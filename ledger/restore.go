@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/parallel"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 

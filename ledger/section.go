@@ -7,7 +7,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/ansdb/ansdb/internal/binenc"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 // codec says how a section's bytes are stored. A reader takes any codec for any section.

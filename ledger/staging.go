@@ -3,8 +3,8 @@ package ledger
 import (
 	"errors"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 	"github.com/ansdb/ansdb/ledger/internal/headfile"
 )

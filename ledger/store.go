@@ -11,9 +11,9 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 	"github.com/ansdb/ansdb/ledger/internal/headfile"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // ErrEmptyReply says that a model answered with no text. A [Watcher] takes it for poor output.

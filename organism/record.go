@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // run is a workflow at work on one task.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/fold/factindex"
-	"github.com/ansdb/ansdb/internal/fold/physiology"
+	"github.com/ansdb/ansdb/internal/projection/factindex"
+	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/projections/facts"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // In returns the condition with its times in zone.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/importer"
+	"github.com/ansdb/ansdb/internal/record/importer"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/query"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"

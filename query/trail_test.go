@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/fold"
+	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -112,7 +112,7 @@ func TestArrivalOrderChangesNoFold(t *testing.T) {
 
 // The ledger knows no kinds and restore checks only the chain, so any body can be stored.
 func TestNoStoredBodyBreaksATable(t *testing.T) {
-	l, err := ledger.Open(t.Context(), t.TempDir(), ledger.Options{Indexers: fold.Indexers()})
+	l, err := ledger.Open(t.Context(), t.TempDir(), ledger.Options{Indexers: projection.Indexers()})
 	storetest.Check(t, err)
 	defer func() { storetest.Check(t, l.Close()) }()
 	var entries []ledger.Entry

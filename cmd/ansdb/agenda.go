@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/agenda"
-	"github.com/ansdb/ansdb/internal/fold/tasks"
-	"github.com/ansdb/ansdb/internal/heartbeat"
-	"github.com/ansdb/ansdb/internal/org"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/projection/tasks"
+	"github.com/ansdb/ansdb/internal/schedule/heartbeat"
+	"github.com/ansdb/ansdb/internal/sense/agenda"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/org"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // orgFlags are those of the commands that read Org files.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/ansdb/ansdb/internal/golden"
+	"github.com/ansdb/ansdb/internal/storetest/golden"
 )
 
 func TestTheCommandLineIsAsRecorded(t *testing.T) {

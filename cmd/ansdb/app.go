@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/ansdb/ansdb/internal/intake"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/record/intake"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type appendCommand struct {

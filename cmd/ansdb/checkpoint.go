@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/ansdb/ansdb/internal/closereport"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sensor"
+	"github.com/ansdb/ansdb/internal/sense/closereport"
+	"github.com/ansdb/ansdb/internal/sense/sensor"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type checkpointCommands struct {

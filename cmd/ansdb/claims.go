@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/query"
 )

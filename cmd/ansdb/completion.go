@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/completion"
+	"github.com/ansdb/ansdb/internal/show/completion"
 )
 
 type completionCommand struct {

@@ -5,10 +5,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/fold/config"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/settings"
+	"github.com/ansdb/ansdb/internal/keep/settings"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 type configCommands struct {

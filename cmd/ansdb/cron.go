@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/cron"
-	"github.com/ansdb/ansdb/internal/crontab"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/schedule/cron"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/crontab"
 )
 
 type cronCommands struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 )
 
 // asCron applies cron's rule for % without the code under test. Debian's cron also

@@ -3,9 +3,9 @@ package main
 import (
 	"os"
 
-	"github.com/ansdb/ansdb/internal/cron"
-	"github.com/ansdb/ansdb/internal/crontab"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/schedule/cron"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/crontab"
 )
 
 // cronChangeFlags are those of the commands that can write a crontab.

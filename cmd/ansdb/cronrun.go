@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/cron"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/schedule/cron"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // nextRuns is how many of a job's coming times a dry run shows.

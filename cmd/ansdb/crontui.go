@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/liveview"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/liveview"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type cronTUICommand struct {

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/demo"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/demo"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type demoCommand struct{}

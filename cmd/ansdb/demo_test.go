@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ansdb/ansdb/internal/demo"
+	"github.com/ansdb/ansdb/internal/show/demo"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 

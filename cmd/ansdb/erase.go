@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/erasure"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/keep/erasure"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
 

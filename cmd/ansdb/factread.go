@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/projections/facts"
 )
 

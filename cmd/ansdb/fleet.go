@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/fleet"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/keep/fleet"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
 

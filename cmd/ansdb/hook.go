@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/hook"
-	"github.com/ansdb/ansdb/internal/reflex"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/sense/reflex"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // hookOnly is the command line of a hook, which is parsed in a fraction of the time of the whole.

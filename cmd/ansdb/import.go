@@ -12,8 +12,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/ansdb/ansdb/internal/importer"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/record/importer"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // Without --json, maxListed notes of a sort are shown, and maxListedAlike of one file or reason.

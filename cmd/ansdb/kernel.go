@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/organism/kernel"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/query"
 )
 

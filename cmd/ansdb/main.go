@@ -15,9 +15,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/ansdb/ansdb/internal/completion"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/repl"
+	"github.com/ansdb/ansdb/internal/show/completion"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/repl"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
 )

@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/mcp"
+	"github.com/ansdb/ansdb/internal/show/mcp"
 )
 
 type mcpCommand struct{}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/metrics"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/sense/metrics"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type metricsCommands struct {

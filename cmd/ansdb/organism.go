@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/workflow"
 	"github.com/ansdb/ansdb/organism"
 )

@@ -4,9 +4,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/condition"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sensor"
+	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/sensor"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // sessionChoice picks an agent's session.

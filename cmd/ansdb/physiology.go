@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/condition"
-	"github.com/ansdb/ansdb/internal/fold/physiology"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/projection/physiology"
+	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type physiologyCommands struct {

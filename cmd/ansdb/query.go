@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sqltoken"
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/query"
 )
 

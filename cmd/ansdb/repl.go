@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/repl"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/repl"
 )
 
 type replCommand struct {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/report"
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/report"
+	"github.com/ansdb/ansdb/internal/text/textio"
 )
 
 type reportCommand struct {

@@ -4,9 +4,9 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/condition"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sensor"
+	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/sensor"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // senseFlags are those of the commands that gather a sensor state.

@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/hook"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 type serveCommand struct {

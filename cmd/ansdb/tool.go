@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/hook"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 type toolCommand struct {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/ledger"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/version"
+	"github.com/ansdb/ansdb/internal/sys/version"
 )
 
 type versionCommand struct{}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/metrics"
-	"github.com/ansdb/ansdb/internal/render"
-	"github.com/ansdb/ansdb/internal/sensor"
-	"github.com/ansdb/ansdb/internal/wake"
+	"github.com/ansdb/ansdb/internal/sense/metrics"
+	"github.com/ansdb/ansdb/internal/sense/sensor"
+	"github.com/ansdb/ansdb/internal/sense/wake"
+	"github.com/ansdb/ansdb/internal/show/render"
 )
 
 // promptFlags are those of the commands that compose a prompt.

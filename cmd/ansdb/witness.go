@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/render"
+	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 

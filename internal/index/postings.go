@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 // Posting is one entry of a posting list.

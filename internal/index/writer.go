@@ -3,8 +3,8 @@ package index
 import (
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/binenc"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 // Store is what an indexer builds on: its own keys as last committed, and the log.

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
 

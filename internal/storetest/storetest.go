@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/intake"
+	"github.com/ansdb/ansdb/internal/record/intake"
 	"github.com/ansdb/ansdb/query"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/pattern"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
 const environments = `main|master|develop|dev|staging|production|prod|release|hotfix`

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/skillfile"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/grades"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/projections/kind"
 )

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/fold/trail"
-	"github.com/ansdb/ansdb/internal/skillfile"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )

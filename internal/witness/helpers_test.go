@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fold/grades"
+	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 

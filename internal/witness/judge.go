@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/outcome"
-	"github.com/ansdb/ansdb/internal/skillfile"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/grades"
 )
 
 const (

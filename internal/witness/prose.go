@@ -3,7 +3,7 @@ package witness
 import (
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/pattern"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
 // sentence is a sentence of a Markdown text, or a line of its code.

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/outcome"
-	"github.com/ansdb/ansdb/internal/pattern"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/skillfile"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/text/pattern"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // save is a call that wrote a skill's file.

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/fold/calls"
-	"github.com/ansdb/ansdb/internal/fold/trail"
-	"github.com/ansdb/ansdb/internal/outcome"
-	"github.com/ansdb/ansdb/internal/pattern"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/skillfile"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/pattern"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // windowSize is how many results before a save bear on it.

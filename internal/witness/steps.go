@@ -3,7 +3,7 @@ package witness
 import (
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/pattern"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
 // step is a command or an instruction with which a skill pushes, merges, deploys,

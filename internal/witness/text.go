@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/textio"
+	"github.com/ansdb/ansdb/internal/text/textio"
 )
 
 // maxText is the size of a skill, or of a file of rules.

@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/fold/config"
-	"github.com/ansdb/ansdb/internal/fold/grades"
-	"github.com/ansdb/ansdb/internal/fold/trail"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/skillfile"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
 )
 

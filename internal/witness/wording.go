@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/pattern"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
 // mention is words of a skill, and their line.

@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/ansdb/ansdb/internal/suggest"
-	"github.com/ansdb/ansdb/internal/yamlfile"
+	"github.com/ansdb/ansdb/internal/text/suggest"
+	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
 
 // reader reads a file's nodes, and keeps the first mistake.

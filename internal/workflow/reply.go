@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/suggest"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/suggest"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/organism"
 )
 

@@ -13,11 +13,11 @@ import (
 	"sync"
 
 	"github.com/ansdb/ansdb/fixtures"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/skillfile"
-	"github.com/ansdb/ansdb/internal/suggest"
-	"github.com/ansdb/ansdb/internal/words"
-	"github.com/ansdb/ansdb/internal/yamlfile"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/suggest"
+	"github.com/ansdb/ansdb/internal/text/words"
+	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/fold/cognition"
-	"github.com/ansdb/ansdb/internal/words"
+	"github.com/ansdb/ansdb/internal/projection/cognition"
+	"github.com/ansdb/ansdb/internal/text/words"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/words"
+	"github.com/ansdb/ansdb/internal/text/words"
 )
 
 // routed is how many skills a turn runs, if the registry has that many.

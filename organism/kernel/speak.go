@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/words"
+	"github.com/ansdb/ansdb/internal/text/words"
 )
 
 // maxOutput is how many characters of a handler's output or error are recorded.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/words"
+	"github.com/ansdb/ansdb/internal/text/words"
 	"github.com/ansdb/ansdb/projections"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/outcome"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
 )
 

@@ -17,10 +17,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/completion"
+	"github.com/ansdb/ansdb/internal/show/completion"
 )
 
-const versionPackage = "github.com/ansdb/ansdb/internal/version"
+const versionPackage = "github.com/ansdb/ansdb/internal/sys/version"
 
 var allTargets = []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64", "windows/arm64"}
 

@@ -22,7 +22,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/ansdb/ansdb/internal/binenc"
+	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 const (

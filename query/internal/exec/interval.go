@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 	"github.com/ansdb/ansdb/query/internal/value"
 )

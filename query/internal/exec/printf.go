@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/pattern"
-	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/pattern"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

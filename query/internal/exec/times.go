@@ -3,7 +3,7 @@ package exec
 import (
 	"cmp"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 	"github.com/ansdb/ansdb/query/internal/table"

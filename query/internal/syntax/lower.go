@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 )
 
 // lowering turns the parse tree into the AST, and keeps the first mistake.

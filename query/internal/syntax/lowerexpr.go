@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 )
 
 // node makes an expression of its arguments, and checks its depth.

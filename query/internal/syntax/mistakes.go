@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
-	"github.com/ansdb/ansdb/internal/suggest"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/suggest"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
 )
 
 // The limits of a query. participle has none, and a stack overflow can't be

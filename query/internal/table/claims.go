@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/fold/claims"
-	"github.com/ansdb/ansdb/internal/fold/trail"
+	"github.com/ansdb/ansdb/internal/projection/claims"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query/internal/value"
 )

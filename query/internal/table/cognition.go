@@ -3,7 +3,7 @@ package table
 import (
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/fold/cognition"
+	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query/internal/value"
 )

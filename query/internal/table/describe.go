@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/sqltoken"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/sqltoken"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // maxDescribed is how many values of a list EXPLAIN shows.

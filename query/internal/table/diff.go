@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/fold/headers"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/projection/headers"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/value"
 )

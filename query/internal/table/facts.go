@@ -3,9 +3,9 @@ package table
 import (
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/fold/factindex"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/projection/factindex"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query/internal/value"

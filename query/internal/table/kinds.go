@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query/internal/value"

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/fold/physiology"
-	"github.com/ansdb/ansdb/internal/fold/trail"
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/projection/physiology"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 

@@ -3,7 +3,7 @@ package value
 import (
 	"math"
 
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // Add returns a + b. A number added to a time counts seconds.

@@ -12,8 +12,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/ansdb/ansdb/internal/rawjson"
-	"github.com/ansdb/ansdb/internal/when"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // Kind is a value's type. As a column's or an expression's type, Null means any.

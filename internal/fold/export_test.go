@@ -1,4 +1,0 @@
-package fold
-
-// Folds lets a test take snapshots at another pace.
-var Folds = folds

@@ -1,0 +1,114 @@
+package outcome
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+)
+
+// FileUse is what a call does to its target.
+type FileUse uint8
+
+// The uses of a file.
+const (
+	NoFile FileUse = iota
+	ReadsFile
+	EditsFile
+)
+
+// Call is what a tool call acts on.
+type Call struct {
+	// Target is the command, path, URL or search term, or "".
+	Target string
+	// Shell says that Target is a shell command.
+	Shell bool
+	File  FileUse
+	// RunsCode says that the call runs a program's text, which may start any command.
+	RunsCode bool
+	// others has a patch's files after the first, each after a newline.
+	others string
+}
+
+// Files returns each file that the call reads or edits.
+func (c Call) Files() []string {
+	if c.File == NoFile {
+		return nil
+	}
+	return append([]string{c.Target}, strings.Split(c.others, "\n")[1:]...)
+}
+
+// Describe reads a call's input, by the names that agents' tools have in common.
+func Describe(tool string, input rawjson.Value) Call {
+	name := strings.ToLower(tool[strings.LastIndexAny(tool, ".:")+1:])
+	if i := strings.LastIndex(name, "__"); i >= 0 {
+		name = name[i+2:]
+	}
+	if input.Kind() == rawjson.String {
+		text := input.Text()
+		object, err := rawjson.Clean([]byte(text), rawjson.MaxDepth)
+		if err != nil || object.Kind() != rawjson.Object {
+			if files := patchedBy(text); files != nil {
+				return edits(files)
+			}
+			return Call{Target: text, Shell: slices.Contains(shellTools, name)}
+		}
+		input = object
+	}
+	path := input.First("file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path", "open_file").Text()
+	verb := input.First("command", "cmd", "keystrokes")
+	command := commandText(verb)
+	if name == "apply_patch" || name == "patch" || strings.Contains(command, "apply_patch") {
+		if files := patched(input, verb); files != nil {
+			return edits(files)
+		}
+	}
+	if command != "" && (path == "" || slices.Contains(shellTools, name)) {
+		if name == "bash_command" {
+			command = strings.TrimSuffix(command, "\n") // It is the key that enters it.
+		}
+		return Call{Target: command, Shell: true}
+	}
+	switch {
+	case path == "":
+		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path").Text(), RunsCode: input.Get("code").Kind() == rawjson.String}
+	case slices.Contains(readTools, name) || verb.Text() == "view":
+		return Call{Target: path, File: ReadsFile}
+	case slices.Contains(editTools, name):
+		return Call{Target: path, File: EditsFile}
+	}
+	return Call{Target: path}
+}
+
+var (
+	shellTools = []string{"bash", "sh", "shell", "terminal", "powershell", "exec", "exec_command", "execute_bash", "run_shell_command", "local_shell", "shell_command"}
+	readTools  = []string{"read", "read_file", "readfile", "read_text_file", "notebookread", "view", "view_file", "open", "open_file"}
+	editTools  = []string{
+		"edit", "multiedit", "write", "notebookedit", "write_file", "writefile", "edit_file", "create_file", "create", "replace",
+		"patch", "apply_patch", "insert", "str_replace", "str_replace_editor", "str_replace_based_edit_tool",
+	}
+)
+
+func (c Call) readsFile() bool { return c.File == ReadsFile }
+
+// commandText returns a command that is given as a string or as a list of arguments.
+func commandText(v rawjson.Value) string {
+	if v.Kind() != rawjson.Array {
+		return v.Text()
+	}
+	var args []string
+	for _, arg := range v.Elements() {
+		args = append(args, arg.Display())
+	}
+	if script, ok := inlineScript(args); ok {
+		return script
+	}
+	for i, arg := range args {
+		if quoted, err := syntax.Quote(arg, syntax.LangBash); err == nil {
+			args[i] = quoted
+		}
+	}
+	return strings.Join(args, " ")
+}

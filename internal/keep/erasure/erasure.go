@@ -1,0 +1,93 @@
+// Package erasure finds what an erasure would remove, and what it would have to leave.
+package erasure
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// Target is an event whose body would go.
+type Target struct {
+	Seq       uint64    `json:"seq"`
+	Kind      string    `json:"kind"`
+	Agent     string    `json:"agent"`
+	Session   string    `json:"session"`
+	ValidFrom time.Time `json:"valid_from"`
+	Bytes     int       `json:"bytes"`
+}
+
+// Remainder is a match that can't be erased, because the chain's hashes cover it.
+type Remainder struct {
+	Seq uint64 `json:"seq"`
+	// Field is a header's name, or "body" for that of an erase event.
+	Field string `json:"field"`
+}
+
+// Plan is what an erasure would do.
+type Plan struct {
+	Targets   []Target    `json:"targets"`
+	Remaining []Remainder `json:"remaining"`
+	// AlreadyErased lists the events that were named, and have no body.
+	AlreadyErased []uint64 `json:"already_erased"`
+}
+
+// Seqs returns the targets' seqs.
+func (p *Plan) Seqs() (seqs []uint64) {
+	for _, target := range p.Targets {
+		seqs = append(seqs, target.Seq)
+	}
+	return seqs
+}
+
+// Find plans the erasure of the events named, and of those whose body holds text, unless that is "".
+func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
+	p := &Plan{[]Target{}, []Remainder{}, []uint64{}}
+	named = slices.Compact(slices.Sorted(slices.Values(named)))
+	for _, seq := range named {
+		switch e, err := view.Event(seq, ledger.Bodies); {
+		case err != nil:
+			return nil, err
+		case e.Kind == kind.Erase:
+			return nil, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
+		case e.Erased:
+			p.AlreadyErased = append(p.AlreadyErased, seq)
+		case text == "":
+			p.add(&e, "")
+		}
+	}
+	for seq := uint64(1); seq <= view.Head().Seq && text != ""; seq++ {
+		e, err := view.Event(seq, ledger.Bodies)
+		if err != nil {
+			return nil, err
+		}
+		_, isNamed := slices.BinarySearch(named, seq)
+		if holds := rawjson.Holds(e.Body, text); holds && e.Kind == kind.Erase {
+			p.Remaining = append(p.Remaining, Remainder{seq, "body"})
+		} else if holds || isNamed && !e.Erased {
+			p.add(&e, text)
+		}
+		for i, header := range [...]string{e.Kind, e.Agent, e.Session, e.Subject, e.ID} {
+			if strings.Contains(header, text) {
+				p.Remaining = append(p.Remaining, Remainder{seq, [...]string{"kind", "agent", "session", "subject", "id"}[i]})
+			}
+		}
+	}
+	return p, nil
+}
+
+// add keeps the secret out of the listing, which may go to a terminal that an agent reads.
+func (p *Plan) add(e *ledger.Event, secret string) {
+	hide := func(header string) string {
+		if secret == "" {
+			return header
+		}
+		return strings.ReplaceAll(header, secret, "…")
+	}
+	p.Targets = append(p.Targets, Target{e.Seq, hide(e.Kind), hide(e.Agent), hide(e.Session), e.ValidFrom, len(e.Body)})
+}

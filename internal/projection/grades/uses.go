@@ -1,0 +1,101 @@
+package grades
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/ledger"
+)
+
+// fewestCalls is how many calls a session needs before their share can fail it.
+const fewestCalls = 4
+
+type session struct {
+	agent, name string
+	// by is the valid time, in microseconds, at which it is judged.
+	by int64
+}
+
+// calls returns the events of the calls that save a skill, or else of those that use it.
+func (r *Reader) calls(name, path string, saves bool) (events []ledger.Event, err error) {
+	for _, term := range slices.Compact([]string{name, skillfile.Folder(path)}) {
+		posted, err := r.posted(callsKey(term))
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, slices.DeleteFunc(posted, func(e ledger.Event) bool {
+			return !slices.ContainsFunc(touchesIn(e.Body), func(t skillfile.Touch) bool { return t.Saves == saves && t.Is(name, path) })
+		})...)
+	}
+	return events, nil
+}
+
+// Saves returns the events of the calls that set out to write a skill's file, the oldest first.
+func (r *Reader) Saves(path string) ([]ledger.Event, error) {
+	return r.calls(skillfile.Folder(path), path, true)
+}
+
+// WithUses returns a skill with its Uses and Degraded as of a time, which is at most
+// the reader's. Once there are enough uses, it reads the calls of their sessions.
+func (r *Reader) WithUses(s Skill, at time.Time) (Skill, error) {
+	uses, err := r.calls(s.Name, s.Path, false)
+	if err != nil || len(uses) == 0 {
+		return s, err
+	}
+	sessions := map[session]bool{}
+	for _, e := range uses {
+		if !e.ValidFrom.After(at) {
+			sessions[session{e.Agent, e.Session, at.UnixMicro()}] = true
+		}
+	}
+	settings, _, err := config.Read(r.view, r.seq, at)
+	if s.Uses = len(sessions); err != nil || s.Uses < settings.Witness.MinUses {
+		return s, err
+	}
+	failures := 0
+	for used := range sessions {
+		if _, known := r.failed[used]; !known {
+			if r.failed[used], err = r.didFail(used); err != nil {
+				return s, err
+			}
+		}
+		if r.failed[used] {
+			failures++
+		}
+	}
+	s.Degraded = 100*failures >= settings.Witness.DegradedPercent*s.Uses
+	return s, nil
+}
+
+func (r *Reader) didFail(used session) (bool, error) {
+	by := when.FromMicros(used.by)
+	t, err := trail.Open(r.view, r.seq, by)
+	if err != nil {
+		return false, err
+	}
+	streams, err := t.Streams(used.name)
+	i := slices.IndexFunc(streams, func(s trail.Stream) bool { return s.Agent() == used.agent })
+	if i < 0 {
+		return false, err
+	}
+	calls, failures, lastFailed := 0, 0, false
+	for call, err := range t.Calls(streams[i], when.FromMicros(when.Min), by) {
+		if err != nil {
+			return false, err
+		}
+		ended, err := call.Outcome()
+		if err != nil {
+			return false, err
+		}
+		calls++
+		if lastFailed = ended == string(outcome.Failed); lastFailed {
+			failures++
+		}
+	}
+	return lastFailed || calls >= fewestCalls && 2*failures >= calls, nil
+}

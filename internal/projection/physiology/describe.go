@@ -1,0 +1,211 @@
+package physiology
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/vitals"
+	"github.com/ansdb/ansdb/internal/text/when"
+)
+
+// describer turns one session's states into conditions, and reads each lesion's text once.
+type describer struct {
+	*Reader
+	session stream.Info
+	// contradicted has the verdict on each message that was in doubt.
+	contradicted map[uint64]bool
+	// texts has the action, sort and signature of the lesions last described, by the seq that gave them.
+	texts map[uint64]Lesion
+}
+
+func (d *describer) condition(s *vitals.State) (c Condition, err error) {
+	falseClaim, claimErr := d.falseClaim(s)
+	c.Pain, err = d.pain(s)
+	c.Fatigue = fatigue(s)
+	c.Routing = route(s, c, falseClaim)
+	return c, cmp.Or(claimErr, err)
+}
+
+// falseClaim returns the seq of the latest contradicted claim since the last passing check, or 0.
+func (d *describer) falseClaim(s *vitals.State) (uint64, error) {
+	for _, doubt := range slices.Backward(s.Doubts) {
+		if _, known := d.contradicted[doubt.Seq]; !known {
+			claims, claimsErr := vitals.ClaimsIn(d.streams, &stream.Step{Position: doubt.Position, Code: stream.Message})
+			receipts, err := vitals.WithSubagents(d.streams, d.session, doubt.Receipts, doubt.Position)
+			if err = cmp.Or(claimsErr, err); err != nil {
+				return 0, err
+			}
+			d.contradicted[doubt.Seq] = receipts.Worst(claims) == vitals.Contradicted
+		}
+		if d.contradicted[doubt.Seq] {
+			return doubt.Seq, nil
+		}
+	}
+	return 0, nil
+}
+
+var severities = []string{Clear, Watch, Ache, Block}
+
+func (d *describer) pain(s *vitals.State) (Pain, error) {
+	p := Pain{Severity: Clear, Lesions: []Lesion{}, Since: when.FromMicros(max(s.Begun, s.Pained, when.Min))}
+	known := d.texts
+	d.texts = nil
+	text := func(seq uint64, read func() (Lesion, error)) (l Lesion, err error) {
+		if l = known[seq]; l.Sort == "" {
+			l, err = read()
+		}
+		if d.texts == nil {
+			d.texts = map[uint64]Lesion{}
+		}
+		d.texts[seq] = l
+		return l, err
+	}
+	for _, open := range s.Lesions {
+		l, err := text(open.Last.ResultSeq, func() (Lesion, error) { return failureText(open.Last) })
+		if err != nil {
+			return p, err
+		}
+		l.ID, l.Lane, l.Cause, l.Severity = open.ID.String(), Internal, string(open.Cause), s.SeverityOf(open).String()
+		l.Depth, l.Streak, l.Flaky, l.Evidence = open.Depth, open.Streak, open.Flaky, open.Evidence
+		if l.Opened, l.Since = when.FromMicros(open.Opened), when.FromMicros(open.Changed); l.Cause != "" {
+			l.Lane = External
+		}
+		p.Lesions = append(p.Lesions, l)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Signals)) {
+		if signal := s.Signals[name]; signal.Level > 0 {
+			l, err := text(signal.Set.Seq, func() (Lesion, error) { return d.signalLesion(name, signal) })
+			if p.Lesions = append(p.Lesions, l); err != nil {
+				return p, err
+			}
+		}
+	}
+	slices.SortStableFunc(p.Lesions, func(a, b Lesion) int {
+		return cmp.Or(slices.Index(severities, b.Severity)-slices.Index(severities, a.Severity), b.Depth-a.Depth)
+	})
+	if len(p.Lesions) > 0 {
+		p.Severity = p.Lesions[0].Severity
+	}
+	p.Urgent = p.Severity == Ache || p.Severity == Block
+	return p, nil
+}
+
+func failureText(call *calls.Call) (Lesion, error) {
+	defer calls.Forget(call)
+	ended, err := vitals.Examine(call)
+	action, _ := ended.Blamed()
+	return Lesion{Action: action.Name, Sort: action.Sort, Signature: outcome.Signature(ended.Output)}, err
+}
+
+func (d *describer) signalLesion(name string, signal vitals.Signal) (Lesion, error) {
+	body, err := d.streams.Body(signal.Set.Seq)
+	level, at := stream.Levels[signal.Level], when.FromMicros(signal.Set.Time)
+	return Lesion{
+		ID: vitals.SignalID(name).String(), Action: name, Sort: "signal", Lane: External, Cause: "signal",
+		Severity: map[string]string{"warn": Watch, "critical": Block}[level], Depth: 1, Streak: 1,
+		Signature: strings.TrimSuffix(level+": "+cmp.Or(body.Get("detail").Display(), body.Get("value").Display()), ": "),
+		Evidence:  []uint64{signal.Set.Seq}, Opened: at, Since: at,
+	}, err
+}
+
+// rounded keeps a sum such as 0.7 × 0.5 from falling just short of a threshold.
+func rounded(f float64) float64 { return math.Round(f*1e4) / 1e4 }
+
+func fatigue(s *vitals.State) Fatigue {
+	with := s.Settings.Fatigue
+	failures := bits.OnesCount64(s.Failures << (64 - with.Results))
+	f := Fatigue{
+		ContextTokens: s.Context, ContextWindow: s.Window, Compactions: int(s.Compactions), Evidence: []uint64{},
+		Hours: float64(s.Active-s.Awake) / 3600e6, Failing: float64(failures) / float64(with.Results), Since: when.FromMicros(max(changed(s), when.Min)),
+	}
+	if s.Window == 0 {
+		if f.ContextWindow = int64(with.ContextWindow); s.Largest > f.ContextWindow {
+			f.ContextWindow = max(int64(with.LargeContextWindow), f.ContextWindow)
+		}
+	}
+	f.Fill = min(float64(s.Context)/float64(f.ContextWindow), 1)
+	f.Score = rounded(min(1, with.FillWeight*f.Fill+with.HoursWeight*min(f.Hours/with.Hours, 1)+
+		with.CompactionsWeight*min(float64(f.Compactions)/float64(with.Compactions), 1)+with.FailingWeight*f.Failing))
+	f.Fill, f.Hours, f.Failing = rounded(f.Fill), rounded(f.Hours), rounded(f.Failing)
+	switch {
+	case f.Score >= with.Exhausted:
+		f.Level = "exhausted"
+	case f.Score >= with.Tired:
+		f.Level = "tired"
+	case f.Score >= with.Working:
+		f.Level = "working"
+	default:
+		f.Level = "fresh"
+	}
+	for i, counts := range []bool{s.Context > 0, s.Compactions > 0, failures > 0} {
+		if counts {
+			f.Evidence = append(f.Evidence, [...]uint64{s.Response, s.Compaction, s.Failure}[i])
+		}
+	}
+	return f
+}
+
+// press is one source of pressure.
+type press struct {
+	reason   string
+	pressure float64
+	seq      uint64
+}
+
+func presses(s *vitals.State, severity string, falseClaim uint64) (list []press) {
+	with := s.Settings.Pressure
+	if severity != Clear {
+		list = append(list, press{reason: "PAIN_" + strings.ToUpper(severity), pressure: map[string]float64{Watch: with.Watch, Ache: with.Ache, Block: with.Block}[severity]})
+	}
+	if falseClaim != 0 {
+		list = append(list, press{"CLAIM_CONTRADICTED", with.Claim, falseClaim})
+	}
+	for _, name := range vitals.Gauges {
+		signal := s.Signals[name]
+		p := press{strings.ToUpper(name), min(max(signal.Value, 0), 1), signal.Valued}
+		if name == "confidence" {
+			p.reason, p.pressure = "LOW_CONFIDENCE", 1-p.pressure
+		}
+		if signal.Valued != 0 {
+			list = append(list, p)
+		}
+	}
+	return list
+}
+
+func threshold(with config.Pressure) float64 {
+	return map[string]float64{"slow_bias": with.SlowBias, "balanced": with.Balanced, "fast_bias": with.FastBias}[with.Bias]
+}
+
+func route(s *vitals.State, c Condition, falseClaim uint64) Routing {
+	with := s.Settings.Pressure
+	r := Routing{Mode: Fast, Reasons: []string{}, Threshold: threshold(with), Bias: with.Bias, Zones: []string{}, Evidence: []uint64{}}
+	if c.Fatigue.Level == "exhausted" {
+		r.Reasons = append(r.Reasons, "FATIGUE_HANDOFF")
+	}
+	for _, p := range presses(s, c.Pain.Severity, falseClaim) {
+		if r.Pressure = max(r.Pressure, rounded(p.pressure)); rounded(p.pressure) < r.Threshold && p.reason != "PAIN_BLOCK" {
+			continue
+		} else if r.Reasons = append(r.Reasons, p.reason); p.seq != 0 {
+			r.Evidence = append(r.Evidence, p.seq)
+		}
+	}
+	switch {
+	case c.Pain.Severity == Block || c.Fatigue.Level == "exhausted":
+		r.Mode = Handoff
+	case r.Pressure < r.Threshold:
+	case s.Settings.SlowDirection != "":
+		r.Mode, r.Contract, r.Direction = Slow, "SLOW_DIRECTION", s.Settings.SlowDirection
+	default:
+		r.Mode, r.Contract, r.Zones = Slow, "SLOW_FREE_EXPLORE", append(r.Zones, s.Settings.SlowZones...)
+	}
+	return r
+}

@@ -1,0 +1,230 @@
+// Package vitals is the fold behind package physiology: the lesions, the signals
+// and the parts of fatigue. Its state cites events, and holds none of their text.
+package vitals
+
+import (
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/stream"
+)
+
+// Projection is the fold of a State.
+var Projection = stream.Projection{Name: "vitals", Version: 5, New: func(r *stream.Reader) stream.Fold {
+	return &State{
+		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
+		Times: Times{Never, Never, Never, Never, Never, Never},
+	}
+}}
+
+// Never is the time of what has not happened.
+const Never = math.MinInt64
+
+// State is a session's vitals.
+type State struct {
+	Settings config.Settings
+	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
+	Lesions []*Lesion
+	Signals map[string]Signal
+	// Doubts are those since the last passing check.
+	Doubts []Doubt
+	Times
+	Load
+	// OnClose, if set, is told of each lesion that closes.
+	OnClose func(id ID, how Closure, proof uint64)
+
+	pairs    calls.Pairing
+	receipts Receipts
+	results  int64
+	// closes says that a lesion was closed by hand, which may be one of another stream.
+	closes bool
+}
+
+// Times says when each thing last happened, in microseconds.
+type Times struct {
+	// Begun is the session's first event of its own.
+	Begun int64
+	// Pained is the last change to a lesion, and Pressed the last to a signal or
+	// a setting that bears on fatigue or the mode.
+	Pained, Pressed int64
+	// Awake is the start of the activity that has gone on until Active.
+	Awake, Active int64
+	// asked is the last prompt or result, which the next response answers.
+	asked int64
+}
+
+// Load is what fatigue is made of.
+type Load struct {
+	// Context is the latest response's input, or 0 after a compaction. Window is
+	// the source's figure, or 0, and Largest is the largest context so far.
+	Context, Window, Largest int64
+	// Latency is how many microseconds the latest response took, or 0.
+	Latency     int64
+	Compactions int64
+	// Failures has a bit for each of the last results, with the latest lowest.
+	Failures uint64
+	// The seqs of the latest of each, or 0.
+	Response, Compaction, Failure uint64
+}
+
+// Signal is what the readings of one name add up to.
+type Signal struct {
+	// Level is a position in stream.Levels, and Set is the reading that brought it.
+	Level int64
+	Set   stream.Position
+	// Value is the latest number, which the reading Valued gave.
+	Value  float64
+	Valued uint64
+	Latest stream.Position
+}
+
+// Gauges lists the signals whose values are pressure.
+var Gauges = []string{"ambiguity", "complexity", "confidence"}
+
+// Step implements stream.Fold.
+func (s *State) Step(step *stream.Step) error {
+	if s.Begun == Never && begins(step) {
+		s.Begun = step.Time
+	}
+	switch step.Code {
+	case stream.Config:
+		s.configure(step)
+	case stream.Signal:
+		s.sense(step)
+	case stream.PainClose:
+		s.closeByHand(step)
+	case stream.Observation, stream.Message, stream.Call, stream.Result, stream.Usage, stream.Compaction:
+		s.work(step)
+		if _, call := s.pairs.Step(step); call != nil {
+			return s.answer(call, step)
+		}
+		s.receipts.strays = s.receipts.strays || step.Code == stream.Result
+		return s.hear(step)
+	default:
+	}
+	return nil
+}
+
+// begins leaves out the steps that may bear a file's time, or a parent's.
+func begins(step *stream.Step) bool {
+	return !step.Inherited && !step.Shared && !slices.Contains([]stream.Code{stream.Config, stream.Other, stream.Fork, stream.Session}, step.Code)
+}
+
+func (s *State) configure(step *stream.Step) {
+	before, severities := s.Settings, s.severities()
+	s.Settings.Apply(step.Name, json.RawMessage(step.Value))
+	if !slices.Equal(s.severities(), severities) {
+		s.Pained = step.Time
+	}
+	if s.Settings.Fatigue != before.Fatigue || s.Settings.Pressure != before.Pressure {
+		s.Pressed = step.Time
+	}
+}
+
+func (s *State) sense(step *stream.Step) {
+	if step.Name == "" {
+		return
+	}
+	signal := s.Signals[step.Name]
+	if level := step.Numbers[stream.Level]; level != stream.Missing && level != signal.Level {
+		if signal.Level, signal.Set, s.Pained = level, step.Position, step.Time; level == 0 && s.OnClose != nil {
+			s.OnClose(SignalID(step.Name), Recovered, step.Seq)
+		}
+	}
+	if value, ok := step.Reading(); ok && (signal.Valued == 0 || value != signal.Value) {
+		if signal.Value, signal.Valued = value, step.Seq; slices.Contains(Gauges, step.Name) {
+			s.Pressed = step.Time
+		}
+	}
+	signal.Latest = step.Position
+	s.Signals[step.Name] = signal
+}
+
+func (s *State) work(step *stream.Step) {
+	if s.Active == Never || step.Time-s.Active >= s.Settings.Fatigue.Gap.Microseconds() {
+		s.Awake = step.Time
+	}
+	switch s.Active = step.Time; step.Code {
+	case stream.Observation, stream.Result:
+		s.asked = step.Time
+	case stream.Compaction:
+		s.Context, s.Compactions, s.Compaction = 0, s.Compactions+1, step.Seq
+	case stream.Usage:
+		s.respond(step)
+	default:
+	}
+}
+
+func (s *State) respond(step *stream.Step) {
+	var context int64
+	for _, tokens := range step.Numbers[:stream.OutputTokens] {
+		context += min(max(tokens, 0), math.MaxInt64/4)
+	}
+	// A response that reports no input says nothing of the context.
+	if context > 0 {
+		s.Context, s.Largest, s.Response = context, max(s.Largest, context), step.Seq
+	}
+	if window := step.Numbers[stream.ContextWindow]; window > 0 {
+		s.Window = window
+	}
+	if s.asked != Never {
+		s.Latency = step.Time - s.asked
+	}
+}
+
+func (s *State) answer(call *calls.Call, step *stream.Step) error {
+	defer calls.Forget(call)
+	e, err := Examine(call)
+	if err != nil {
+		return err
+	}
+	s.results, s.Failures = s.results+1, s.Failures<<1
+	if e.Outcome != outcome.Rejected {
+		s.keepReceipts(e)
+		s.pass(e, step)
+	}
+	if e.Outcome == outcome.Failed {
+		s.Failures, s.Failure = s.Failures|1, step.Seq
+		s.fail(e, step)
+	}
+	s.fade(step)
+	return nil
+}
+
+func (s *State) keepReceipts(e *Ended) {
+	s.receipts.note(e.Call, e.attempt(), withTestPhase(e.Checks, e.acts, e.Output))
+	if erased := (Receipt{e.Call, outcome.Unknown, 0}); e.erased && erased.after(s.receipts.opaque) {
+		s.receipts.opaque = erased
+	}
+	if e.Checks == nil && e.Outcome == outcome.OK && outcome.MayCheckUnseen(e.acts) {
+		s.receipts.unread = Receipt{e.Call, e.Outcome, 0}
+	}
+	if slices.ContainsFunc(e.Checks, func(c outcome.Judged) bool { return c.Outcome == outcome.OK }) {
+		s.Doubts = nil
+	}
+	if begun := calls.Begun(e.Call); e.acts.File == outcome.EditsFile && e.Outcome == outcome.OK && slices.ContainsFunc(e.acts.Files(), isSource) &&
+		(s.receipts.edit.Seq == 0 || s.receipts.edit.Before(begun)) {
+		s.receipts.edit = begun
+	}
+}
+
+// Absorb implements stream.Fold.
+func (s *State) Absorb(fold stream.Fold) bool {
+	whole, ok := fold.(*State)
+	if !ok || whole.Active != Never || whole.closes {
+		return false
+	}
+	for name := range whole.Signals {
+		if _, both := s.Signals[name]; both {
+			return false
+		}
+	}
+	maps.Copy(s.Signals, whole.Signals)
+	s.Pained, s.Pressed = max(s.Pained, whole.Pained), max(s.Pressed, whole.Pressed)
+	return true
+}

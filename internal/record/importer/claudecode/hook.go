@@ -1,0 +1,204 @@
+package claudecode
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// The hook events that are more than kept.
+const (
+	SessionStart       = "SessionStart"
+	UserPromptSubmit   = "UserPromptSubmit"
+	PreToolUse         = "PreToolUse"
+	PostToolUse        = "PostToolUse"
+	PostToolUseFailure = "PostToolUseFailure"
+	PermissionDenied   = "PermissionDenied"
+	Stop               = "Stop"
+	SubagentStop       = "SubagentStop"
+	PreCompact         = "PreCompact"
+	PostCompact        = "PostCompact"
+)
+
+// Payload is what Claude Code gives a hook.
+type Payload struct {
+	Event string
+	// Session is PARENT/AGENT_ID for a subagent, as in an import.
+	Session string
+	Tool    string
+	Input   rawjson.Value
+
+	raw rawjson.Value
+}
+
+// ParsePayload reads a hook's standard input.
+func ParsePayload(text []byte) (*Payload, error) {
+	raw, err := rawjson.Clean(bytes.ToValidUTF8(text, []byte("\uFFFD")), rawjson.MaxDepth-1)
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the payload is empty")
+	case err != nil:
+		return nil, fmt.Errorf("the payload: %w", err)
+	case raw.Kind() != rawjson.Object:
+		return nil, fmt.Errorf("the payload is %s, not a JSON object", raw.Kind())
+	}
+	p := &Payload{raw: raw, Event: raw.Get("hook_event_name").Text(), Session: raw.Get("session_id").Display(), Tool: raw.Get("tool_name").Text(), Input: raw.Get("tool_input")}
+	if subagent := raw.Get("agent_id").Display(); subagent != "" {
+		p.Session += "/" + subagent
+	}
+	return p, nil
+}
+
+// Cwd returns the session's working folder.
+func (p *Payload) Cwd() string { return p.raw.Get("cwd").Text() }
+
+// AfterCompaction reports whether a SessionStart follows a compaction.
+func (p *Payload) AfterCompaction() bool { return p.raw.Get("source").Text() == "compact" }
+
+// Entries returns the events that the payload stands for, which all have ids. The
+// last is the one that it is about.
+func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) {
+	// name makes the id the same whenever the hook sees the same thing.
+	add := func(eventKind, name string, at time.Time, body rawjson.Builder) {
+		id := rand.Text()
+		if name != "" {
+			id = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join([]string{agent, p.Session, eventKind, name}, "\x00"))))[:32]
+		}
+		entries = append(entries, ledger.Entry{
+			Kind: eventKind, Agent: agent, Session: p.Session, ID: kind.LivePrefix + id, ValidFrom: at, Body: []byte(body.Text("source", "hook").Done()),
+		})
+	}
+	began := now
+	if millis, ok := p.raw.Get("duration_ms").Int(); ok && 0 < millis && millis < (24*time.Hour).Milliseconds() {
+		began = now.Add(-time.Duration(millis) * time.Millisecond)
+	}
+	if parent := p.raw.Get("session_id").Display(); p.Session != "" {
+		body := rawjson.Builder{}.Text("cwd", p.raw.Get("cwd").Text())
+		if parent != p.Session {
+			body = body.Text("parent", parent)
+		}
+		add(kind.Session, "first", began, body)
+	}
+	switch text := p.raw.Get(map[bool]string{true: "prompt", false: "last_assistant_message"}[p.Event == UserPromptSubmit]); {
+	case p.Event == PreToolUse:
+		add(kind.ToolCall, p.useID(), now, p.callBody())
+	case p.Event == PostToolUse || p.Event == PostToolUseFailure || p.Event == PermissionDenied:
+		body := p.resultBody()
+		if p.useID() != "" {
+			// The hook may not have been called before the tool was.
+			add(kind.ToolCall, p.useID(), began, p.callBody())
+		} else {
+			body = body.Raw("input", given(p.Input, rawjson.Value("{}")))
+		}
+		add(kind.ToolResult, p.useID(), now, body)
+	case p.Event == UserPromptSubmit && text.Kind() == rawjson.String:
+		injected, typed := splitInjected(text, isSlashCommand(text.Text()))
+		if injected != nil {
+			add(kind.System, "", now, format.Sized(injected).Raw("text", injected))
+		}
+		if typed != nil {
+			add(kind.Observation, "", now, format.Sized(typed).Raw("text", typed))
+		}
+	case (p.Event == Stop || p.Event == SubagentStop) && text.Text() != "":
+		add(kind.Message, "", now, format.Sized(text).Raw("text", text))
+	case p.Event == PostCompact:
+		add(kind.Compaction, "", now, rawjson.Builder{}.Text("trigger", p.raw.Get("trigger").Text()).Raw("summary", p.raw.Get("compact_summary")))
+	default:
+		add(kind.Other, "", now, format.Sized(p.raw).Text("type", cmp.Or(p.Event, "untyped")).Raw("record", p.raw))
+	}
+	return entries
+}
+
+// isSlashCommand tells "/review 12" from a prompt that starts with a path.
+func isSlashCommand(prompt string) bool {
+	name, _, _ := strings.Cut(strings.ReplaceAll(prompt, "\n", " "), " ")
+	return len(name) > 1 && name[0] == '/' && !strings.ContainsAny(name[1:], "/.")
+}
+
+// given returns v, unless it is absent or null.
+func given(v, otherwise rawjson.Value) rawjson.Value {
+	if v.Given() {
+		return v
+	}
+	return otherwise
+}
+
+func (p *Payload) useID() string { return p.raw.Get("tool_use_id").Display() }
+
+// callID pairs by content where an old release gives no id.
+func (p *Payload) callID() string {
+	return cmp.Or(p.useID(), fmt.Sprintf("%x", sha256.Sum256(slices.Concat([]byte(p.Tool), p.Input)))[:24])
+}
+
+func (p *Payload) callBody() rawjson.Builder {
+	return format.Sized(p.Input).Text("call_id", p.callID()).Text("tool", p.Tool).Raw("input", p.Input)
+}
+
+// maxOutput leaves room in a body for the rest. Of a longer output both ends are kept.
+const maxOutput = ledger.MaxBodyBytes / 8
+
+func (p *Payload) resultBody() rawjson.Builder {
+	result, exitCode, output := p.Result()
+	if len(output) > maxOutput {
+		output = fmt.Sprintf("%s\n[%d bytes are left out]\n%s", output[:maxOutput/2], len(output)-maxOutput, output[len(output)-maxOutput/2:])
+	}
+	body := rawjson.Builder{}.Text("call_id", p.callID()).Text("tool", p.Tool).Text("outcome", string(result))
+	if exitCode != nil {
+		body = body.Int("exit_code", *exitCode)
+	}
+	details, _ := readDetails(p.raw.Get("tool_response"))
+	return body.Text("output", output).Raw("details", details)
+}
+
+// Result classifies the payload of a call that has ended.
+func (p *Payload) Result() (result outcome.Outcome, exitCode *int64, output string) {
+	response := p.raw.Get("tool_response")
+	_, evidence := readDetails(response)
+	evidence.Call = outcome.Describe(p.Tool, p.Input)
+	switch p.Event {
+	case PermissionDenied:
+		return outcome.Rejected, nil, p.raw.Get("reason").Display()
+	case PostToolUseFailure:
+		evidence.Flag, evidence.Interrupted, evidence.Output = outcome.FlagError, p.raw.Get("is_interrupt").True(), p.raw.Get("error").Display()
+		result, exitCode = outcome.Classify(evidence)
+	default:
+		evidence.Output = responseText(response)
+		result, exitCode = outcome.ClassifyReturned(evidence, response)
+	}
+	return result, exitCode, evidence.Output
+}
+
+// responseText returns what the model is shown of a tool's response, as near as can be told.
+func responseText(response rawjson.Value) string {
+	stdout, stderr, isEdit := response.Get("stdout"), response.Get("stderr"), response.Get("structuredPatch") != nil
+	content, _ := splitContent(given(response.Get("file").Get("content"), response.Get("content")))
+	switch {
+	case response.Kind() != rawjson.Object:
+		text, _ := splitContent(response)
+		return cmp.Or(text.Display(), response.Display())
+	case stdout != nil || stderr != nil:
+		return strings.Trim(stdout.Display()+"\n"+stderr.Display(), "\n")
+	case content.Text() != "" && !isEdit:
+		return content.Text()
+	}
+	// An edit's response repeats its input, and the whole file.
+	var kept rawjson.Builder
+	for key, value := range response.Members() {
+		if !isEdit || len(value) < 256 {
+			kept = kept.Raw(string(key), value)
+		}
+	}
+	return string(kept.Done())
+}

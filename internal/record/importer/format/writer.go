@@ -1,0 +1,198 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// Writer gives a sink events of the ledger's vocabulary, at a place that its owner
+// moves along. After an error it adds nothing, and Err has that error.
+type Writer struct {
+	Sink    Sink
+	Session string
+	Time    time.Time
+	Line    int
+	Err     error
+	// untimed says that Time is only the file's.
+	untimed bool
+}
+
+// StartAtFileTime is for a conversation with no times. Each record is then a microsecond
+// after the last, since only different moments can be asked about or plotted.
+func (w *Writer) StartAtFileTime(t time.Time) { w.Time, w.untimed = t, true }
+
+// Add adds an event. content is the part of the source that tells it from another.
+func (w *Writer) Add(eventKind, id string, body rawjson.Builder, content rawjson.Value) {
+	w.add(Event{Kind: eventKind, ID: id, Body: body, Content: content})
+}
+
+func (w *Writer) add(e Event) {
+	if e.Session, e.Line = w.Session, w.Line; e.Time.Before(w.Time) || e.Time.IsZero() {
+		e.Time = w.Time
+	}
+	if w.Err == nil {
+		w.Err = w.Sink.Add(e)
+	}
+}
+
+// Stamp moves the writer to a record's time, if it has one.
+func (w *Writer) Stamp(timestamp rawjson.Value) {
+	if t, err := Time(timestamp); err != nil {
+		w.Sink.Damaged(w.Line, "it was imported at its neighbour's time, because "+err.Error())
+	} else if !t.IsZero() {
+		w.Time, w.untimed = t, false
+	} else if w.untimed {
+		w.Time = w.Time.Add(time.Microsecond)
+	}
+}
+
+// Time reads a timestamp, and returns zero for one that is absent.
+func Time(timestamp rawjson.Value) (time.Time, error) {
+	text := strings.TrimSpace(timestamp.Display())
+	switch {
+	case text == "":
+		return time.Time{}, nil
+	case timestamp.Kind() == rawjson.Number:
+		return when.ParseEpoch(text)
+	case '0' <= text[0] && text[0] <= '9' && !strings.HasSuffix(text, "ago"):
+		return when.Parse(text, time.Time{}, time.UTC)
+	}
+	// Words such as "now" would make the result depend on when the import ran.
+	return time.Time{}, fmt.Errorf("the time %.60q can't be read", text)
+}
+
+// FirstTime returns the first of the timestamps that can be read, or zero.
+func FirstTime(timestamps ...rawjson.Value) time.Time {
+	for _, timestamp := range timestamps {
+		if t, err := Time(timestamp); err == nil && !t.IsZero() {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// Brief is the kind to Say for a prompt that came from a parent agent, not from a person.
+const Brief = "brief"
+
+// Say adds a prompt, a message, a thought or a harness's text, unless it is blank.
+func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
+	text, attached := SplitContent(content)
+	said := text
+	if text.Kind() != rawjson.String {
+		text = rawjson.Quote(text.Display())
+	}
+	if attached == nil && len(text) < 64 && strings.TrimSpace(text.Text()) == "" {
+		return
+	}
+	body := Sized(text).Raw("text", text).Raw("attachments", attached)
+	if eventKind == Brief {
+		eventKind, body = kind.Observation, body.Text("role", "system")
+	}
+	if attached != nil {
+		said = rawjson.NewArray([]rawjson.Value{said, attached})
+	}
+	w.Add(eventKind, id, body, said)
+}
+
+// Other keeps a record that has no kind of its own.
+func (w *Writer) Other(name, id string, record rawjson.Value) {
+	name = cmp.Or(name, "untyped")
+	w.add(Event{Kind: kind.Other, ID: id, OtherType: name, Body: Sized(record).Text("type", name).Raw("record", record), Content: record})
+}
+
+// Call is what a result needs to know of its call.
+type Call struct {
+	ID, Tool string
+	Time     time.Time
+	Acts     outcome.Call
+}
+
+// Call adds a tool call. Input that is JSON in a string is stored as that JSON.
+func (w *Writer) Call(id, callID, tool string, input rawjson.Value) Call {
+	input = Unquote(input)
+	content := rawjson.Builder{}.Text("id", callID).Text("tool", tool).Raw("input", input).Done()
+	w.Add(kind.ToolCall, id, Sized(input).Text("call_id", callID).Text("tool", tool).Raw("input", input), content)
+	return Call{callID, tool, w.Time, outcome.Describe(tool, input)}
+}
+
+// Result is what a source says of a call's end.
+type Result struct {
+	// Content is a string, a list of parts, or any other JSON.
+	Content  rawjson.Value
+	Flag     outcome.Flag
+	ExitCode *int64
+	// Returned says that the tool returned normally, which is weaker than a flag.
+	Returned bool
+	// Outcome, if set, is stated by the source, and needs no judging.
+	Outcome outcome.Outcome
+	Details rawjson.Value
+}
+
+// Result judges and adds a call's result, which is never placed before the call.
+func (w *Writer) Result(id string, call Call, r Result) {
+	output, attached := SplitContent(r.Content)
+	content := output
+	evidence := outcome.Evidence{Call: call.Acts, Flag: r.Flag, ExitCode: r.ExitCode, Output: output.Display()}
+	if envelope, ok := outcome.Unwrap(call.Acts, evidence.Output); ok && r.ExitCode == nil {
+		evidence.Output, evidence.ExitCode = envelope.Output, &envelope.ExitCode
+		if output = rawjson.Quote(envelope.Output); r.Details == nil {
+			r.Details = envelope.Rest
+		}
+	}
+	ended, exitCode := r.Outcome, evidence.ExitCode
+	switch {
+	case ended != "":
+	case r.Returned && r.Flag == outcome.NoFlag && exitCode == nil:
+		ended, exitCode = outcome.ClassifyReturned(evidence, Unquote(output))
+	default:
+		ended, exitCode = outcome.Classify(evidence)
+	}
+	body := Sized(output).Text("call_id", call.ID).Text("tool", call.Tool).Text("outcome", string(ended))
+	if exitCode != nil {
+		body = body.Int("exit_code", *exitCode)
+	}
+	if r.Flag == outcome.FlagError {
+		body = body.Raw("is_error", rawjson.Value("true"))
+	}
+	body = body.Raw("output", output).Raw("attachments", attached).Raw("details", r.Details)
+	w.add(Event{Kind: kind.ToolResult, ID: id, Time: call.Time, Body: body, Content: content})
+}
+
+// Usage is one response's tokens.
+type Usage struct {
+	ResponseID, Model string
+	// Input includes the tokens that were read from the cache, and written to it.
+	Input, CacheRead, CacheWrite, Output, ContextWindow int64
+}
+
+// Usage adds a response's tokens.
+func (w *Writer) Usage(id string, u Usage) {
+	// Some sources leave the cached tokens out of the input after all.
+	if cached := u.CacheRead + u.CacheWrite; cached >= 0 && cached <= u.Input {
+		u.Input -= cached
+	}
+	body := Sized(nil).Text("response_id", u.ResponseID).Text("model", u.Model).Int("input_tokens", u.Input).
+		Int("cache_read_tokens", u.CacheRead).Int("cache_write_tokens", u.CacheWrite).Int("output_tokens", u.Output)
+	if u.ContextWindow > 0 {
+		body = body.Int("context_window", u.ContextWindow)
+	}
+	w.Add(kind.Usage, id, body, fmt.Append(nil, u.Input, u.CacheRead, u.CacheWrite, u.Output))
+}
+
+// Count reads a number of tokens, which is 0 if it is absent or damaged.
+func (w *Writer) Count(v rawjson.Value) int64 {
+	n, ok := Integer(v)
+	if ok && n >= 0 {
+		return n
+	} else if v.Given() {
+		w.Sink.Damaged(w.Line, fmt.Sprintf("%.40s is no count of tokens, and was imported as 0", string(v)))
+	}
+	return 0
+}

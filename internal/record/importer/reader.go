@@ -1,0 +1,158 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+
+	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// A batch is handed to the ledger at this size, while the next is being read.
+const (
+	batchEntries = 4096
+	batchBytes   = 4 << 20
+)
+
+// batch is entries on their way to the ledger, with where each came from.
+type batch struct {
+	entries []ledger.Entry
+	origins []origin
+	size    int
+	// ended lists the files whose last entries are in this batch or before it.
+	ended []*input
+	// bySession has the entries' ids.
+	bySession map[string][]string
+}
+
+func newBatch() *batch { return &batch{bySession: map[string][]string{}} }
+
+type origin struct {
+	input    *input
+	line     int
+	forkable bool
+}
+
+// input is a file as its events cite it, and what has been found in it.
+type input struct {
+	path, absolute string
+	tally
+}
+
+func (in *input) source(line int) string { return in.absolute + ":" + strconv.Itoa(line) }
+
+// reader turns files into batches. It is the Sink of the file being read.
+type reader struct {
+	*job
+	ctx    context.Context
+	report *Report
+	out    chan<- *batch
+	// batch is being filled, and sent may not have been committed yet.
+	batch, sent *batch
+
+	inputs      []*input
+	file        *file
+	input       *input
+	done, total int64
+
+	// sessions has the store's sessions, once there have been many lookups.
+	sessions map[string]bool
+	lookups  int
+}
+
+func (r *reader) run(files []*file) error {
+	for _, f := range files {
+		r.total += f.info.Size()
+	}
+	for _, r.file = range files {
+		err := cmp.Or(r.ctx.Err(), r.read())
+		if r.file.close(); err != nil {
+			return err
+		}
+		r.done += r.file.info.Size()
+	}
+	return r.flush()
+}
+
+func (r *reader) read() error {
+	f := r.file
+	absolute, err := filepath.Abs(f.path)
+	if err != nil {
+		return err
+	}
+	in := &input{f.path, absolute, tally{Stamp: stampOf(f.path)}}
+	if known := r.memo.Files[absolute]; known != nil && known.Stamp == in.Stamp && in.Stamp != "" {
+		if !r.following {
+			r.report.repeat(f.path, known)
+		}
+		return nil
+	}
+	switch err := f.open(); {
+	case r.following && (errors.Is(err, errEmpty) || errors.Is(err, errBegun) || errors.Is(err, fs.ErrNotExist)):
+		return nil
+	case err != nil && f.named:
+		return fmt.Errorf("%s: %w", f.path, err)
+	case err != nil:
+		if r.report.skip(f.path, err); errors.Is(err, errUnknownFormat) {
+			in.Skipped, r.inputs = err.Error(), append(r.inputs, in)
+		}
+		return nil
+	}
+	in.Format, r.input = f.format.Name(), in
+	r.report.count(in.Format)
+	if err := f.format.Read(f.source(), r); err != nil {
+		return fmt.Errorf("%s: %w", f.path, err)
+	}
+	r.batch.ended, r.inputs = append(r.batch.ended, in), append(r.inputs, in)
+	r.report.conclude(in.path, &in.tally)
+	return nil
+}
+
+// Add implements format.Sink.
+func (r *reader) Add(e format.Event) error {
+	if e.OtherType != "" {
+		r.input.Other = countOther(r.input.Other, e.OtherType, 1)
+	} else if e.Kind != kind.Session {
+		r.input.Yielded = true
+	}
+	body := e.Body.Text("source", r.input.source(e.Line)).Done()
+	b, id := r.batch, r.input.Format+":"+e.ID
+	b.bySession[e.Session] = append(b.bySession[e.Session], id)
+	b.entries = append(b.entries, ledger.Entry{
+		Kind: e.Kind, Agent: cmp.Or(r.Agent, r.input.Format), Session: e.Session, ID: id,
+		ValidFrom: e.Time, Body: []byte(body),
+	})
+	b.origins = append(b.origins, origin{r.input, e.Line, e.Forkable})
+	if b.size += len(body); b.size < batchBytes && len(b.entries) < batchEntries {
+		return nil
+	}
+	if r.Progress != nil {
+		r.Progress(r.done+r.file.position(), r.total)
+	}
+	return r.flush()
+}
+
+// Damaged implements format.Sink.
+func (r *reader) Damaged(line int, reason string) { r.report.damage(r.input, line, reason) }
+
+// Unfinished implements format.Sink.
+func (r *reader) Unfinished(line int) {
+	r.input.UnfinishedLine = line
+}
+
+func (r *reader) flush() error {
+	select {
+	case r.out <- r.batch:
+		r.sent, r.batch = &batch{bySession: r.batch.bySession}, newBatch()
+		r.noteSessions(r.sent)
+		return nil
+	case <-r.ctx.Done():
+		return context.Cause(r.ctx)
+	}
+}

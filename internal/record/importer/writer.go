@@ -1,0 +1,132 @@
+package importer
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// writer appends batches, and records the forks that their duplicates reveal.
+type writer struct {
+	db      *ansdb.DB
+	report  *Report
+	forks   []*fork
+	authors []author
+}
+
+// fork is a run of one session's events that another session's file repeats.
+type fork struct {
+	origin
+	agent, session, parent string
+	first, last            uint64
+	time                   time.Time
+	// shown says that more than the harness's own lines are repeated. Unrelated
+	// sessions share those of the /clear that they all began with.
+	shown bool
+}
+
+func (w *writer) run(ctx context.Context, batches <-chan *batch) error {
+	for b := range batches {
+		w.noteAuthors(b)
+		receipts, err := w.append(ctx, b)
+		if err == nil {
+			err = w.findForks(ctx, b, receipts)
+		}
+		if err == nil {
+			_, err = w.append(ctx, w.endedForks(b.ended))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.gradeSkills(ctx)
+}
+
+// append commits a batch, less any entry that the ledger refuses.
+func (w *writer) append(ctx context.Context, b *batch) ([]ledger.Receipt, error) {
+	for len(b.entries) > 0 {
+		result, err := w.db.Append(ctx, b.entries, ledger.KeepFirst())
+		refused, ok := errors.AsType[*ledger.EntryError](err)
+		if !ok {
+			w.report.Appended += result.Appended
+			w.report.duplicate(result.Duplicates)
+			for _, from := range b.origins {
+				from.input.Events++
+			}
+			return result.Receipts, err
+		}
+		kept := 0
+		for i, entry := range b.entries {
+			why := refused.Err
+			if i != refused.Index {
+				why = entry.Validate()
+			}
+			if from := b.origins[i]; why != nil {
+				w.report.damage(from.input, from.line, why.Error())
+			} else {
+				b.entries[kept], b.origins[kept] = entry, from
+				kept++
+			}
+		}
+		b.entries, b.origins = b.entries[:kept], b.origins[:kept]
+	}
+	return nil, nil
+}
+
+func (w *writer) findForks(ctx context.Context, b *batch, receipts []ledger.Receipt) error {
+	view, err := w.db.View(ctx)
+	if err != nil {
+		return err
+	}
+	for i, receipt := range receipts {
+		entry, from := &b.entries[i], b.origins[i]
+		if !receipt.Duplicate || !from.forkable {
+			continue
+		}
+		stored, err := view.Event(receipt.Seq, ledger.Headers)
+		if err != nil {
+			return err
+		} else if stored.Session == entry.Session || stored.Agent != entry.Agent {
+			continue
+		}
+		known := slices.IndexFunc(w.forks, func(f *fork) bool {
+			return f.input == from.input && f.session == entry.Session && f.parent == stored.Session
+		})
+		if known < 0 {
+			known = len(w.forks)
+			w.forks = append(w.forks, &fork{from, entry.Agent, entry.Session, stored.Session, stored.Seq, stored.Seq, stored.ValidFrom, false})
+		}
+		f := w.forks[known]
+		f.first, f.last, f.line = min(f.first, stored.Seq), max(f.last, stored.Seq), from.line
+		f.shown = f.shown || stored.Kind != kind.System && stored.Kind != kind.Other
+	}
+	return nil
+}
+
+// endedForks returns the events of the forks in files that are done. They wait
+// until then so that their ids don't depend on where batches end.
+func (w *writer) endedForks(ended []*input) *batch {
+	b := &batch{}
+	w.forks = slices.DeleteFunc(w.forks, func(f *fork) bool {
+		if done := slices.Contains(ended, f.input); !done || !f.shown {
+			return done
+		}
+		session := sha256.Sum256([]byte(f.session))
+		body := rawjson.Builder{}.Text("parent", f.parent).Int("first_seq", int64(f.first)).Int("last_seq", int64(f.last))
+		b.origins, b.entries = append(b.origins, f.origin), append(b.entries, ledger.Entry{
+			Kind: kind.Fork, Agent: f.agent, Session: f.session, ValidFrom: f.time,
+			ID:   fmt.Sprintf("%s:fork:%x:%d-%d", f.input.Format, session[:16], f.first, f.last),
+			Body: []byte(body.Text("source", f.input.source(f.line)).Done()),
+		})
+		return true
+	})
+	return b
+}

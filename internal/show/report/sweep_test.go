@@ -1,0 +1,181 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/record/importer"
+	"github.com/ansdb/ansdb/internal/show/demo"
+	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/query"
+)
+
+// canonical writes an answer without the counts that a sweep leaves out.
+func canonical(t *testing.T, k query.Knowledge) string {
+	k.Events, k.RecordedLater, k.Grades = 0, 0, append([]grades.Skill{}, k.Grades...)
+	for i := range k.Grades {
+		k.Grades[i].Uses, k.Grades[i].Degraded = 0, false
+	}
+	text, err := json.MarshalIndent(k, "", " ")
+	storetest.Check(t, err)
+	return string(text)
+}
+
+// shownAt reads a part's lines as the page's script does.
+func shownAt(r *recording, label string, moment int) (lines []shownLine) {
+	for _, part := range r.Parts {
+		if after, _ := slices.BinarySearch(part.Moments, moment+1); part.Label == label && after > 0 {
+			for _, i := range part.Lines[after-1] {
+				lines = append(lines, r.Lines[i])
+			}
+		}
+	}
+	return lines
+}
+
+// mustAgreeWithKnew checks the sweep, and the page's tracks, in every session, at one moment in so many.
+func mustAgreeWithKnew(t *testing.T, db *ansdb.DB, zone *time.Location, every int) {
+	view, err := db.View(t.Context())
+	storetest.Check(t, err)
+	b, err := newBuilder(t.Context(), view, zone)
+	storetest.Check(t, err)
+	streams, err := b.trail.Streams()
+	storetest.Check(t, err)
+	checked := 0
+	for _, s := range streams {
+		if chosen, err := b.trail.Choose(s.Agent(), s.Session()); err != nil || chosen != s {
+			continue // An agent that has sessions can't be asked about as a whole.
+		}
+		r, err := b.record(s)
+		storetest.Check(t, err)
+		moment := -1
+		storetest.Check(t, b.sweep(s, r.Moments, func(got *query.Knowledge) {
+			if moment++; moment%every != 0 {
+				return
+			}
+			want, err := query.Knew(t.Context(), view, query.Question{Agent: s.Agent(), Session: s.Session(), At: got.At}, query.Zone(zone))
+			storetest.Check(t, err)
+			if got, want := canonical(t, *got), canonical(t, *want); got != want {
+				t.Fatalf("the sweep says:\n%s\nKNEW says:\n%s", got, want)
+			}
+			for _, part := range parts {
+				same := func(a shownLine, l line) bool {
+					return a == shownLine{b.texts.add(l.text), l.tone, l.seq, l.time, b.source(l.source)}
+				}
+				if shown, lines := shownAt(r, part.label, moment), part.lines(want); !slices.EqualFunc(shown, lines, same) {
+					t.Fatalf("%s at %v: the page has %v, want %v", part.label, want.At, shown, lines)
+				}
+			}
+			if want.Pain != nil && (severities[r.Pain[moment]] != want.Pain.Severity || modes[r.Mode[moment]] != want.Mode || r.Fatigue[moment] != want.Fatigue.Score) {
+				t.Fatalf("the plot differs at %v", want.At)
+			}
+			checked++
+		}))
+	}
+	if t.Log(checked, "moments"); checked == 0 {
+		t.Error("there were no moments")
+	}
+}
+
+func TestTheStoryAgreesWithKnew(t *testing.T) {
+	db := storetest.Open(t)
+	_, err := demo.Load(t.Context(), db)
+	storetest.Check(t, err)
+	mustAgreeWithKnew(t, db, time.UTC, 1)
+}
+
+func TestRealTranscriptsAgreeWithKnew(t *testing.T) {
+	dir, db := filepath.Join(storetest.Samples(t), "claude-code"), storetest.Open(t)
+	_, err := importer.Import(t.Context(), []string{dir}, func() (*ansdb.DB, error) { return db, nil }, importer.Options{})
+	storetest.Check(t, err)
+	mustAgreeWithKnew(t, db, time.UTC, 11)
+}
+
+// tangled writes sessions that interleave: with a subagent, forks early and late, calls
+// that overlap or never end, ties, late events, and events of the agent as a whole.
+func tangled(seed uint64) string {
+	s := newScript(seed)
+	s.add("main/sub", "session", object{"parent": "main"}, nil)
+	sessions := []string{"main", "main", "main/sub"}
+	var open []func()
+	for i := range 400 {
+		s.wait(pick(s, 0, time.Microsecond, time.Second, 5*time.Second, 40*time.Second, time.Duration(s.IntN(3)/2)*time.Hour))
+		switch i {
+		case 80:
+			sessions = append(sessions, "fork")
+			s.add("fork", "fork", object{"parent": "main", "first_seq": 1, "last_seq": s.events - 10}, nil)
+		case 120:
+			sessions = append(sessions, "late")
+		case 200, 300:
+			s.add("late", "fork", object{"parent": pick(s, "main", "fork")}, nil)
+		}
+		session, earlier := pick(s, sessions...), object{"valid_from": s.now.Add(-time.Duration(s.IntN(600)) * time.Second)}
+		if seed%2 == 1 && s.IntN(15) == 0 {
+			session = ""
+		}
+		switch n := s.IntN(34); {
+		case n < 11:
+			open = append(open, s.call(session, 12))
+		case n < 22 && len(open) > 0:
+			j := s.IntN(len(open))
+			open[j]()
+			open = slices.Delete(open, j, j+1)
+		case n < 24:
+			s.add(session, "message", object{"text": pick(s, "All tests pass.", "Looking.")}, nil)
+		case n == 24:
+			s.add(session, "observation", object{"text": fmt.Sprint("Do task ", i)}, pick(s, nil, earlier))
+		case n == 25:
+			s.add(session, "usage", object{"response_id": fmt.Sprint(i), "input_tokens": s.IntN(200_000)}, nil)
+		case n == 26:
+			s.add(session, pick(s, "compaction", "wake"), object{"trigger": "auto"}, nil)
+		case n == 27:
+			s.add(pick(s, "", session), "signal", object{"name": pick(s, "disk", "ambiguity"), "level": pick(s, "ok", "warn"), "value": s.Float64()}, nil)
+		case n < 31:
+			period := pick(s, object{}, earlier, object{"valid_to": s.now.Add(time.Minute)}, object{"valid_from": s.now.Add(time.Minute)})
+			period["subject"] = fmt.Sprint("s", s.IntN(10))
+			s.add(session, pick(s, "fact", "fact", "fact", "fact.retract"), object{"predicate": "is", "value": i}, period)
+		case n == 31:
+			s.add("", "grade", object{"skill": pick(s, "a", "b"), "grade": pick(s, "A", "D")}, object{"agent": pick(s, "", "finch", "wren")})
+		case n == 32:
+			due := s.now.Add(10 * time.Minute)
+			s.add("", "tasks", object{"set": []object{{"id": 1 + s.IntN(3), "title": "Ship", "state": "TODO", "deadline": due, "due": due, "warn_from": s.now}}}, nil)
+		case s.IntN(2) == 0:
+			s.add("", "cog_state", object{"iteration": i}, object{"subject": "cog_state"})
+		default:
+			s.add("", "config", object{"key": "ans.pain.ache_depth", "value": 2 + s.IntN(3)}, object{"agent": ""})
+		}
+	}
+	return s.String()
+}
+
+func TestTangledSessionsAgreeWithKnew(t *testing.T) {
+	for _, seed := range []uint64{1, 2, 3, 12} {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			mustAgreeWithKnew(t, storetest.With(t, tangled(seed)), time.FixedZone("", int(seed)%4*5400), 1)
+		})
+	}
+}
+
+func TestAnAgentWithoutSessionsAndASessionWithoutAnAgentAgreeWithKnew(t *testing.T) {
+	s := newScript(1)
+	for range 20 {
+		s.wait(time.Second)
+		s.call("", 3)()
+		s.add("", "wake", object{"trigger": "cron"}, nil)
+		s.add("orphan", "compaction", object{}, object{"agent": ""})
+	}
+	db := storetest.With(t, s.String())
+	mustAgreeWithKnew(t, db, time.UTC, 1)
+	for o, want := range map[Options]int{{Agent: "finch"}: 40, {Session: "orphan"}: 20} {
+		if rows := build(t, db, o).Sessions[0].Recording.Rows; len(rows) != want {
+			t.Errorf("%+v has %d rows, want %d", o, len(rows), want)
+		}
+	}
+}

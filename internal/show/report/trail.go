@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/claims"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// row is one entry of a session's trail.
+type row struct {
+	// Moment is a position in the recording's moments, and Ended that of a call's result.
+	Moment int `json:"moment"`
+	Ended  int `json:"ended,omitzero"`
+	// Kind is prompt, reply, call, claim or note.
+	Kind  string `json:"kind"`
+	Label text   `json:"label"`
+	Text  text   `json:"text"`
+	// Status is a call's outcome, or a claim's verdict.
+	Status string `json:"status,omitzero"`
+	Detail text   `json:"detail,omitzero"`
+	Seq    uint64 `json:"seq"`
+	// Result is the seq of a call's result.
+	Result uint64 `json:"result,omitzero"`
+	source
+
+	time, ended time.Time
+}
+
+// source is the name of the file that an event was imported from, and its line.
+type source struct {
+	File text   `json:"file,omitzero"`
+	Line string `json:"line,omitzero"`
+}
+
+func (b *builder) source(place string) source {
+	if place == "" {
+		return source{}
+	}
+	file := path.Base(strings.ReplaceAll(place, `\`, "/"))
+	if colon := strings.LastIndexByte(file, ':'); colon >= 0 {
+		return source{b.texts.add(start(file[:colon], maxLine)), oneLine(file[colon+1:])}
+	}
+	return source{File: b.texts.add(start(file, maxLine))}
+}
+
+var beginning = when.FromMicros(when.Min)
+
+// rows returns a session's own trail, in order.
+func (b *builder) rows(s trail.Stream) (rows []row, err error) {
+	// A claim follows its message, which has the same seq.
+	for _, read := range []func(trail.Stream) ([]row, error){b.messages, b.claims, b.calls, b.notes} {
+		more, err := read(s)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, more...)
+	}
+	slices.SortStableFunc(rows, func(x, y row) int { return cmp.Or(x.time.Compare(y.time), cmp.Compare(x.Seq, y.Seq)) })
+	return rows, nil
+}
+
+var kindOfRole = map[string]string{"user": "prompt", "agent": "reply", "system": "note"}
+
+func (b *builder) messages(s trail.Stream) (rows []row, err error) {
+	for m, err := range b.trail.Messages(s, beginning, b.now) {
+		if err != nil {
+			return nil, err
+		}
+		e, err := b.view.Event(m.Seq, ledger.Bodies)
+		if err != nil {
+			return nil, err
+		}
+		body := rawjson.Value(e.Body)
+		said := strings.TrimSpace(body.Get("text").Display())
+		if e.Erased {
+			said = "(erased)"
+		}
+		rows = append(rows, row{
+			Kind: kindOfRole[m.Role], Label: b.texts.add(m.Role), Text: b.texts.add(start(uncoloured(said), maxSaid)),
+			Seq: m.Seq, source: b.source(body.Get("source").Display()), time: m.Time,
+		})
+	}
+	return rows, nil
+}
+
+func (b *builder) calls(s trail.Stream) (rows []row, err error) {
+	for call, err := range b.trail.Calls(s, beginning, b.now) {
+		if err != nil {
+			return nil, err
+		}
+		request, requestErr := call.Request()
+		reply, replyErr := call.Reply()
+		ended, err := call.Outcome()
+		if err = cmp.Or(requestErr, replyErr, err); err != nil {
+			return nil, err
+		}
+		limit := maxOutput
+		if ended == string(outcome.Failed) {
+			limit = maxFailure
+		}
+		rows = append(rows, row{
+			Kind: "call", Label: b.texts.add(start(call.Tool, maxLine)), Text: b.texts.add(start(cmp.Or(request.Target, string(request.Input)), maxLine)),
+			Status: ended, Detail: b.texts.add(ends(uncoloured(reply.Output), limit)), Seq: call.Seq, Result: call.ResultSeq,
+			source: b.source(request.Source), time: call.Time, ended: call.Ended,
+		})
+	}
+	return rows, nil
+}
+
+func (b *builder) claims(s trail.Stream) (rows []row, err error) {
+	reader, err := claims.Open(b.view, b.head, b.now)
+	if err != nil {
+		return nil, err
+	}
+	for c, err := range reader.Claims(s.Agent(), s.Session(), beginning) {
+		if err != nil {
+			return nil, err
+		}
+		grounds := "No check of that sort had been run."
+		if c.Check != nil {
+			request, requestErr := c.Check.Request()
+			_, summary, err := c.Check.Check()
+			if err = cmp.Or(requestErr, err); err != nil {
+				return nil, err
+			}
+			grounds = strings.TrimSpace(fmt.Sprintf("The check before it (%s):\n$ %s\n%s", seqs(c.Evidence), start(request.Target, maxLine), start(summary, maxLine)))
+		}
+		rows = append(rows, row{
+			Kind: "claim", Label: b.texts.add("claim"), Text: b.texts.add(start(c.Text, maxSaid)), Status: c.Verdict, Detail: b.texts.add(grounds), Seq: c.Seq, time: c.Time,
+		})
+	}
+	return rows, nil
+}
+
+func seqs(list []uint64) string {
+	return "seq " + strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ", ")
+}
+
+// noted has the other kinds that the trail shows, with the keys of the body that sum each up.
+var noted = map[string][]string{
+	kind.Compaction: {"trigger"}, kind.Wake: {"trigger", "prompt"}, kind.Signal: {"name", "level", "value", "detail"},
+	kind.Fact: {"predicate", "value"}, kind.FactRetract: {"predicate"}, kind.PainClose: {"lesion"},
+	kind.Turn: {"input"}, kind.Stage: {"stage", "status"},
+}
+
+func (b *builder) notes(s trail.Stream) (rows []row, err error) {
+	kinds := strings.Join(slices.Sorted(maps.Keys(noted)), "', '")
+	statement := "SELECT seq FROM events WHERE agent = :agent AND session = :session AND time <= :now AND kind IN ('" + kinds + "')"
+	err = b.each(statement, s.Agent(), s.Session(), func(found []any) error {
+		e, err := b.view.Event(uint64(cell[int64](found[0])), ledger.Bodies)
+		body, words := rawjson.Value(e.Body), []string{e.Subject}
+		for _, key := range noted[e.Kind] {
+			words = append(words, body.Get(key).Display())
+		}
+		// A correction stands at the time that it is about, when the agent didn't yet believe it.
+		if (e.Kind == kind.Fact || e.Kind == kind.FactRetract) && e.RecordTime.Sub(e.ValidFrom) >= time.Second {
+			words = append(words, "not recorded until "+b.local(e.RecordTime).Format(time.DateTime))
+		}
+		said := strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " · ")
+		rows = append(rows, row{
+			Kind: "note", Label: b.texts.add(e.Kind), Text: b.texts.add(start(said, maxLine)), Seq: e.Seq, source: b.source(body.Get("source").Display()), time: e.ValidFrom,
+		})
+		return err
+	})
+	return rows, err
+}
