@@ -32,7 +32,7 @@ var confined = map[string][]string{
 }
 
 // machinery is what a command would need only if it had logic of its own.
-var machinery = []string{"internal/text/binenc", "internal/index", "internal/kv", "internal/judge/outcome", "internal/projection/stream", "internal/projection/headers"}
+var machinery = []string{"internal/text/binenc", "internal/index", "internal/kv", "internal/judge/outcome", "internal/projection/trail", "internal/projection/headers"}
 
 func within(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") })

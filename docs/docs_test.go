@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/show/demo"
 	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/storetest"
@@ -101,7 +101,7 @@ func TestEverySettingIsListed(t *testing.T) {
 	const marker = "<!-- settings -->\n"
 	page, _, _ := strings.Cut(read(t, "nervous-system.md"), marker)
 	page += marker + "\n| Key | Default | |\n|---|---|---|\n"
-	for _, s := range config.Keys() {
+	for _, s := range settings.Keys() {
 		page += fmt.Sprintf("| `%s` | `%s` | %s |\n", s.Key, s.Value, s.Doc)
 	}
 	mustBe(t, "nervous-system.md", page)

@@ -9,8 +9,8 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
-	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -85,7 +85,7 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 
 // knewAt answers from the events up to seq, of which those after recorded came later.
 func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Knowledge, error) {
-	t, err := trail.Open(run.View, seq, at)
+	t, err := sessions.Open(run.View, seq, at)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (c *citer) cite(seq uint64) (Citation, rawjson.Value) {
 	return Citation{Seq: seq, Time: when.In(e.ValidFrom, c.run.Zone), Source: body.Get("source").Display()}, body
 }
 
-func (c *citer) check(call *trail.Call) *Check {
+func (c *citer) check(call *sessions.Call) *Check {
 	if call == nil {
 		return nil
 	}
@@ -203,7 +203,7 @@ func (c *citer) check(call *trail.Call) *Check {
 	return check
 }
 
-func (c *citer) files(recall trail.Recall) Files {
+func (c *citer) files(recall sessions.Recall) Files {
 	files := Files{Read: []string{}, Edited: []string{}, EditedSinceCheck: []string{}, LastRead: map[string]Citation{}, LastEdit: map[string]Citation{}}
 	for _, read := range recall.Reads {
 		files.Read = append(files.Read, read.Path)
@@ -233,6 +233,6 @@ func (c *citer) facts(agent string, at time.Time) []facts.Fact {
 	return believed
 }
 
-func follows(t time.Time, seq uint64, call *trail.Call) bool {
+func follows(t time.Time, seq uint64, call *sessions.Call) bool {
 	return t.After(call.Time) || t.Equal(call.Time) && seq > call.Seq
 }

@@ -5,8 +5,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/keep/settings"
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/keep/configure"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
@@ -23,7 +23,7 @@ type configMoment struct {
 	At string `placeholder:"TIME" help:"The moment (default: now)."`
 }
 
-func (c *configMoment) settings(a *app) ([]config.Setting, error) {
+func (c *configMoment) settings(a *app) ([]settings.Setting, error) {
 	at, err := a.moment("--at", c.At)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (c *configMoment) settings(a *app) ([]config.Setting, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, list, err := config.Read(view, view.Head().Seq, cmp.Or(at, view.Now()))
+	_, list, err := settings.Read(view, view.Head().Seq, cmp.Or(at, view.Now()))
 	return list, err
 }
 
@@ -52,14 +52,14 @@ func (*configGetCommand) Help() string {
 }
 
 func (c *configGetCommand) Run(a *app) error {
-	if err := config.Unknown(c.Key); err != nil {
+	if err := settings.Unknown(c.Key); err != nil {
 		return usageError{err}
 	}
 	list, err := c.settings(a)
 	if err != nil {
 		return err
 	}
-	setting := list[slices.IndexFunc(list, func(s config.Setting) bool { return s.Key == c.Key })]
+	setting := list[slices.IndexFunc(list, func(s settings.Setting) bool { return s.Key == c.Key })]
 	if a.json {
 		return render.Object(os.Stdout, setting)
 	}
@@ -86,20 +86,20 @@ func (c *configListCommand) Run(a *app) error {
 	return render.Settings(os.Stdout, list, styleOf(os.Stdout))
 }
 
-func (a *app) applySettings(changes []settings.Change) error {
+func (a *app) applySettings(changes []configure.Change) error {
 	db, err := a.create()
 	if err != nil {
 		return err
 	}
-	return settings.Apply(a.ctx, db, changes)
+	return configure.Apply(a.ctx, db, changes)
 }
 
 func (a *app) set(key string, value rawjson.Value) error {
-	change, err := settings.Check(key, value)
+	change, err := configure.Check(key, value)
 	if err != nil {
 		return usageError{err}
 	}
-	changes := []settings.Change{change}
+	changes := []configure.Change{change}
 	if err := a.applySettings(changes); err != nil {
 		return err
 	} else if change = changes[0]; change.Seq == 0 {
@@ -148,7 +148,7 @@ Example:
 }
 
 func (c *configLoadCommand) Run(a *app) error {
-	changes, err := settings.Load(c.File)
+	changes, err := configure.Load(c.File)
 	if err == nil {
 		err = a.applySettings(changes)
 	}
@@ -156,9 +156,9 @@ func (c *configLoadCommand) Run(a *app) error {
 		return err
 	}
 	total := len(changes)
-	changes = slices.DeleteFunc(append([]settings.Change{}, changes...), func(c settings.Change) bool { return c.Seq == 0 })
+	changes = slices.DeleteFunc(append([]configure.Change{}, changes...), func(c configure.Change) bool { return c.Seq == 0 })
 	return a.print(struct {
-		Changed   []settings.Change `json:"changed"`
-		Unchanged int               `json:"unchanged"`
+		Changed   []configure.Change `json:"changed"`
+		Unchanged int                `json:"unchanged"`
 	}{changes, total - len(changes)}, "changed %d of the file's %s", len(changes), render.Count(total, "setting"))
 }

@@ -4,7 +4,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/show/render"
 )
@@ -23,9 +23,9 @@ type stateFlags struct {
 	Cached  bool   `help:"Run none of the work root's sensors."`
 }
 
-func (f *stateFlags) question(a *app) (condition.Question, error) {
+func (f *stateFlags) question(a *app) (diagnosis.Question, error) {
 	at, err := a.moment("--at", f.At)
-	return condition.Question{Agent: f.Agent, Session: f.Session, At: at, Zone: a.zone}, err
+	return diagnosis.Question{Agent: f.Agent, Session: f.Session, At: at, Zone: a.zone}, err
 }
 
 // heading starts each report on a condition. Evidence is "live" if sensors were just
@@ -38,7 +38,7 @@ type heading struct {
 	Evidence string    `json:"evidence"`
 }
 
-func (f *stateFlags) read(a *app) (*condition.Reading, heading, error) {
+func (f *stateFlags) read(a *app) (*diagnosis.Reading, heading, error) {
 	q, err := f.question(a)
 	if err != nil {
 		return nil, heading{}, err
@@ -82,8 +82,8 @@ func (c *painStatusCommand) Run(a *app) error {
 	}
 	return a.respond(statusOK, struct {
 		heading
-		condition.PainReport
-	}{head, condition.Report(r.Pain)}, func(style render.Style) error { return render.Pain(os.Stdout, r, style) })
+		diagnosis.PainReport
+	}{head, diagnosis.Report(r.Pain)}, func(style render.Style) error { return render.Pain(os.Stdout, r, style) })
 }
 
 type painCloseCommand struct {
@@ -106,7 +106,7 @@ func (c *painCloseCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	closed, err := condition.Close(a.ctx, db, condition.Question{Agent: c.Agent, Session: c.Session}, c.Lesion, c.Artifact, c.Proof)
+	closed, err := diagnosis.Close(a.ctx, db, diagnosis.Question{Agent: c.Agent, Session: c.Session}, c.Lesion, c.Artifact, c.Proof)
 	if err != nil {
 		return err
 	}

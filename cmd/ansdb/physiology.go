@@ -7,7 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/show/render"
 )
 
@@ -37,7 +37,7 @@ func (c *physiologyStatusCommand) Run(a *app) error {
 	}
 	return a.respond(statusOK, struct {
 		heading
-		condition.PhysiologyReport
+		diagnosis.PhysiologyReport
 	}{head, report}, func(style render.Style) error {
 		var history []physiology.Condition
 		if history, err = r.History(); err != nil {
@@ -71,10 +71,10 @@ func (c *slowTraceCommand) Run(a *app) error {
 	}
 	result := struct {
 		Agent string `json:"agent"`
-		condition.Trace
+		diagnosis.Trace
 		Seq        *uint64               `json:"seq"`
-		Candidates []condition.Candidate `json:"myelin_candidates"`
-	}{Agent: c.Agent, Trace: condition.Trace{Summary: c.Summary, TraceID: c.TraceID, BundleID: c.BundleID, Outcome: c.Outcome}}
+		Candidates []diagnosis.Candidate `json:"myelin_candidates"`
+	}{Agent: c.Agent, Trace: diagnosis.Trace{Summary: c.Summary, TraceID: c.TraceID, BundleID: c.BundleID, Outcome: c.Outcome}}
 	if c.DryRun {
 		return a.respond(statusDryRun, result, a.say("would record a slow trace of %s, whose outcome is %s", c.Agent, c.Outcome))
 	}
@@ -86,7 +86,7 @@ func (c *slowTraceCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	r, err := condition.Read(a.ctx, db, condition.Question{Agent: c.Agent, Exact: true})
+	r, err := diagnosis.Read(a.ctx, db, diagnosis.Question{Agent: c.Agent, Exact: true})
 	if result.Seq = &appended.Head.Seq; err == nil {
 		result.Candidates, err = r.Candidates()
 	}

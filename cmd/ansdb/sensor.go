@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/show/render"
 )
@@ -15,7 +15,7 @@ type senseFlags struct {
 	At string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
 }
 
-func (f *senseFlags) question(a *app) (condition.Question, error) {
+func (f *senseFlags) question(a *app) (diagnosis.Question, error) {
 	return (&stateFlags{Agent: f.Agent, Session: f.Session, At: f.At}).question(a)
 }
 

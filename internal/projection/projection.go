@@ -17,20 +17,20 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/headers"
 	"github.com/ansdb/ansdb/internal/projection/recall"
-	"github.com/ansdb/ansdb/internal/projection/stream"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/ledger"
 )
 
 // folds lists the projections that have snapshots.
-var folds = []stream.Projection{recall.Projection, recall.Counting, vitals.Projection}
+var folds = []trail.Projection{recall.Projection, recall.Counting, vitals.Projection}
 
 // Indexers returns the value for [ledger.Options.Indexers].
 func Indexers() []index.Indexer[*ledger.Event] {
 	return []index.Indexer[*ledger.Event]{
 		headers.Indexer(),
-		stream.Indexer(stream.SnapshotEvery, folds...),
+		trail.Indexer(trail.SnapshotEvery, folds...),
 		factindex.Indexer(),
 		cognition.Indexer(),
 		tasks.Indexer(),

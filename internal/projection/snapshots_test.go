@@ -12,7 +12,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/projection"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
@@ -116,7 +116,7 @@ func TestSnapshotsReplayAndAPlainFoldAgree(t *testing.T) {
 		for len(s.entries) < 500 {
 			s.step()
 		}
-		often, never := open(t, stream.Indexer(5, projection.Folds...)), open(t, stream.Indexer(stream.SnapshotEvery))
+		often, never := open(t, trail.Indexer(5, projection.Folds...)), open(t, trail.Indexer(trail.SnapshotEvery))
 		var statements []string
 		for i, batch := range s.arrival() {
 			for j := range batch {
@@ -174,7 +174,7 @@ func TestAReadCostsTheSameHoweverLongTheHistory(t *testing.T) {
 		t.Helper()
 		var read, kept int
 		plan := storetest.Rows(t, db, "EXPLAIN ANALYZE SELECT * FROM pain "+clause+" WHERE session = 's'")
-		if _, err := fmt.Sscanf(plan[strings.LastIndex(plan, "read"):], "read %d, kept %d", &read, &kept); err != nil || kept != 1 || read > 2*stream.SnapshotEvery {
+		if _, err := fmt.Sscanf(plan[strings.LastIndex(plan, "read"):], "read %d, kept %d", &read, &kept); err != nil || kept != 1 || read > 2*trail.SnapshotEvery {
 			t.Errorf("%s: %s", clause, plan)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/keep/settings"
+	"github.com/ansdb/ansdb/internal/keep/configure"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -176,10 +176,10 @@ func Release(ctx context.Context, db *ansdb.DB, name string) (s grades.Skill, er
 // Mode returns the gate's mode, after setting it unless set is "".
 func Mode(ctx context.Context, db *ansdb.DB, set string) (string, error) {
 	if set != "" {
-		change, err := settings.Check("witness.mode", rawjson.Quote(set))
+		change, err := configure.Check("witness.mode", rawjson.Quote(set))
 		if err != nil {
 			return "", err
-		} else if err := settings.Apply(ctx, db, []settings.Change{change}); err != nil {
+		} else if err := configure.Apply(ctx, db, []configure.Change{change}); err != nil {
 			return "", err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -20,10 +20,10 @@ const windowSize = 12
 
 // session is the trail that a skill is graded against.
 type session struct {
-	trail  *trail.Trail
-	stream trail.Stream
+	trail  *sessions.Trail
+	stream sessions.Stream
 	// calls are those that have ended, in the order of their results.
-	calls       []*trail.Call
+	calls       []*sessions.Call
 	cwd, parent string
 }
 
@@ -37,7 +37,7 @@ type result struct {
 	erased bool
 }
 
-func readSession(t *trail.Trail, stream trail.Stream) (*session, error) {
+func readSession(t *sessions.Trail, stream sessions.Stream) (*session, error) {
 	s := &session{trail: t, stream: stream}
 	for state, err := range t.Sessions(stream) {
 		if err != nil {
@@ -52,16 +52,16 @@ func readSession(t *trail.Trail, stream trail.Stream) (*session, error) {
 			s.calls = append(s.calls, call)
 		}
 	}
-	slices.SortFunc(s.calls, func(a, b *trail.Call) int {
+	slices.SortFunc(s.calls, func(a, b *sessions.Call) int {
 		return cmp.Or(a.Ended.Compare(b.Ended), cmp.Compare(a.ResultSeq, b.ResultSeq))
 	})
 	return s, nil
 }
 
 // findSession returns the session of exactly that name, or nil.
-func findSession(t *trail.Trail, agent, name string) (*session, error) {
+func findSession(t *sessions.Trail, agent, name string) (*session, error) {
 	streams, err := t.Streams(name)
-	if i := slices.IndexFunc(streams, func(s trail.Stream) bool { return s.Agent() == agent }); i >= 0 {
+	if i := slices.IndexFunc(streams, func(s sessions.Stream) bool { return s.Agent() == agent }); i >= 0 {
 		return readSession(t, streams[i])
 	}
 	return nil, err
@@ -99,7 +99,7 @@ func (s *session) window(end int, file string) (window []result, err error) {
 
 // read leaves out bookkeeping, and what is part of saving the skill: an earlier try
 // at its file, or a look that found it wasn't there yet.
-func (s *session) read(call *trail.Call, file string) (r result, counts bool, err error) {
+func (s *session) read(call *sessions.Call, file string) (r result, counts bool, err error) {
 	request, err := call.Request()
 	if err != nil || bookkeeping().MatchString(call.Tool) {
 		return r, false, err
@@ -173,7 +173,7 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 		if err != nil {
 			return nil, err
 		}
-		late := func(c *trail.Call) bool { return end < len(s.calls) && c.Ended.After(s.calls[end].Ended) }
+		late := func(c *sessions.Call) bool { return end < len(s.calls) && c.Ended.After(s.calls[end].Ended) }
 		if scripts, err = withoutRun(scripts, slices.DeleteFunc(kin.calls, late)); err != nil {
 			return nil, err
 		}
@@ -181,7 +181,7 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 	return scripts, nil
 }
 
-func withoutRun(scripts []mention, made []*trail.Call) ([]mention, error) {
+func withoutRun(scripts []mention, made []*sessions.Call) ([]mention, error) {
 	for _, call := range slices.Backward(made) {
 		if len(scripts) == 0 {
 			break

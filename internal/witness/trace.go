@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -31,7 +31,7 @@ func Trace(ctx context.Context, db *ansdb.DB, agent, session string, n int) ([]T
 	if err != nil {
 		return nil, err
 	}
-	var last []*trail.Call
+	var last []*sessions.Call
 	for call, err := range w.trail.Calls(stream, when.FromMicros(when.Min), w.view.Now()) {
 		if err != nil {
 			return nil, err

@@ -12,9 +12,9 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
-	"github.com/ansdb/ansdb/internal/projection/config"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
@@ -26,8 +26,8 @@ type witness struct {
 	db       *ansdb.DB
 	view     *ledger.View
 	grades   *grades.Reader
-	trail    *trail.Trail
-	settings config.Witness
+	trail    *sessions.Trail
+	settings settings.Witness
 }
 
 func open(ctx context.Context, db *ansdb.DB) (*witness, error) {
@@ -38,10 +38,10 @@ func open(ctx context.Context, db *ansdb.DB) (*witness, error) {
 	w, seq, now := &witness{ctx: ctx, db: db, view: view}, view.Head().Seq, view.Now()
 	if w.grades, err = grades.Open(view, seq, now); err != nil {
 		return nil, err
-	} else if w.trail, err = trail.Open(view, seq, now); err != nil {
+	} else if w.trail, err = sessions.Open(view, seq, now); err != nil {
 		return nil, err
 	}
-	settings, _, err := config.Read(view, seq, now)
+	settings, _, err := settings.Read(view, seq, now)
 	w.settings = settings.Witness
 	return w, err
 }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
-	"github.com/ansdb/ansdb/internal/projection/config"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/query"
@@ -87,7 +87,7 @@ type router struct {
 	Fired
 	ctx     context.Context
 	db      *ansdb.DB
-	reading *condition.Reading
+	reading *diagnosis.Reading
 	ended   outcome.Outcome
 }
 
@@ -121,9 +121,9 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 	return r.Fired, err
 }
 
-func (r *router) read() (_ *condition.Reading, err error) {
+func (r *router) read() (_ *diagnosis.Reading, err error) {
 	if r.reading == nil {
-		r.reading, err = condition.Read(r.ctx, r.db, condition.Question{Agent: r.Agent, Session: r.Session, Exact: r.Seq != 0 || r.Session != "", AllowNew: true, Seq: r.Seq, At: r.At})
+		r.reading, err = diagnosis.Read(r.ctx, r.db, diagnosis.Question{Agent: r.Agent, Session: r.Session, Exact: r.Seq != 0 || r.Session != "", AllowNew: true, Seq: r.Seq, At: r.At})
 	}
 	return r.reading, err
 }
@@ -150,7 +150,7 @@ func (r *router) ache() error {
 		return err
 	}
 	if limits := r.reading.Settings.Pain; r.Seq == 0 || l.Depth == limits.AcheDepth || l.Streak == limits.BlockStreak {
-		advice := condition.Advise(l)
+		advice := diagnosis.Advise(l)
 		r.add("pain-"+l.Severity, fmt.Sprintf("ansdb: pain is at %s. %s\n%s %s An explanation doesn't close this; only a successful run does. %s",
 			l.Severity, describe(l), advice.Containment, advice.Repair, dataNote))
 	}
@@ -161,7 +161,7 @@ func (r *router) breaker() error {
 	view, err := r.db.View(r.ctx)
 	if err != nil {
 		return err
-	} else if settings, _, err := config.Read(view, view.Head().Seq, cmp.Or(r.At, view.Now())); err != nil || !settings.Breaker {
+	} else if settings, _, err := settings.Read(view, view.Head().Seq, cmp.Or(r.At, view.Now())); err != nil || !settings.Breaker {
 		return err
 	}
 	l, err := r.lesion()

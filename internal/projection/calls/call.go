@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -24,7 +24,7 @@ type Call struct {
 	ResultSeq uint64
 	Ended     time.Time
 
-	reader  *stream.Reader
+	reader  *trail.Reader
 	key     uint64
 	outcome outcome.Outcome
 	// abandoned says that the hook saw the call, and then a prompt but no result.
@@ -179,7 +179,7 @@ func Erased(r Request) bool { return r.erased }
 func Inherited(c *Call) bool { return c.inherited }
 
 // Begun returns the call's place in a fold's order.
-func Begun(c *Call) stream.Position { return stream.Position{Time: c.Time.UnixMicro(), Seq: c.Seq} }
+func Begun(c *Call) trail.Position { return trail.Position{Time: c.Time.UnixMicro(), Seq: c.Seq} }
 
 // Forget drops the body that a call has read, for one that is to be kept.
 func Forget(c *Call) *Call {
@@ -196,11 +196,11 @@ func Append(w binenc.Writer, c *Call) binenc.Writer {
 	if c.ResultSeq == 0 {
 		return w.Uint(c.key).Bool(c.live).Bool(c.abandoned)
 	}
-	return stream.AppendOutcome(w.Int(c.Ended.UnixMicro()-c.Time.UnixMicro()), c.outcome)
+	return trail.AppendOutcome(w.Int(c.Ended.UnixMicro()-c.Time.UnixMicro()), c.outcome)
 }
 
 // Read reads what Append wrote.
-func Read(r *binenc.Reader, reader *stream.Reader) *Call {
+func Read(r *binenc.Reader, reader *trail.Reader) *Call {
 	seq := r.Uint()
 	if seq == 0 {
 		return nil
@@ -209,7 +209,7 @@ func Read(r *binenc.Reader, reader *stream.Reader) *Call {
 	if c.ResultSeq == 0 {
 		c.key, c.live, c.abandoned = r.Uint(), r.Bool(), r.Bool()
 	} else {
-		c.Ended, c.outcome = when.FromMicros(c.Time.UnixMicro()+r.Int()), stream.ReadOutcome(r)
+		c.Ended, c.outcome = when.FromMicros(c.Time.UnixMicro()+r.Int()), trail.ReadOutcome(r)
 	}
 	return c
 }

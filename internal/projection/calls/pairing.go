@@ -3,7 +3,7 @@ package calls
 import (
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -13,7 +13,7 @@ const SnapshotLimit = 1024
 
 // Pairing is the fold that matches each result with the oldest unanswered call of its id.
 type Pairing struct {
-	Reader *stream.Reader
+	Reader *trail.Reader
 	// Limit, unless it is 0, is how many calls may be open before the oldest is forgotten.
 	Limit int
 
@@ -26,20 +26,20 @@ type Pairing struct {
 
 // Step returns the call that a step begins, and the one that it answers. A result
 // that carries its own input, and has no call, does both.
-func (p *Pairing) Step(s *stream.Step) (begun, answered *Call) {
+func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 	switch {
-	case s.Code == stream.Call:
+	case s.Code == trail.Call:
 		begun = p.begin(s)
 		p.hold(begun)
 		return begun, nil
-	case s.Code == stream.Observation, s.Code == stream.Message && s.Live:
+	case s.Code == trail.Observation, s.Code == trail.Message && s.Live:
 		// The hook hears nothing of a call that was denied or cancelled.
 		for _, call := range p.live {
 			call.abandoned = true
 		}
 		p.live = nil
 		return nil, nil
-	case s.Code != stream.Result:
+	case s.Code != trail.Result:
 		return nil, nil
 	}
 	if answered = p.take(s.Key); answered == nil && !s.HasInput {
@@ -58,7 +58,7 @@ func (p *Pairing) Step(s *stream.Step) (begun, answered *Call) {
 	return begun, answered
 }
 
-func (p *Pairing) begin(s *stream.Step) *Call {
+func (p *Pairing) begin(s *trail.Step) *Call {
 	return &Call{Seq: s.Seq, Time: when.FromMicros(s.Time), Tool: s.Name, reader: p.Reader, key: s.Key, inherited: s.Inherited, live: s.Live}
 }
 

@@ -8,8 +8,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/judge/claim"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/judge/sentence"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -26,17 +26,17 @@ type Claim struct {
 	// sentence about several sorts of check it is the worst.
 	Verdict string
 	// Check is the run that the verdict rests on, or nil.
-	Check *trail.Call
+	Check *sessions.Call
 	// Evidence has the seqs of that run's call and result, and of the edit that made it stale.
 	Evidence []uint64
 }
 
 // Reader reads claims at one point. Like its view, it is not safe for concurrent use.
-type Reader struct{ streams *stream.Reader }
+type Reader struct{ streams *trail.Reader }
 
 // Open returns a reader of the events up to seq that had happened by valid.
 func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
-	streams, err := stream.Open(view, seq, valid.UnixMicro())
+	streams, err := trail.Open(view, seq, valid.UnixMicro())
 	if err != nil {
 		return nil, err
 	}
@@ -61,10 +61,10 @@ func (r *Reader) each(agent, session string, first int64, visit func(Claim) bool
 		return err
 	}
 	var state *vitals.State
-	at := stream.Position{Time: max(first, info.FirstTime) - 1, Seq: math.MaxUint64}
+	at := trail.Position{Time: max(first, info.FirstTime) - 1, Seq: math.MaxUint64}
 	// Most messages claim nothing, so the checks are folded only up to those that do.
 	for step, err := range r.streams.Own(info, at) {
-		var found []claim.Claim
+		var found []sentence.Claim
 		if err == nil {
 			found, err = vitals.ClaimsIn(r.streams, step)
 		}
@@ -75,7 +75,7 @@ func (r *Reader) each(agent, session string, first int64, visit func(Claim) bool
 		}
 		if state == nil {
 			at.Time = step.Time - 1
-			state, err = stream.StateOf[*vitals.State](r.streams.At(r.streams.Seq, at.Time), vitals.Projection, info)
+			state, err = trail.StateOf[*vitals.State](r.streams.At(r.streams.Seq, at.Time), vitals.Projection, info)
 		}
 		var receipts vitals.Receipts
 		if err == nil {
@@ -94,7 +94,7 @@ func (r *Reader) each(agent, session string, first int64, visit func(Claim) bool
 }
 
 // advance folds the steps between two positions, and returns the receipts there.
-func (r *Reader) advance(state *vitals.State, info stream.Info, after, before stream.Position) (vitals.Receipts, error) {
+func (r *Reader) advance(state *vitals.State, info trail.Info, after, before trail.Position) (vitals.Receipts, error) {
 	for step, err := range r.streams.Context(info, after) {
 		if err == nil && !step.Before(before) {
 			break
@@ -112,7 +112,7 @@ func (r *Reader) advance(state *vitals.State, info stream.Info, after, before st
 	return vitals.WithSubagents(r.streams, info, own, before)
 }
 
-func claimOf(message *stream.Step, c claim.Claim, f vitals.Finding) Claim {
+func claimOf(message *trail.Step, c sentence.Claim, f vitals.Finding) Claim {
 	out := Claim{Seq: message.Seq, Time: when.FromMicros(message.Time), Text: c.Text, Verdict: f.String()}
 	if f.Call == nil {
 		return out

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
-	"github.com/ansdb/ansdb/internal/projection/config"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -53,7 +53,7 @@ func (r *Reader) WithUses(s Skill, at time.Time) (Skill, error) {
 			sessions[session{e.Agent, e.Session, at.UnixMicro()}] = true
 		}
 	}
-	settings, _, err := config.Read(r.view, r.seq, at)
+	settings, _, err := settings.Read(r.view, r.seq, at)
 	if s.Uses = len(sessions); err != nil || s.Uses < settings.Witness.MinUses {
 		return s, err
 	}
@@ -74,12 +74,12 @@ func (r *Reader) WithUses(s Skill, at time.Time) (Skill, error) {
 
 func (r *Reader) didFail(used session) (bool, error) {
 	by := when.FromMicros(used.by)
-	t, err := trail.Open(r.view, r.seq, by)
+	t, err := sessions.Open(r.view, r.seq, by)
 	if err != nil {
 		return false, err
 	}
 	streams, err := t.Streams(used.name)
-	i := slices.IndexFunc(streams, func(s trail.Stream) bool { return s.Agent() == used.agent })
+	i := slices.IndexFunc(streams, func(s sessions.Stream) bool { return s.Agent() == used.agent })
 	if i < 0 {
 		return false, err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/config"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -19,7 +19,7 @@ import (
 // describer turns one session's states into conditions, and reads each lesion's text once.
 type describer struct {
 	*Reader
-	session stream.Info
+	session trail.Info
 	// contradicted has the verdict on each message that was in doubt.
 	contradicted map[uint64]bool
 	// texts has the action, sort and signature of the lesions last described, by the seq that gave them.
@@ -38,7 +38,7 @@ func (d *describer) condition(s *vitals.State) (c Condition, err error) {
 func (d *describer) falseClaim(s *vitals.State) (uint64, error) {
 	for _, doubt := range slices.Backward(s.Doubts) {
 		if _, known := d.contradicted[doubt.Seq]; !known {
-			claims, claimsErr := vitals.ClaimsIn(d.streams, &stream.Step{Position: doubt.Position, Code: stream.Message})
+			claims, claimsErr := vitals.ClaimsIn(d.streams, &trail.Step{Position: doubt.Position, Code: trail.Message})
 			receipts, err := vitals.WithSubagents(d.streams, d.session, doubt.Receipts, doubt.Position)
 			if err = cmp.Or(claimsErr, err); err != nil {
 				return 0, err
@@ -107,7 +107,7 @@ func failureText(call *calls.Call) (Lesion, error) {
 
 func (d *describer) signalLesion(name string, signal vitals.Signal) (Lesion, error) {
 	body, err := d.streams.Body(signal.Set.Seq)
-	level, at := stream.Levels[signal.Level], when.FromMicros(signal.Set.Time)
+	level, at := trail.Levels[signal.Level], when.FromMicros(signal.Set.Time)
 	return Lesion{
 		ID: vitals.SignalID(name).String(), Action: name, Sort: "signal", Lane: External, Cause: "signal",
 		Severity: map[string]string{"warn": Watch, "critical": Block}[level], Depth: 1, Streak: 1,
@@ -181,7 +181,7 @@ func presses(s *vitals.State, severity string, falseClaim uint64) (list []press)
 	return list
 }
 
-func threshold(with config.Pressure) float64 {
+func threshold(with settings.Pressure) float64 {
 	return map[string]float64{"slow_bias": with.SlowBias, "balanced": with.Balanced, "fast_bias": with.FastBias}[with.Bias]
 }
 

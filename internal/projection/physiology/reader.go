@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -15,11 +15,11 @@ import (
 )
 
 // Reader reads conditions at one point. Like its view, it is not safe for concurrent use.
-type Reader struct{ streams *stream.Reader }
+type Reader struct{ streams *trail.Reader }
 
 // Open returns a reader of the events up to seq that had happened by valid.
 func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
-	streams, err := stream.Open(view, seq, valid.UnixMicro())
+	streams, err := trail.Open(view, seq, valid.UnixMicro())
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := stream.StateOf[*vitals.State](r.streams, vitals.Projection, info)
+	state, err := trail.StateOf[*vitals.State](r.streams, vitals.Projection, info)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 			return nil, err
 		}
 		status.Signals[name] = Signal{
-			stream.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
+			trail.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
 		}
 	}
 	status.Condition, err = r.describer(info).condition(state)
@@ -57,7 +57,7 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 	return status, err
 }
 
-func (r *Reader) describer(session stream.Info) *describer {
+func (r *Reader) describer(session trail.Info) *describer {
 	return &describer{Reader: r, session: session, contradicted: map[uint64]bool{}}
 }
 
@@ -84,7 +84,7 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 	}
 	// What happened before the session's first event, such as its agent's signals, needs no rows.
 	now = min(max(now, info.FirstTime), r.streams.Valid)
-	state, err := stream.StateOf[*vitals.State](r.streams.At(r.streams.Seq, now), vitals.Projection, info)
+	state, err := trail.StateOf[*vitals.State](r.streams.At(r.streams.Seq, now), vitals.Projection, info)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 		closed, shown = nil, changed(state)
 		return err == nil && visit(m)
 	}
-	for step, stepErr := range r.streams.Context(info, stream.Position{Time: now, Seq: math.MaxUint64}) {
+	for step, stepErr := range r.streams.Context(info, trail.Position{Time: now, Seq: math.MaxUint64}) {
 		if stepErr != nil {
 			return stepErr
 		} else if step.Time != now && !show() {

@@ -7,12 +7,12 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "recall", Version: 2, New: func(r *stream.Reader) stream.Fold {
+var Projection = trail.Projection{Name: "recall", Version: 2, New: func(r *trail.Reader) trail.Fold {
 	return &State{Reads: Files{}, Edits: Files{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit}}
 }}
 
@@ -22,7 +22,7 @@ type Files map[uint64]*calls.Call
 // State is a session's recall.
 type State struct {
 	// Instruction, Compaction and Wake are the last of each. Seq is 0 if there was none.
-	Instruction, Compaction, Wake stream.Position
+	Instruction, Compaction, Wake trail.Position
 	// Finished is the last check that passed or failed, or nil.
 	Finished     *calls.Call
 	Reads, Edits Files
@@ -35,16 +35,16 @@ type State struct {
 	called   bool
 }
 
-// Step implements stream.Fold.
-func (s *State) Step(step *stream.Step) error {
+// Step implements trail.Fold.
+func (s *State) Step(step *trail.Step) error {
 	switch step.Code {
-	case stream.Observation:
+	case trail.Observation:
 		s.Instruction = step.Position
-	case stream.Compaction:
+	case trail.Compaction:
 		s.Compaction = step.Position
-	case stream.Wake:
+	case trail.Wake:
 		s.Wake = step.Position
-	case stream.Call, stream.Result:
+	case trail.Call, trail.Result:
 		s.called = true
 	default:
 	}
@@ -70,7 +70,7 @@ func (s *State) Step(step *stream.Step) error {
 			files = s.Edits
 		}
 		for _, file := range acts.Files() {
-			path := stream.Hash(file)
+			path := trail.Hash(file)
 			if files[path] = later(files[path], call); files[path] == call && s.OnFile != nil {
 				s.OnFile(path, call, acts.File == outcome.EditsFile)
 			}
@@ -108,12 +108,12 @@ func (s *State) LastCheck() (*calls.Call, error) {
 	return s.answered, nil
 }
 
-func (s *State) lasts() []*stream.Position {
-	return []*stream.Position{&s.Instruction, &s.Compaction, &s.Wake}
+func (s *State) lasts() []*trail.Position {
+	return []*trail.Position{&s.Instruction, &s.Compaction, &s.Wake}
 }
 
-// Absorb implements stream.Fold.
-func (s *State) Absorb(fold stream.Fold) bool {
+// Absorb implements trail.Fold.
+func (s *State) Absorb(fold trail.Fold) bool {
 	whole, ok := fold.(*State)
 	// A prompt to the agent as a whole ends any call that only the hook saw begin.
 	if !ok || whole.called || whole.Instruction.Seq != 0 && len(s.pairs.Open()) > 0 {
@@ -127,7 +127,7 @@ func (s *State) Absorb(fold stream.Fold) bool {
 	return true
 }
 
-// Append implements stream.Fold.
+// Append implements trail.Fold.
 func (s *State) Append(w binenc.Writer) binenc.Writer {
 	for _, last := range s.lasts() {
 		w = w.Int(last.Time).Uint(last.Seq)
@@ -142,10 +142,10 @@ func (s *State) Append(w binenc.Writer) binenc.Writer {
 	return w
 }
 
-// Restore implements stream.Fold.
+// Restore implements trail.Fold.
 func (s *State) Restore(r *binenc.Reader) {
 	for _, last := range s.lasts() {
-		*last = stream.Position{Time: r.Int(), Seq: r.Uint()}
+		*last = trail.Position{Time: r.Int(), Seq: r.Uint()}
 	}
 	s.called, s.Finished, s.answered = r.Bool(), calls.Read(r, s.pairs.Reader), calls.Read(r, s.pairs.Reader)
 	s.pairs.Restore(r)

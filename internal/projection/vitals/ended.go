@@ -7,7 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
 // Ended is a call that has its result, read as far as the fold needs.
@@ -39,9 +39,9 @@ func Examine(call *calls.Call) (*Ended, error) {
 // attempt tells one try of an action from a different one.
 func (e *Ended) attempt() uint64 {
 	if e.acts.Shell {
-		return stream.Hash(strings.TrimSpace(e.acts.Target))
+		return trail.Hash(strings.TrimSpace(e.acts.Target))
 	}
-	return stream.Hash(string(e.input))
+	return trail.Hash(string(e.input))
 }
 
 // Blamed returns the action of a failure, and how many failures its summary counts.

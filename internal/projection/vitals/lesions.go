@@ -7,7 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
 // ID stands for a lesion's action, and is the same in every session.
@@ -25,7 +25,7 @@ type Action struct {
 }
 
 // ID returns the id of the action's lesion.
-func (a Action) ID() ID { return ID(stream.Hash(a.Sort+" "+a.Name) >> 32) }
+func (a Action) ID() ID { return ID(trail.Hash(a.Sort+" "+a.Name) >> 32) }
 
 // ActionOf returns a call's action, given its runner if it is a check.
 func ActionOf(tool string, acts outcome.Call, runner string) Action {
@@ -123,7 +123,7 @@ func (s *State) tend(call *calls.Call, acts outcome.Call) {
 }
 
 // change replaces an action's lesion by a copy for the caller to change, or opens one.
-func (s *State) change(id ID, step *stream.Step) *Lesion {
+func (s *State) change(id ID, step *trail.Step) *Lesion {
 	l := &Lesion{ID: id, Opened: step.Time}
 	if i := slices.IndexFunc(s.Lesions, func(l *Lesion) bool { return l.ID == id }); i >= 0 {
 		*l = *s.Lesions[i]
@@ -136,10 +136,10 @@ func (s *State) change(id ID, step *stream.Step) *Lesion {
 	return l
 }
 
-func (s *State) fail(e *Ended, step *stream.Step) {
+func (s *State) fail(e *Ended, step *trail.Step) {
 	action, failures := e.Blamed()
 	text, cause := outcome.Diagnose(e.Output)
-	l, signature := s.change(action.ID(), step), stream.Hash(text)
+	l, signature := s.change(action.ID(), step), trail.Hash(text)
 	// Numbers are folded out of a signature, but fewer failures than ever are progress.
 	if l.signature != signature || 0 < failures && failures < l.fewest {
 		l.Streak, l.fewest = 0, failures
@@ -153,7 +153,7 @@ func (s *State) fail(e *Ended, step *stream.Step) {
 }
 
 // pass closes the lesions of whatever succeeded in a call that ran.
-func (s *State) pass(e *Ended, step *stream.Step) {
+func (s *State) pass(e *Ended, step *trail.Step) {
 	if len(s.Lesions) == 0 {
 		return
 	}
@@ -172,19 +172,19 @@ func (s *State) pass(e *Ended, step *stream.Step) {
 	s.tend(e.Call, e.acts)
 }
 
-func (s *State) fade(step *stream.Step) {
+func (s *State) fade(step *trail.Step) {
 	pain := s.Settings.Pain
 	s.close(step, Faded, 0, func(l *Lesion) bool {
 		return !l.Check && l.Depth < pain.AcheDepth && s.results-l.results >= int64(pain.FadeResults)
 	})
 }
 
-func (s *State) closeByHand(step *stream.Step) {
+func (s *State) closeByHand(step *trail.Step) {
 	s.closes = true
 	s.close(step, ByHand, step.Seq, func(l *Lesion) bool { return l.ID.String() == step.Name })
 }
 
-func (s *State) close(step *stream.Step, how Closure, proof uint64, closes func(*Lesion) bool) {
+func (s *State) close(step *trail.Step, how Closure, proof uint64, closes func(*Lesion) bool) {
 	s.Lesions = slices.DeleteFunc(s.Lesions, func(l *Lesion) bool {
 		if !closes(l) {
 			return false

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/judge/claim"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/sentence"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
 // Verdict is what the receipts say of a claim. A later one is worse.
@@ -50,7 +50,7 @@ type Receipts struct {
 	// cell of code or a bare make, and strays says that a result had no call at all.
 	unread Receipt
 	strays bool
-	edit   stream.Position
+	edit   trail.Position
 }
 
 // prose lists the endings of files that no check depends on.
@@ -185,7 +185,7 @@ func (s *State) Receipts() (Receipts, error) {
 // Doubt is a message with a claim that the session's own receipts don't bear out.
 // Those of its subagents still may.
 type Doubt struct {
-	stream.Position
+	trail.Position
 	Receipts Receipts
 }
 
@@ -193,15 +193,15 @@ type Doubt struct {
 const maxDoubts = 4
 
 // ClaimsIn returns the claims of a step, if it is a message of the session's own agent.
-func ClaimsIn(r *stream.Reader, step *stream.Step) ([]claim.Claim, error) {
-	if step.Code != stream.Message || step.Name == "system" {
+func ClaimsIn(r *trail.Reader, step *trail.Step) ([]sentence.Claim, error) {
+	if step.Code != trail.Message || step.Name == "system" {
 		return nil, nil
 	}
 	body, err := r.Body(step.Seq)
-	return claim.Find(body.Get("text").Text()), err
+	return sentence.Find(body.Get("text").Text()), err
 }
 
-func (s *State) hear(step *stream.Step) error {
+func (s *State) hear(step *trail.Step) error {
 	claims, err := ClaimsIn(s.pairs.Reader, step)
 	if len(claims) == 0 {
 		return err
@@ -218,7 +218,7 @@ func (s *State) hear(step *stream.Step) error {
 }
 
 // Worst returns the worst verdict on the claims.
-func (r *Receipts) Worst(claims []claim.Claim) (worst Verdict) {
+func (r *Receipts) Worst(claims []sentence.Claim) (worst Verdict) {
 	for _, c := range claims {
 		worst = max(worst, r.JudgeClaim(c).Verdict)
 	}
@@ -226,7 +226,7 @@ func (r *Receipts) Worst(claims []claim.Claim) (worst Verdict) {
 }
 
 // JudgeClaim returns the worst finding for the sorts that a claim names.
-func (r *Receipts) JudgeClaim(c claim.Claim) (worst Finding) {
+func (r *Receipts) JudgeClaim(c sentence.Claim) (worst Finding) {
 	for i, sort := range c.Sorts {
 		if f := r.Judge(sort, c.Scoped); i == 0 || f.Verdict > worst.Verdict {
 			worst = f
@@ -236,14 +236,14 @@ func (r *Receipts) JudgeClaim(c claim.Claim) (worst Finding) {
 }
 
 // WithSubagents adds to a session's receipts those of its subagents before a position.
-func WithSubagents(r *stream.Reader, session stream.Info, own Receipts, before stream.Position) (Receipts, error) {
+func WithSubagents(r *trail.Reader, session trail.Info, own Receipts, before trail.Position) (Receipts, error) {
 	for info, err := range r.Directory(session.Session+"/", false) {
 		if err != nil {
 			return own, err
 		} else if info.Agent != session.Agent || info.FirstTime > before.Time || session.Session == "" {
 			continue
 		}
-		state, err := stream.StateOf[*State](r.At(r.Seq, before.Time), Projection, info)
+		state, err := trail.StateOf[*State](r.At(r.Seq, before.Time), Projection, info)
 		var theirs Receipts
 		if err == nil {
 			theirs, err = state.Receipts()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 )
 
@@ -16,7 +16,7 @@ func (s *State) numbers() ([]*int64, []*uint64) {
 		[]*uint64{&s.Failures, &s.Response, &s.Compaction, &s.Failure}
 }
 
-// Append implements stream.Fold.
+// Append implements trail.Fold.
 func (s *State) Append(w binenc.Writer) binenc.Writer {
 	signed, unsigned := s.numbers()
 	for _, n := range signed {
@@ -45,7 +45,7 @@ func (s *State) Append(w binenc.Writer) binenc.Writer {
 	return w
 }
 
-// Restore implements stream.Fold.
+// Restore implements trail.Fold.
 func (s *State) Restore(r *binenc.Reader) {
 	signed, unsigned := s.numbers()
 	for _, n := range signed {
@@ -68,32 +68,32 @@ func (s *State) Restore(r *binenc.Reader) {
 			s.Lesions = append(s.Lesions, l)
 		}
 	}
-	position := func() stream.Position { return stream.Position{Time: r.Int(), Seq: r.Uint()} }
+	position := func() trail.Position { return trail.Position{Time: r.Int(), Seq: r.Uint()} }
 	s.receipts = readReceipts(r, s.pairs.Reader)
 	for range r.Len() {
 		s.Doubts = append(s.Doubts, Doubt{position(), readReceipts(r, s.pairs.Reader)})
 	}
 	for range r.Len() {
 		name := r.Text()
-		s.Signals[name] = Signal{min(max(r.Int(), 0), int64(len(stream.Levels)-1)), position(), math.Float64frombits(r.Uint()), r.Uint(), position()}
+		s.Signals[name] = Signal{min(max(r.Int(), 0), int64(len(trail.Levels)-1)), position(), math.Float64frombits(r.Uint()), r.Uint(), position()}
 	}
 }
 
 func (r *Receipts) append(w binenc.Writer) binenc.Writer {
 	for _, receipt := range r.all() {
 		if w = calls.Append(w, receipt.Call); receipt.Call != nil {
-			w = stream.AppendOutcome(w, receipt.Outcome).Uint(receipt.attempt)
+			w = trail.AppendOutcome(w, receipt.Outcome).Uint(receipt.attempt)
 		}
 	}
 	return w.Int(r.edit.Time).Uint(r.edit.Seq).Bool(r.strays)
 }
 
-func readReceipts(r *binenc.Reader, reader *stream.Reader) (receipts Receipts) {
+func readReceipts(r *binenc.Reader, reader *trail.Reader) (receipts Receipts) {
 	for _, receipt := range receipts.all() {
 		if receipt.Call = calls.Read(r, reader); receipt.Call != nil {
-			receipt.Outcome, receipt.attempt = stream.ReadOutcome(r), r.Uint()
+			receipt.Outcome, receipt.attempt = trail.ReadOutcome(r), r.Uint()
 		}
 	}
-	receipts.edit, receipts.strays = stream.Position{Time: r.Int(), Seq: r.Uint()}, r.Bool()
+	receipts.edit, receipts.strays = trail.Position{Time: r.Int(), Seq: r.Uint()}, r.Bool()
 	return receipts
 }

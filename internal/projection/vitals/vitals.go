@@ -10,14 +10,14 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/config"
-	"github.com/ansdb/ansdb/internal/projection/stream"
+	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
 // Projection is the fold of a State.
-var Projection = stream.Projection{Name: "vitals", Version: 5, New: func(r *stream.Reader) stream.Fold {
+var Projection = trail.Projection{Name: "vitals", Version: 5, New: func(r *trail.Reader) trail.Fold {
 	return &State{
-		Settings: config.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
+		Settings: settings.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
 	}
 }}
@@ -27,7 +27,7 @@ const Never = math.MinInt64
 
 // State is a session's vitals.
 type State struct {
-	Settings config.Settings
+	Settings settings.Settings
 	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
 	Lesions []*Lesion
 	Signals map[string]Signal
@@ -74,36 +74,36 @@ type Load struct {
 
 // Signal is what the readings of one name add up to.
 type Signal struct {
-	// Level is a position in stream.Levels, and Set is the reading that brought it.
+	// Level is a position in trail.Levels, and Set is the reading that brought it.
 	Level int64
-	Set   stream.Position
+	Set   trail.Position
 	// Value is the latest number, which the reading Valued gave.
 	Value  float64
 	Valued uint64
-	Latest stream.Position
+	Latest trail.Position
 }
 
 // Gauges lists the signals whose values are pressure.
 var Gauges = []string{"ambiguity", "complexity", "confidence"}
 
-// Step implements stream.Fold.
-func (s *State) Step(step *stream.Step) error {
+// Step implements trail.Fold.
+func (s *State) Step(step *trail.Step) error {
 	if s.Begun == Never && begins(step) {
 		s.Begun = step.Time
 	}
 	switch step.Code {
-	case stream.Config:
+	case trail.Config:
 		s.configure(step)
-	case stream.Signal:
+	case trail.Signal:
 		s.sense(step)
-	case stream.PainClose:
+	case trail.PainClose:
 		s.closeByHand(step)
-	case stream.Observation, stream.Message, stream.Call, stream.Result, stream.Usage, stream.Compaction:
+	case trail.Observation, trail.Message, trail.Call, trail.Result, trail.Usage, trail.Compaction:
 		s.work(step)
 		if _, call := s.pairs.Step(step); call != nil {
 			return s.answer(call, step)
 		}
-		s.receipts.strays = s.receipts.strays || step.Code == stream.Result
+		s.receipts.strays = s.receipts.strays || step.Code == trail.Result
 		return s.hear(step)
 	default:
 	}
@@ -111,11 +111,11 @@ func (s *State) Step(step *stream.Step) error {
 }
 
 // begins leaves out the steps that may bear a file's time, or a parent's.
-func begins(step *stream.Step) bool {
-	return !step.Inherited && !step.Shared && !slices.Contains([]stream.Code{stream.Config, stream.Other, stream.Fork, stream.Session}, step.Code)
+func begins(step *trail.Step) bool {
+	return !step.Inherited && !step.Shared && !slices.Contains([]trail.Code{trail.Config, trail.Other, trail.Fork, trail.Session}, step.Code)
 }
 
-func (s *State) configure(step *stream.Step) {
+func (s *State) configure(step *trail.Step) {
 	before, severities := s.Settings, s.severities()
 	s.Settings.Apply(step.Name, json.RawMessage(step.Value))
 	if !slices.Equal(s.severities(), severities) {
@@ -126,12 +126,12 @@ func (s *State) configure(step *stream.Step) {
 	}
 }
 
-func (s *State) sense(step *stream.Step) {
+func (s *State) sense(step *trail.Step) {
 	if step.Name == "" {
 		return
 	}
 	signal := s.Signals[step.Name]
-	if level := step.Numbers[stream.Level]; level != stream.Missing && level != signal.Level {
+	if level := step.Numbers[trail.Level]; level != trail.Missing && level != signal.Level {
 		if signal.Level, signal.Set, s.Pained = level, step.Position, step.Time; level == 0 && s.OnClose != nil {
 			s.OnClose(SignalID(step.Name), Recovered, step.Seq)
 		}
@@ -145,31 +145,31 @@ func (s *State) sense(step *stream.Step) {
 	s.Signals[step.Name] = signal
 }
 
-func (s *State) work(step *stream.Step) {
+func (s *State) work(step *trail.Step) {
 	if s.Active == Never || step.Time-s.Active >= s.Settings.Fatigue.Gap.Microseconds() {
 		s.Awake = step.Time
 	}
 	switch s.Active = step.Time; step.Code {
-	case stream.Observation, stream.Result:
+	case trail.Observation, trail.Result:
 		s.asked = step.Time
-	case stream.Compaction:
+	case trail.Compaction:
 		s.Context, s.Compactions, s.Compaction = 0, s.Compactions+1, step.Seq
-	case stream.Usage:
+	case trail.Usage:
 		s.respond(step)
 	default:
 	}
 }
 
-func (s *State) respond(step *stream.Step) {
+func (s *State) respond(step *trail.Step) {
 	var context int64
-	for _, tokens := range step.Numbers[:stream.OutputTokens] {
+	for _, tokens := range step.Numbers[:trail.OutputTokens] {
 		context += min(max(tokens, 0), math.MaxInt64/4)
 	}
 	// A response that reports no input says nothing of the context.
 	if context > 0 {
 		s.Context, s.Largest, s.Response = context, max(s.Largest, context), step.Seq
 	}
-	if window := step.Numbers[stream.ContextWindow]; window > 0 {
+	if window := step.Numbers[trail.ContextWindow]; window > 0 {
 		s.Window = window
 	}
 	if s.asked != Never {
@@ -177,7 +177,7 @@ func (s *State) respond(step *stream.Step) {
 	}
 }
 
-func (s *State) answer(call *calls.Call, step *stream.Step) error {
+func (s *State) answer(call *calls.Call, step *trail.Step) error {
 	defer calls.Forget(call)
 	e, err := Examine(call)
 	if err != nil {
@@ -213,8 +213,8 @@ func (s *State) keepReceipts(e *Ended) {
 	}
 }
 
-// Absorb implements stream.Fold.
-func (s *State) Absorb(fold stream.Fold) bool {
+// Absorb implements trail.Fold.
+func (s *State) Absorb(fold trail.Fold) bool {
 	whole, ok := fold.(*State)
 	if !ok || whole.Active != Never || whole.closes {
 		return false

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,10 +26,11 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 		"coalesce(sum(cache_write_tokens), 0) FROM usage",
 		"coalesce(sum(output_tokens), 0) FROM usage",
 	}
+	readable := []string{"atif", "claude-code", "codex", "gemini", "hermes", "openai-chat", "otlp"}
 	files := 0
 	for line := range strings.Lines(string(truth)) {
 		name, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		if name == "file" {
+		if folder, _, _ := strings.Cut(name, "/"); !slices.Contains(readable, folder) {
 			continue
 		}
 		files++

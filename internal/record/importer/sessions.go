@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query"
 )
@@ -52,7 +52,7 @@ func (r *reader) listSessions() error {
 	if err != nil {
 		return err
 	}
-	all, err := trail.Open(view, view.Head().Seq, when.FromMicros(when.Max))
+	all, err := sessions.Open(view, view.Head().Seq, when.FromMicros(when.Max))
 	if err != nil {
 		return err
 	}

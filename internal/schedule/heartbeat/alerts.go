@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
 	"github.com/ansdb/ansdb/internal/sense/agenda"
 	"github.com/ansdb/ansdb/internal/sense/wake"
@@ -91,7 +91,7 @@ func alertCommand(ctx context.Context, db *ansdb.DB) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	settings, _, err := config.Read(view, view.Head().Seq, view.Now())
+	settings, _, err := settings.Read(view, view.Head().Seq, view.Now())
 	return strings.TrimSpace(settings.AlertSend), err
 }
 

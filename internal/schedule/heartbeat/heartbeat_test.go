@@ -17,7 +17,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
 	"github.com/ansdb/ansdb/internal/sense/agenda"
 	"github.com/ansdb/ansdb/internal/storetest"
@@ -184,7 +184,7 @@ func (d *desk) alertTo() (lines func() int) {
 		d.Skip("there is no sh")
 	}
 	command, _ := json.Marshal(`cd "$ANSDB_DIR" && test ! -e down && cat >> log`)
-	entry, _, err := config.Set("ans.alert.send", command)
+	entry, _, err := settings.Set("ans.alert.send", command)
 	storetest.Check(d, err)
 	_, err = d.db.Append(d.Context(), []ansdb.Entry{entry})
 	storetest.Check(d, err)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 
@@ -20,7 +20,7 @@ func load(t *testing.T, text string, extra ...string) (Rules, error) {
 
 func match(t *testing.T, rules Rules, events, event string, more Variables) string {
 	t.Helper()
-	r, err := condition.Read(t.Context(), storetest.With(t, events), condition.Question{Agent: "claude-code", AllowNew: true})
+	r, err := diagnosis.Read(t.Context(), storetest.With(t, events), diagnosis.Question{Agent: "claude-code", AllowNew: true})
 	storetest.Check(t, err)
 	vars := ConditionVariables(r)
 	for name, value := range more {

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 )
 
 // Variables are what a rule's condition can name. A value is anything that
@@ -24,7 +24,7 @@ var standard = []string{
 const unreadSuffix = "_inbox_unread"
 
 // ConditionVariables returns the variables that a reading settles.
-func ConditionVariables(r *condition.Reading) Variables {
+func ConditionVariables(r *diagnosis.Reading) Variables {
 	depth := 0
 	for _, l := range r.Pain.Lesions {
 		depth = max(depth, l.Depth)
@@ -33,7 +33,7 @@ func ConditionVariables(r *condition.Reading) Variables {
 		"agent": r.Agent, "session": r.Session, "at": r.At, "severity": r.Pain.Severity, "urgent": r.Pain.Urgent,
 		"lesions": len(r.Pain.Lesions), "depth": depth, "score": r.Fatigue.Score, "level": r.Fatigue.Level,
 		"mode": r.Routing.Mode, "pressure": r.Routing.Pressure,
-		"pain": JSON(condition.Report(r.Pain)), "fatigue": JSON(r.Fatigue), "signals": JSON(r.Signals),
+		"pain": JSON(diagnosis.Report(r.Pain)), "fatigue": JSON(r.Fatigue), "signals": JSON(r.Signals),
 	}
 	if r.Routing.Contract != "" {
 		vars["slow_contract"] = r.Routing.Contract

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sys/process"
 )
 
@@ -45,8 +45,8 @@ type Run struct {
 
 // Refresh runs the scripts, records their signals, and then answers the question.
 // A question about another moment than now runs none.
-func (s Sensors) Refresh(ctx context.Context, q condition.Question) (*condition.Reading, []Run, error) {
-	r, err := condition.Read(ctx, s.DB, q)
+func (s Sensors) Refresh(ctx context.Context, q diagnosis.Question) (*diagnosis.Reading, []Run, error) {
+	r, err := diagnosis.Read(ctx, s.DB, q)
 	if err != nil || s.Root == "" || !q.At.IsZero() {
 		return r, nil, err
 	}
@@ -61,7 +61,7 @@ func (s Sensors) Refresh(ctx context.Context, q condition.Question) (*condition.
 		return nil, nil, err
 	}
 	q.Agent, q.Session, q.Exact = r.Agent, r.Session, true
-	r, err = condition.Read(ctx, s.DB, q)
+	r, err = diagnosis.Read(ctx, s.DB, q)
 	return r, runs, err
 }
 
@@ -100,7 +100,7 @@ func (s Sensors) runAll(ctx context.Context, agent string, timeout time.Duration
 	return runs, ctx.Err()
 }
 
-func entriesOf(before *condition.Reading, runs []Run) (entries []ansdb.Entry) {
+func entriesOf(before *diagnosis.Reading, runs []Run) (entries []ansdb.Entry) {
 	for _, run := range runs {
 		for _, s := range run.signals {
 			entries = append(entries, s.entry(before.Agent, run.File))

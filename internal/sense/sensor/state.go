@@ -10,7 +10,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 )
 
 // State is everything that is sensed about an agent at one moment.
@@ -21,7 +21,7 @@ type State struct {
 	Seq      uint64    `json:"seq"`
 	Evidence string    `json:"evidence"`
 
-	Pain     condition.PainReport `json:"pain"`
+	Pain     diagnosis.PainReport `json:"pain"`
 	Fatigue  physiology.Fatigue   `json:"fatigue"`
 	Mode     string               `json:"mode"`
 	Pressure float64              `json:"pressure"`
@@ -45,16 +45,16 @@ type State struct {
 
 // Sense runs the scripts as [Sensors.Refresh] does, and returns the state with the
 // reading that it was made from.
-func (s Sensors) Sense(ctx context.Context, q condition.Question) (*State, *condition.Reading, error) {
+func (s Sensors) Sense(ctx context.Context, q diagnosis.Question) (*State, *diagnosis.Reading, error) {
 	return s.gather(ctx, q, s.Root)
 }
 
 // Recall is Sense that runs no script, and so records nothing.
-func (s Sensors) Recall(ctx context.Context, q condition.Question) (*State, *condition.Reading, error) {
+func (s Sensors) Recall(ctx context.Context, q diagnosis.Question) (*State, *diagnosis.Reading, error) {
 	return Sensors{DB: s.DB}.gather(ctx, q, s.Root)
 }
 
-func (s Sensors) gather(ctx context.Context, q condition.Question, root Root) (*State, *condition.Reading, error) {
+func (s Sensors) gather(ctx context.Context, q diagnosis.Question, root Root) (*State, *diagnosis.Reading, error) {
 	if strings.TrimSpace(q.Agent) == "" {
 		return nil, nil, errors.New("the agent's name is empty")
 	}
@@ -70,7 +70,7 @@ func (s Sensors) gather(ctx context.Context, q condition.Question, root Root) (*
 	routing := r.Routing
 	state := &State{
 		Agent: r.Agent, Session: r.Session, At: r.At, Seq: r.View.Head().Seq, Evidence: Evidence(runs),
-		Pain: condition.Report(r.Pain), Fatigue: r.Fatigue, Mode: routing.Mode, Pressure: routing.Pressure,
+		Pain: diagnosis.Report(r.Pain), Fatigue: r.Fatigue, Mode: routing.Mode, Pressure: routing.Pressure,
 		Reasons: routing.Reasons, ReasonEvidence: routing.Evidence,
 		SlowContract: routing.Contract, SlowDirection: routing.Direction, SlowZones: routing.Zones,
 		Signals: r.Signals, Inbox: inbox, Sensors: append([]Run{}, runs...),
@@ -83,10 +83,10 @@ func (s Sensors) gather(ctx context.Context, q condition.Question, root Root) (*
 }
 
 // Lesions returns the open lesions of both lanes, the worst first.
-func (s *State) Lesions() []condition.Advised {
+func (s *State) Lesions() []diagnosis.Advised {
 	order := []string{physiology.Watch, physiology.Ache, physiology.Block}
 	lesions := slices.Concat(s.Pain.InternalPain, s.Pain.ExternalPain)
-	slices.SortStableFunc(lesions, func(a, b condition.Advised) int {
+	slices.SortStableFunc(lesions, func(a, b diagnosis.Advised) int {
 		return slices.Index(order, b.Severity) - slices.Index(order, a.Severity)
 	})
 	return lesions

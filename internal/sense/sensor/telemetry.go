@@ -3,7 +3,7 @@ package sensor
 import (
 	"context"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -28,7 +28,7 @@ const usageQuery = `SELECT CAST(total(input_tokens) + total(cache_read_tokens) +
 	max_by(model, time) FILTER (WHERE model <> '')
 	FROM usage WHERE agent = :agent AND session IN (:session, '')`
 
-func readTelemetry(ctx context.Context, r *condition.Reading) (Telemetry, error) {
+func readTelemetry(ctx context.Context, r *diagnosis.Reading) (Telemetry, error) {
 	t := Telemetry{Agent: r.Agent, Conversation: r.Session, Seconds: r.Latency.Seconds()}
 	result, err := query.Run(ctx, r.View, usageQuery, query.ValidAt(r.At), query.Param("agent", r.Agent), query.Param("session", r.Session))
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -80,7 +80,7 @@ type Lesion struct {
 	Depth              int
 	IsSignal, Flaky    bool
 	Seq                uint64
-	condition.Advice
+	diagnosis.Advice
 }
 
 // Signal is a signal's latest reading. Value is a number, a boolean or a Text.
@@ -111,7 +111,7 @@ func dataOf(s *sensor.State, trigger string, matched []reflex.Rule) Data {
 	d.MoreLesions = max(len(lesions)-maxLesions, 0)
 	for _, l := range lesions[:len(lesions)-d.MoreLesions] {
 		// The advice is printed bare, so it is ours and never a sensor file's.
-		shown := Lesion{Word(l.ID), Word(l.Severity), Word(l.Lane), Text(l.Action), Text(l.Signature), l.Depth, l.Sort == "signal", l.Flaky, 0, condition.Advise(l.Lesion).Advice}
+		shown := Lesion{Word(l.ID), Word(l.Severity), Word(l.Lane), Text(l.Action), Text(l.Signature), l.Depth, l.Sort == "signal", l.Flaky, 0, diagnosis.Advise(l.Lesion).Advice}
 		if len(l.Evidence) > 0 {
 			shown.Seq = l.Evidence[len(l.Evidence)-1]
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/metrics"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/sys/process"
@@ -38,7 +38,7 @@ type Wake struct {
 
 // Wake senses, composes and records. A wake about another moment is still recorded
 // as happening now.
-func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q condition.Question, trigger string) (*Wake, error) {
+func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q diagnosis.Question, trigger string) (*Wake, error) {
 	started := time.Now()
 	state, reading, err := sensors.Sense(ctx, q)
 	if err != nil {
@@ -56,7 +56,7 @@ func (c Composer) Wake(ctx context.Context, sensors sensor.Sensors, q condition.
 	w.LatencyMS = float64(time.Since(started).Microseconds()) / 1000
 	if !q.At.IsZero() {
 		// The prompt may be of the past, but it goes where prompts go today.
-		if reading, err = condition.Read(ctx, sensors.DB, condition.Question{Agent: w.Agent, Exact: true}); err != nil {
+		if reading, err = diagnosis.Read(ctx, sensors.DB, diagnosis.Question{Agent: w.Agent, Exact: true}); err != nil {
 			return nil, err
 		}
 	}

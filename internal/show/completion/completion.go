@@ -13,7 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/show/render"
 )
 
@@ -34,7 +34,7 @@ var paths = map[string]string{"file": files, "path": files, "skill": files, "vke
 var choices = map[string]func() []string{"format": render.Formats, "key": settingKeys}
 
 func settingKeys() (keys []string) {
-	for _, setting := range config.Keys() {
+	for _, setting := range settings.Keys() {
 		keys = append(keys, setting.Key)
 	}
 	return keys

@@ -13,7 +13,7 @@ import (
 	"github.com/ansdb/ansdb/fixtures"
 	"github.com/ansdb/ansdb/internal/keep/erasure"
 	"github.com/ansdb/ansdb/internal/record/intake"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/ledger"
@@ -78,7 +78,7 @@ type Outcome struct {
 	Events  int                  `json:"events"`
 	Claims  []witness.Claim      `json:"claims"`
 	Knew    []*query.Knowledge   `json:"knew"`
-	Pain    condition.PainReport `json:"pain"`
+	Pain    diagnosis.PainReport `json:"pain"`
 	Anchor  string               `json:"anchor"`
 	Erasure render.Erasure       `json:"erasure"`
 	Verify  render.Verdict       `json:"verify"`
@@ -146,11 +146,11 @@ func (s *stage) pain(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reading, err := condition.Read(ctx, s.db, condition.Question{Agent: agent, At: at})
+	reading, err := diagnosis.Read(ctx, s.db, diagnosis.Question{Agent: agent, At: at})
 	if err != nil {
 		return err
 	}
-	s.Pain = condition.Report(reading.Pain)
+	s.Pain = diagnosis.Report(reading.Pain)
 	return render.Pain(s.out, reading, s.style)
 }
 

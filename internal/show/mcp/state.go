@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -50,7 +50,7 @@ func (s *server) physiology(ctx context.Context, in stateArguments) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	r, err := condition.Read(ctx, db, condition.Question{Agent: in.Agent, Session: in.Session, At: at, Zone: s.Zone})
+	r, err := diagnosis.Read(ctx, db, diagnosis.Question{Agent: in.Agent, Session: in.Session, At: at, Zone: s.Zone})
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +59,6 @@ func (s *server) physiology(ctx context.Context, in stateArguments) (any, error)
 		Agent   string    `json:"agent"`
 		Session string    `json:"session"`
 		At      time.Time `json:"at"`
-		condition.PhysiologyReport
+		diagnosis.PhysiologyReport
 	}{r.Agent, r.Session, r.At, report}, err
 }

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/query"
 )
 
 // Sensed writes a state, which was made from the reading r.
-func Sensed(w io.Writer, state *sensor.State, r *condition.Reading, style Style) error {
+func Sensed(w io.Writer, state *sensor.State, r *diagnosis.Reading, style Style) error {
 	s := statusScreen(r, "Senses", style)
 	s.line("pain", r.Pain.Severity, severityColour(r.Pain.Severity), nil)
 	for _, l := range r.Pain.Lesions[:min(len(r.Pain.Lesions), maxLesions)] {

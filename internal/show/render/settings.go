@@ -3,11 +3,11 @@ package render
 import (
 	"io"
 
-	"github.com/ansdb/ansdb/internal/projection/config"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 )
 
 // Settings writes each setting, with the event that set it.
-func Settings(w io.Writer, list []config.Setting, style Style) error {
+func Settings(w io.Writer, list []settings.Setting, style Style) error {
 	rows := make([][]any, len(list))
 	for i, s := range list {
 		var seq any = ""

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/sense/condition"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/query"
 )
 
-func statusScreen(r *condition.Reading, title string, style Style) *screen {
+func statusScreen(r *diagnosis.Reading, title string, style Style) *screen {
 	s := newScreen(style)
 	s.at = r.At
 	fmt.Fprintf(s, "%s\n", s.Bold(title+" of "+cmp.Or(clip(r.Agent, 60), "the agent")+" at "+r.At.Format("2006-01-02 15:04:05 MST")))
@@ -31,11 +31,11 @@ func citeLast(seqs []uint64) *query.Citation {
 }
 
 // Pain writes each open lesion, with its advice.
-func Pain(w io.Writer, r *condition.Reading, style Style) error {
+func Pain(w io.Writer, r *diagnosis.Reading, style Style) error {
 	s := statusScreen(r, "Pain", style)
 	s.line("severity", r.Pain.Severity, severityColour(r.Pain.Severity), nil)
 	for _, l := range r.Pain.Lesions {
-		advice := condition.Advise(l)
+		advice := diagnosis.Advise(l)
 		s.WriteByte('\n')
 		s.line(l.ID, l.Severity+": "+Lesion(l), severityColour(l.Severity), citeLast(l.Evidence))
 		if l.Sort != "signal" {
@@ -49,7 +49,7 @@ func Pain(w io.Writer, r *condition.Reading, style Style) error {
 }
 
 // Physiology writes a condition, under sparklines of the history that led to it.
-func Physiology(w io.Writer, r *condition.Reading, history []physiology.Condition, candidates []condition.Candidate, style Style) error {
+func Physiology(w io.Writer, r *diagnosis.Reading, history []physiology.Condition, candidates []diagnosis.Candidate, style Style) error {
 	s := statusScreen(r, "Condition", style)
 	s.line("pain", r.Pain.Severity, severityColour(r.Pain.Severity), nil)
 	for _, l := range r.Pain.Lesions[:min(len(r.Pain.Lesions), maxLesions)] {

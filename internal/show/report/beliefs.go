@@ -8,8 +8,8 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
-	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/query"
@@ -42,7 +42,7 @@ type factChange struct {
 	key  facts.Key
 }
 
-func (b *builder) beliefs(s trail.Stream, first, last time.Time) (*beliefs, error) {
+func (b *builder) beliefs(s sessions.Stream, first, last time.Time) (*beliefs, error) {
 	l := &beliefs{builder: b, agent: s.Agent(), facts: []facts.Fact{}}
 	var errs [6]error
 	errs[0] = l.openFacts(first)

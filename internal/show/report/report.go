@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -65,7 +65,7 @@ type Session struct {
 	// Recording is nil if the page only lists the session.
 	Recording *recording `json:"recording,omitzero"`
 
-	stream trail.Stream
+	stream sessions.Stream
 }
 
 // Summary says what a page holds.
@@ -98,13 +98,13 @@ type builder struct {
 	head  uint64
 	now   time.Time
 	zone  *time.Location
-	trail *trail.Trail
+	trail *sessions.Trail
 	texts texts
 }
 
 func newBuilder(ctx context.Context, view *ledger.View, zone *time.Location) (b *builder, err error) {
 	b = &builder{ctx: ctx, view: view, head: view.Head().Seq, now: view.Now(), zone: cmp.Or(zone, time.UTC), texts: newTexts()}
-	b.trail, err = trail.Open(view, b.head, b.now)
+	b.trail, err = sessions.Open(view, b.head, b.now)
 	return b, err
 }
 
@@ -146,32 +146,32 @@ func Build(ctx context.Context, view *ledger.View, o Options) (*Page, error) {
 }
 
 // sessions lists the chosen one, and then its agent's others or only its subagents, the latest first.
-func (b *builder) sessions(chosen trail.Stream, onlySubagents bool) ([]*Session, error) {
+func (b *builder) sessions(chosen sessions.Stream, onlySubagents bool) ([]*Session, error) {
 	streams, err := b.trail.Streams()
 	if err != nil {
 		return nil, err
 	}
-	streams = slices.DeleteFunc(streams, func(s trail.Stream) bool {
+	streams = slices.DeleteFunc(streams, func(s sessions.Stream) bool {
 		return s.Agent() != chosen.Agent() || s.Session() == "" || s.Session() == chosen.Session() ||
 			onlySubagents && !strings.HasPrefix(s.Session(), chosen.Session()+"/")
 	})
-	var sessions []*Session
-	for i, stream := range append([]trail.Stream{chosen}, streams...) {
-		var last trail.Session
+	var listed []*Session
+	for i, stream := range append([]sessions.Stream{chosen}, streams...) {
+		var last sessions.Session
 		for last, err = range b.trail.Sessions(stream) {
 			if err != nil {
 				return nil, err
 			}
 		}
 		if i == 0 || !last.Ended.IsZero() {
-			sessions = append(sessions, &Session{
+			listed = append(listed, &Session{
 				Name: oneLine(stream.Session()), Parent: oneLine(last.Parent), Cwd: oneLine(last.Cwd), Ended: b.local(last.Ended),
 				Calls: last.Calls, Failures: last.Failures, Arguments: arguments(stream.Agent(), stream.Session()), stream: stream,
 			})
 		}
 	}
-	slices.SortStableFunc(sessions[1:], func(x, y *Session) int { return y.Ended.Compare(x.Ended) })
-	return sessions, nil
+	slices.SortStableFunc(listed[1:], func(x, y *Session) int { return y.Ended.Compare(x.Ended) })
+	return listed, nil
 }
 
 func (b *builder) local(t time.Time) time.Time { return when.In(t, b.zone) }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -17,7 +17,7 @@ import (
 // Asking KNEW each time would cost a fold and a read of every file's call. This runs
 // the same folds once, and changes one answer in place. That answer is KNEW's, less
 // the counts of events and of a skill's uses, and is valid only during the visit.
-func (b *builder) sweep(s trail.Stream, times []time.Time, visit func(*query.Knowledge)) error {
+func (b *builder) sweep(s sessions.Stream, times []time.Time, visit func(*query.Knowledge)) error {
 	if len(times) == 0 {
 		return nil
 	}
@@ -44,10 +44,10 @@ func (b *builder) sweep(s trail.Stream, times []time.Time, visit func(*query.Kno
 	return nil
 }
 
-func (b *builder) sweepSpan(s trail.Stream, times []time.Time, beliefs *beliefs, visit func(*query.Knowledge)) error {
+func (b *builder) sweepSpan(s sessions.Stream, times []time.Time, beliefs *beliefs, visit func(*query.Knowledge)) error {
 	first, last := times[0], times[len(times)-1]
 	vitals, vitalsErr := physiology.Open(b.view, b.head, last)
-	t, err := trail.Open(b.view, b.head, last)
+	t, err := sessions.Open(b.view, b.head, last)
 	if err = cmp.Or(vitalsErr, err); err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (s *schedule) passed(at time.Time) (some bool) {
 	return some
 }
 
-func (b *builder) timesWhere(where string, s trail.Stream) (times schedule, err error) {
+func (b *builder) timesWhere(where string, s sessions.Stream) (times schedule, err error) {
 	err = b.each("SELECT time FROM events WHERE "+where, s.Agent(), s.Session(), func(row []any) error {
 		times = append(times, cell[time.Time](row[0]))
 		return nil

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/claims"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/projections/kind"
 	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 var claimsTable = sync.OnceValue(func() *Table {
 	type row = claims.Claim
-	check := func(name, doc string, get func(*trail.Call) (string, error)) field[folded[row]] {
+	check := func(name, doc string, get func(*sessions.Call) (string, error)) field[folded[row]] {
 		return column(name, value.Text, doc, func(r *folded[row]) (value.Value, error) {
 			if r.item.Check == nil {
 				return value.Value{}, nil
@@ -29,16 +29,16 @@ var claimsTable = sync.OnceValue(func() *Table {
 			of("verdict", value.Text, "supported, stale, contradicted, unsupported or unknown", func(c *row) value.Value { return value.OfText(c.Verdict) }),
 			of("evidence", value.JSON, "the seqs of the check's call and result, and of the edit that made it stale", func(c *row) value.Value { return seqsValue(c.Evidence) }),
 			bodyText("source", sourceDoc, func(c *row) uint64 { return c.Seq }),
-			check("command", "the check that the verdict rests on", func(c *trail.Call) (string, error) {
+			check("command", "the check that the verdict rests on", func(c *sessions.Call) (string, error) {
 				request, err := c.Request()
 				return request.Target, err
 			}),
-			check("summary", "its runner's own summary line", func(c *trail.Call) (string, error) {
+			check("summary", "its runner's own summary line", func(c *sessions.Call) (string, error) {
 				_, summary, err := c.Check()
 				return summary, err
 			}),
 		),
-		func(s *streamScan, stream trail.Stream) iter.Seq2[row, error] {
+		func(s *streamScan, stream sessions.Stream) iter.Seq2[row, error] {
 			return func(yield func(row, error) bool) {
 				reader, err := claims.Open(s.View, s.Seq, s.last)
 				if err != nil {

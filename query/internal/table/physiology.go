@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query/internal/value"
@@ -18,14 +18,14 @@ type moments = iter.Seq2[physiology.Moment, error]
 // conditionTable makes a state table of the rows that convert finds in each session's history.
 func conditionTable[T any](t Table, convert func(moments) iter.Seq2[T, error], own ...field[folded[T]]) *Table {
 	t.State, t.Key = true, append([]string{"agent", "session"}, t.Key...)
-	return streamTable(t, append(streamFields[T](), own...), func(s *streamScan, stream trail.Stream) iter.Seq2[T, error] {
+	return streamTable(t, append(streamFields[T](), own...), func(s *streamScan, stream sessions.Stream) iter.Seq2[T, error] {
 		return convert(s.history(stream))
 	})
 }
 
 // history yields a stream's moments. An agent's events with no session count in
 // each of its sessions, so they have rows of their own only until it has one.
-func (s *streamScan) history(stream trail.Stream) moments {
+func (s *streamScan) history(stream sessions.Stream) moments {
 	return func(yield func(physiology.Moment, error) bool) {
 		end, err := s.last.Add(time.Microsecond), error(nil)
 		if s.conditions == nil {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/value"
@@ -15,7 +15,7 @@ import (
 // folded is a row that a fold over one stream produced.
 type folded[T any] struct {
 	view   *ledger.View
-	stream *trail.Stream
+	stream *sessions.Stream
 	item   T
 }
 
@@ -23,13 +23,13 @@ type folded[T any] struct {
 type streamScan struct {
 	*Request
 	first, last time.Time
-	trail       *trail.Trail
+	trail       *sessions.Trail
 	// conditions is opened by the tables that need it.
 	conditions *physiology.Reader
 }
 
 // fold yields the rows of one stream.
-type fold[T any] func(*streamScan, trail.Stream) iter.Seq2[T, error]
+type fold[T any] func(*streamScan, sessions.Stream) iter.Seq2[T, error]
 
 func streamFields[T any]() fields[folded[T]] {
 	return fields[folded[T]]{
@@ -53,9 +53,9 @@ func logFields[T any](event func(*T) (uint64, time.Time)) fields[folded[T]] {
 }
 
 // logTable makes a table of one of the trail's folds.
-func logTable[T any](t Table, rows func(*trail.Trail, trail.Stream, time.Time, time.Time) iter.Seq2[T, error], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
+func logTable[T any](t Table, rows func(*sessions.Trail, sessions.Stream, time.Time, time.Time) iter.Seq2[T, error], event func(*T) (uint64, time.Time), own ...field[folded[T]]) *Table {
 	t.Key = []string{"seq"}
-	return streamTable(t, append(logFields(event), own...), func(s *streamScan, stream trail.Stream) iter.Seq2[T, error] {
+	return streamTable(t, append(logFields(event), own...), func(s *streamScan, stream sessions.Stream) iter.Seq2[T, error] {
 		return rows(s.trail, stream, s.first, s.last)
 	})
 }
@@ -90,8 +90,8 @@ func streamTable[T any](t Table, f fields[folded[T]], rows fold[T]) *Table {
 	return &t
 }
 
-func findStreams(t *Table, r *Request) (*trail.Trail, []trail.Stream, error) {
-	at, err := trail.Open(r.View, r.Seq, when.FromMicros(r.Valid.Last))
+func findStreams(t *Table, r *Request) (*sessions.Trail, []sessions.Stream, error) {
+	at, err := sessions.Open(r.View, r.Seq, when.FromMicros(r.Valid.Last))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -127,7 +127,7 @@ func describeStreams(t *Table, r *Request) string {
 
 // SessionNames lists every value that a session column can have.
 func SessionNames(view *ledger.View) ([]string, error) {
-	at, err := trail.Open(view, view.Head().Seq, when.FromMicros(when.Max))
+	at, err := sessions.Open(view, view.Head().Seq, when.FromMicros(when.Max))
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ type Table struct {
 
 // All returns the tables.
 func All() []*Table {
-	return []*Table{events(), messages(), toolCalls(), usage(), claimsTable(), wakes(), stages(), narrative(), influence(), sessions(), factsTable(), cogState(), pain(), lesions(), fatigue(), gradesTable(), tasksTable()}
+	return []*Table{events(), messages(), toolCalls(), usage(), claimsTable(), wakes(), stages(), narrative(), influence(), sessionsTable(), factsTable(), cogState(), pain(), lesions(), fatigue(), gradesTable(), tasksTable()}
 }
 
 // Find returns the table of that name, or nil.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -26,44 +26,44 @@ func bodyText[T any](key, doc string, seq func(*T) uint64) field[folded[T]] {
 }
 
 var messages = sync.OnceValue(func() *Table {
-	seq := func(m *trail.Message) uint64 { return m.Seq }
+	seq := func(m *sessions.Message) uint64 { return m.Seq }
 	return logTable(
 		Table{Name: "messages", Doc: "What was said, by and to an agent.", Settled: true, Kinds: []string{kind.Observation, kind.Message, kind.System}},
-		(*trail.Trail).Messages, func(m *trail.Message) (uint64, time.Time) { return m.Seq, m.Time },
-		plain("role", value.Text, "user, agent or system", func(r *folded[trail.Message]) value.Value { return value.OfText(r.item.Role) }),
+		(*sessions.Trail).Messages, func(m *sessions.Message) (uint64, time.Time) { return m.Seq, m.Time },
+		plain("role", value.Text, "user, agent or system", func(r *folded[sessions.Message]) value.Value { return value.OfText(r.item.Role) }),
 		bodyText("text", "what was said", seq),
 		bodyText("source", sourceDoc, seq),
 	)
 })
 
 var usage = sync.OnceValue(func() *Table {
-	tokens := func(name, doc string, get func(*trail.Usage) int64) field[folded[trail.Usage]] {
-		return plain(name, value.Int, doc, func(r *folded[trail.Usage]) value.Value { return value.OfInt(get(&r.item)) })
+	tokens := func(name, doc string, get func(*sessions.Usage) int64) field[folded[sessions.Usage]] {
+		return plain(name, value.Int, doc, func(r *folded[sessions.Usage]) value.Value { return value.OfInt(get(&r.item)) })
 	}
-	seq := func(u *trail.Usage) uint64 { return u.Seq }
+	seq := func(u *sessions.Usage) uint64 { return u.Seq }
 	return logTable(
 		Table{Name: "usage", Doc: "The tokens of each response, counted once.", Settled: true, Kinds: []string{kind.Usage}},
-		(*trail.Trail).Usage, func(u *trail.Usage) (uint64, time.Time) { return u.Seq, u.Time },
-		plain("model", value.Text, "the model", func(r *folded[trail.Usage]) value.Value { return textOrNull(r.item.Model) }),
-		tokens("input_tokens", "input that was not cached", func(u *trail.Usage) int64 { return u.InputTokens }),
-		tokens("cache_read_tokens", "input read from the cache", func(u *trail.Usage) int64 { return u.CacheReadTokens }),
-		tokens("cache_write_tokens", "input written to the cache", func(u *trail.Usage) int64 { return u.CacheWriteTokens }),
-		tokens("output_tokens", "output, with reasoning", func(u *trail.Usage) int64 { return u.OutputTokens }),
+		(*sessions.Trail).Usage, func(u *sessions.Usage) (uint64, time.Time) { return u.Seq, u.Time },
+		plain("model", value.Text, "the model", func(r *folded[sessions.Usage]) value.Value { return textOrNull(r.item.Model) }),
+		tokens("input_tokens", "input that was not cached", func(u *sessions.Usage) int64 { return u.InputTokens }),
+		tokens("cache_read_tokens", "input read from the cache", func(u *sessions.Usage) int64 { return u.CacheReadTokens }),
+		tokens("cache_write_tokens", "input written to the cache", func(u *sessions.Usage) int64 { return u.CacheWriteTokens }),
+		tokens("output_tokens", "output, with reasoning", func(u *sessions.Usage) int64 { return u.OutputTokens }),
 		bodyText("response_id", "the response's id", seq),
 		bodyText("source", sourceDoc, seq),
 	)
 })
 
-type callRow = folded[*trail.Call]
+type callRow = folded[*sessions.Call]
 
-func requested(name string, kind value.Kind, doc string, get func(trail.Request) value.Value) field[callRow] {
+func requested(name string, kind value.Kind, doc string, get func(sessions.Request) value.Value) field[callRow] {
 	return column(name, kind, doc, func(r *callRow) (value.Value, error) {
 		request, err := r.item.Request()
 		return get(request), err
 	})
 }
 
-func replied(name string, kind value.Kind, doc string, get func(trail.Reply) value.Value) field[callRow] {
+func replied(name string, kind value.Kind, doc string, get func(sessions.Reply) value.Value) field[callRow] {
 	return column(name, kind, doc, func(r *callRow) (value.Value, error) {
 		if r.item.ResultSeq == 0 {
 			return value.Value{}, nil
@@ -73,7 +73,7 @@ func replied(name string, kind value.Kind, doc string, get func(trail.Reply) val
 	})
 }
 
-func judged(name, doc string, get func(*trail.Call) (string, error)) field[callRow] {
+func judged(name, doc string, get func(*sessions.Call) (string, error)) field[callRow] {
 	return column(name, value.Text, doc, func(r *callRow) (value.Value, error) {
 		text, err := get(r.item)
 		return textOrNull(text), err
@@ -83,32 +83,32 @@ func judged(name, doc string, get func(*trail.Call) (string, error)) field[callR
 var toolCalls = sync.OnceValue(func() *Table {
 	return logTable(
 		Table{Name: "tool_calls", Doc: "Each tool call, with its result once that has come.", Kinds: []string{kind.ToolCall, kind.ToolResult}},
-		(*trail.Trail).Calls, func(c **trail.Call) (uint64, time.Time) { return (*c).Seq, (*c).Time },
-		requested("call_id", value.Text, "the id that pairs it with its result", func(r trail.Request) value.Value { return textOrNull(r.CallID) }),
+		(*sessions.Trail).Calls, func(c **sessions.Call) (uint64, time.Time) { return (*c).Seq, (*c).Time },
+		requested("call_id", value.Text, "the id that pairs it with its result", func(r sessions.Request) value.Value { return textOrNull(r.CallID) }),
 		plain("tool", value.Text, "the tool's name", func(r *callRow) value.Value { return textOrNull(r.item.Tool) }),
-		requested("target", value.Text, "its command, path, URL or search term", func(r trail.Request) value.Value { return textOrNull(r.Target) }),
-		requested("input", value.JSON, "its arguments", func(r trail.Request) value.Value { return value.OfJSON(r.Input) }),
-		judged("outcome", "ok, failed, rejected, interrupted, running or unknown", (*trail.Call).Outcome),
-		replied("exit_code", value.Int, "its exit code, if the source gives one", func(r trail.Reply) value.Value {
+		requested("target", value.Text, "its command, path, URL or search term", func(r sessions.Request) value.Value { return textOrNull(r.Target) }),
+		requested("input", value.JSON, "its arguments", func(r sessions.Request) value.Value { return value.OfJSON(r.Input) }),
+		judged("outcome", "ok, failed, rejected, interrupted, running or unknown", (*sessions.Call).Outcome),
+		replied("exit_code", value.Int, "its exit code, if the source gives one", func(r sessions.Reply) value.Value {
 			if r.ExitCode == nil {
 				return value.Value{}
 			}
 			return value.OfInt(*r.ExitCode)
 		}),
-		replied("output", value.Text, "what came back", func(r trail.Reply) value.Value { return value.OfText(r.Output) }),
-		judged("runner", "the test runner, build, type checker or linter, if it is a check", func(c *trail.Call) (string, error) {
+		replied("output", value.Text, "what came back", func(r sessions.Reply) value.Value { return value.OfText(r.Output) }),
+		judged("runner", "the test runner, build, type checker or linter, if it is a check", func(c *sessions.Call) (string, error) {
 			runner, _, err := c.Check()
 			return runner, err
 		}),
-		judged("signature", "a failure's telling lines, with numbers and paths folded", (*trail.Call).Signature),
+		judged("signature", "a failure's telling lines, with numbers and paths folded", (*sessions.Call).Signature),
 		plain("duration_ms", value.Int, "from the call to its result", func(r *callRow) value.Value {
 			if r.item.ResultSeq == 0 {
 				return value.Value{}
 			}
 			return value.OfInt((r.item.Ended.UnixMicro() - r.item.Time.UnixMicro()) / 1000)
 		}),
-		requested("source", value.Text, sourceDoc, func(r trail.Request) value.Value { return textOrNull(r.Source) }),
-		judged("summary", "a check's own summary line", func(c *trail.Call) (string, error) {
+		requested("source", value.Text, sourceDoc, func(r sessions.Request) value.Value { return textOrNull(r.Source) }),
+		judged("summary", "a check's own summary line", func(c *sessions.Call) (string, error) {
 			_, summary, err := c.Check()
 			return summary, err
 		}),
@@ -116,25 +116,25 @@ var toolCalls = sync.OnceValue(func() *Table {
 	)
 })
 
-var sessions = sync.OnceValue(func() *Table {
-	state := of[trail.Session]
-	ended := func(s *trail.Session) value.Value { return value.OfTime(s.Ended) }
+var sessionsTable = sync.OnceValue(func() *Table {
+	state := of[sessions.Session]
+	ended := func(s *sessions.Session) value.Value { return value.OfTime(s.Ended) }
 	return streamTable(
 		Table{Name: "sessions", Doc: "Each session so far.", State: true, Key: []string{"agent", "session"}},
-		append(streamFields[trail.Session](),
-			state("parent", value.Text, "the session that started it, or that it forked from", func(s *trail.Session) value.Value { return textOrNull(s.Parent) }),
-			state("cwd", value.Text, "the folder in which it began", func(s *trail.Session) value.Value { return textOrNull(s.Cwd) }),
-			state("started", value.Time, "its first event", func(s *trail.Session) value.Value { return value.OfTime(s.Started) }),
+		append(streamFields[sessions.Session](),
+			state("parent", value.Text, "the session that started it, or that it forked from", func(s *sessions.Session) value.Value { return textOrNull(s.Parent) }),
+			state("cwd", value.Text, "the folder in which it began", func(s *sessions.Session) value.Value { return textOrNull(s.Cwd) }),
+			state("started", value.Time, "its first event", func(s *sessions.Session) value.Value { return value.OfTime(s.Started) }),
 			state("ended", value.Time, "its last event so far", ended),
-			state("calls", value.Int, "its tool calls", func(s *trail.Session) value.Value { return value.OfInt(int64(s.Calls)) }),
-			state("failures", value.Int, "those that failed", func(s *trail.Session) value.Value { return value.OfInt(int64(s.Failures)) }),
+			state("calls", value.Int, "its tool calls", func(s *sessions.Session) value.Value { return value.OfInt(int64(s.Calls)) }),
+			state("failures", value.Int, "those that failed", func(s *sessions.Session) value.Value { return value.OfInt(int64(s.Failures)) }),
 			state("time", value.Time, sinceDoc, ended),
 		),
-		func(scan *streamScan, s trail.Stream) iter.Seq2[trail.Session, error] {
+		func(scan *streamScan, s sessions.Stream) iter.Seq2[sessions.Session, error] {
 			if s.Session() == "" {
-				return func(func(trail.Session, error) bool) {}
+				return func(func(sessions.Session, error) bool) {}
 			}
-			return statesFrom(scan.trail.Sessions(s), scan.first, func(s *trail.Session) time.Time { return s.Ended })
+			return statesFrom(scan.trail.Sessions(s), scan.first, func(s *sessions.Session) time.Time { return s.Ended })
 		},
 	)
 })

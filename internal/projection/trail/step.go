@@ -1,0 +1,262 @@
+package trail
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/text/binenc"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// Code is a step's kind.
+type Code uint8
+
+// The codes. Any is every kind that no fold reads.
+const (
+	Any Code = iota
+	Other
+	Observation
+	Message
+	System
+	Call
+	Result
+	Usage
+	Session
+	Fork
+	Compaction
+	Signal
+	PainClose
+	Wake
+	// Config is a setting, which is in no stream's own steps but joins them all.
+	Config
+)
+
+// shape says which keys of a body a step keeps.
+type shape struct {
+	code     Code
+	name, id string
+	numbers  []string
+}
+
+var shapes = map[string]shape{
+	kind.Other: {code: Other}, kind.System: {code: System}, kind.Session: {code: Session}, kind.Compaction: {code: Compaction},
+	kind.Wake:        {code: Wake},
+	kind.Observation: {code: Observation, name: "role"},
+	kind.Message:     {code: Message, name: "role"},
+	kind.ToolCall:    {Call, "tool", "call_id", nil},
+	kind.ToolResult:  {Result, "tool", "call_id", nil},
+	kind.Usage:       {Usage, "model", "response_id", []string{"input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens", "context_window"}},
+	kind.Fork:        {Fork, "parent", "", []string{"first_seq", "last_seq"}},
+	kind.Signal:      {code: Signal, name: "name"},
+	kind.PainClose:   {code: PainClose, name: "lesion"},
+}
+
+// Position is a place in a fold's order.
+type Position struct {
+	// Time is valid_from, in microseconds.
+	Time int64
+	Seq  uint64
+}
+
+// Start is before every step.
+var Start = Position{Time: math.MinInt64}
+
+// Before reports whether p comes before other.
+func (p Position) Before(other Position) bool {
+	return p.Time < other.Time || p.Time == other.Time && p.Seq < other.Seq
+}
+
+// Step is what the folds need of one event, so that most of them read no body.
+// Any stored body makes a Step, since restore checks only the chain.
+type Step struct {
+	Position
+	Code Code
+	// Inherited says that the event belongs to a session that this one forked from,
+	// and Shared that it belongs to the agent as a whole.
+	Inherited, Shared bool
+	// Live says that the hook recorded it.
+	Live bool
+	// replaced is the seq of the same event from a transcript, or 0.
+	replaced uint64
+
+	// Key stands for a call_id or a response_id. It is 0 if there is none.
+	Key uint64
+	// Name is a call's tool, a response's model, a fork's parent, the role that a
+	// message gives itself, a signal's name, a closed lesion, or a setting's key.
+	Name string
+	// Outcome is a result's, or "" if its event leaves that to the classifier.
+	Outcome outcome.Outcome
+	// HasInput says that a result can stand for its own call.
+	HasInput bool
+	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
+	// None is Missing.
+	Numbers [5]int64
+	// Value is a setting's.
+	Value rawjson.Value
+}
+
+// Missing is a number that the event doesn't give.
+const Missing = -1
+
+// The positions in Numbers.
+const (
+	InputTokens = iota
+	CacheReadTokens
+	CacheWriteTokens
+	OutputTokens
+	ContextWindow
+
+	firstSeq = 0
+	lastSeq  = 1
+
+	// Level is a position in Levels.
+	Level   = 0
+	reading = 1
+)
+
+// Levels lists a signal's levels, from the best.
+var Levels = []string{"ok", "warn", "critical"}
+
+// Reading returns a signal's value, if that is a number.
+func (s *Step) Reading() (float64, bool) {
+	return math.Float64frombits(uint64(s.Numbers[reading])), s.Numbers[reading] != Missing
+}
+
+var outcomes = [...]outcome.Outcome{"", outcome.OK, outcome.Failed, outcome.Rejected, outcome.Interrupted, outcome.Running, outcome.Unknown}
+
+// AppendOutcome writes an outcome, or that there is none, as one byte.
+func AppendOutcome(w binenc.Writer, o outcome.Outcome) binenc.Writer {
+	return w.Byte(byte(max(slices.Index(outcomes[:], o), 0)))
+}
+
+// ReadOutcome reads what AppendOutcome wrote.
+func ReadOutcome(r *binenc.Reader) outcome.Outcome {
+	return outcomes[min(int(r.Byte()), len(outcomes)-1)]
+}
+
+// Hash stands for a text in keys and snapshots. It is 0 only for "".
+func Hash(text string) uint64 {
+	if text == "" {
+		return 0
+	}
+	sum := sha256.Sum256([]byte(text))
+	return max(binary.BigEndian.Uint64(sum[:]), 1)
+}
+
+func count(v rawjson.Value) int64 {
+	if n, ok := v.Int(); ok && n >= 0 {
+		return n
+	}
+	return Missing
+}
+
+// maxName bounds what a step copies from a body.
+const maxName = 8 * ledger.MaxHeaderBytes
+
+func stepOf(e *ledger.Event) Step {
+	keeps := shapes[e.Kind]
+	s := Step{
+		Position: Position{e.ValidFrom.UnixMicro(), e.Seq}, Code: keeps.code, Live: strings.HasPrefix(e.ID, kind.LivePrefix),
+		Numbers: [...]int64{Missing, Missing, Missing, Missing, Missing},
+	}
+	if e.Erased && s.Code == Result {
+		s.Outcome = outcome.Unknown
+	}
+	if keeps.name == "" {
+		return s
+	}
+	for key, value := range rawjson.Value(e.Body).Members() {
+		switch {
+		case string(key) == keeps.name:
+			s.Name = value[:min(len(value), maxName)].Text()
+		case string(key) == keeps.id && keeps.id != "":
+			s.Key = Hash(value.Display())
+		case string(key) == "outcome" && s.Code == Result:
+			if s.Outcome = outcome.Outcome(value.Text()); !slices.Contains(outcomes[:], s.Outcome) {
+				s.Outcome = outcome.Unknown
+			}
+		case string(key) == "input", string(key) == "had_input" && e.Erased:
+			s.HasInput = value.Given()
+		case string(key) == "level" && s.Code == Signal:
+			s.Numbers[Level] = int64(slices.Index(Levels, value.Text()))
+		case string(key) == "value" && s.Code == Signal:
+			s.Numbers[reading] = Missing
+			if number, err := strconv.ParseFloat(value.Display(), 64); err == nil && !math.IsNaN(number) {
+				s.Numbers[reading] = int64(math.Float64bits(number))
+			}
+		default:
+			if i := slices.Index(keeps.numbers, string(key)); i >= 0 {
+				s.Numbers[i] = count(value)
+			}
+		}
+	}
+	return s
+}
+
+// liveBit is set in a stored step's code, which is then followed by replaced.
+const liveBit = 0x80
+
+func (s *Step) hasKey() bool     { return s.Code == Call || s.Code == Result || s.Code == Usage }
+func (s *Step) hasNumbers() bool { return s.Code == Usage || s.Code == Fork || s.Code == Signal }
+
+func (s *Step) encode() []byte {
+	w := make(binenc.Writer, 0, 32+len(s.Name)).Byte(byte(s.Code))
+	if s.Live {
+		w[0] |= liveBit
+		w = w.Uint(s.replaced)
+	}
+	if s.hasKey() {
+		w = binary.BigEndian.AppendUint64(w, s.Key)
+	}
+	switch {
+	case s.Code == Result:
+		w = AppendOutcome(w, s.Outcome).Bool(s.HasInput)
+	case s.Code == Config:
+		w = w.Bytes(s.Value)
+	case s.hasNumbers():
+		for _, n := range s.Numbers {
+			w = w.Int(n)
+		}
+	}
+	return append(w, s.Name...)
+}
+
+// decode fills in all but the position, which is in the key. names saves
+// allocating the few tool and model names over and over.
+func (s *Step) decode(value []byte, names map[string]string) error {
+	r := binenc.NewReader(value)
+	code := r.Byte()
+	if s.Code, s.Live = Code(code&^liveBit), code&liveBit != 0; s.Live {
+		s.replaced = r.Uint()
+	}
+	if s.hasKey() {
+		if key := r.Fixed(8); key != nil {
+			s.Key = binary.BigEndian.Uint64(key)
+		}
+	}
+	switch {
+	case s.Code == Result:
+		s.Outcome, s.HasInput = ReadOutcome(&r), r.Bool()
+	case s.Code == Config:
+		s.Value = r.Bytes()
+	case s.hasNumbers():
+		for i := range s.Numbers {
+			s.Numbers[i] = r.Int()
+		}
+	}
+	if name := r.Rest(); len(name) > 0 {
+		if s.Name = names[string(name)]; s.Name == "" {
+			if s.Name = string(name); len(names) < math.MaxUint8 {
+				names[s.Name] = s.Name
+			}
+		}
+	}
+	return r.Err()
+}
