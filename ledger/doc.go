@@ -15,3 +15,15 @@
 // For that, keep a [Checkpoint] from [Ledger.Anchor] somewhere else, and verify
 // with [Anchored].
 package ledger
+
+// The files are named for six concerns:
+//
+//	hash_*    the chain, the Merkle tree, checkpoints, proofs and verifying
+//	page*     how events are packed, stored and read back
+//	commit*   from an entry to a durable event, and erasure
+//	share_*   the owner, its clients, and the protocol between them
+//	index_*   deriving indexes, catching them up, replaying and auditing them
+//	export*   the export, and the stores made from one: restored and replicas
+//
+// The rest are what all six use: ledger.go, view.go, event.go and errors.go for
+// the API, and store.go, folder.go and keys.go for the files on disk.
