@@ -165,7 +165,7 @@ func (db *DB) Verify(ctx context.Context, options ...ledger.VerifyOption) (ledge
 // Replay rebuilds indexes from the log, as [ledger.Ledger.Replay] describes. An
 // index may also be named by a table or projection that is read from it.
 func (db *DB) Replay(ctx context.Context, options ledger.ReplayOptions) (ledger.Replayed, error) {
-	indexOf := indexNames()
+	indexOf := projection.ReplayNames()
 	names := slices.Clone(options.Indexes)
 	for i, name := range names {
 		index, ok := indexOf[strings.ToLower(name)]
@@ -178,18 +178,6 @@ func (db *DB) Replay(ctx context.Context, options ledger.ReplayOptions) (ledger.
 	}
 	options.Indexes = names
 	return db.ledger.Replay(ctx, options)
-}
-
-// indexNames maps each name that Replay takes to its index.
-func indexNames() map[string]string {
-	indexOf := map[string]string{"identity": "identity", "events": "headers", "influence": "headers", "cog_state": "cognition", "narrative": "cognition"}
-	for _, name := range []string{"pain", "lesions", "fatigue", "physiology", "sessions", "messages", "tool_calls", "usage", "wakes", "claims"} {
-		indexOf[name] = "trail"
-	}
-	for _, ix := range projection.Indexers() {
-		indexOf[ix.Name] = ix.Name
-	}
-	return indexOf
 }
 
 // Export writes every event as JSON Lines, as [ledger.Ledger.Export] describes.

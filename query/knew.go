@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/recall"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -18,7 +21,6 @@ import (
 	"github.com/ansdb/ansdb/projections/facts"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // Knew answers a question from the events in view that had happened by its time.
@@ -85,7 +87,7 @@ func knew(run *exec.Run, q Question) (*Knowledge, error) {
 
 // knewAt answers from the events up to seq, of which those after recorded came later.
 func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Knowledge, error) {
-	t, err := sessions.Open(run.View, seq, at)
+	t, err := streams.Open(run.View, seq, at)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +95,7 @@ func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Kno
 	if err != nil {
 		return nil, err
 	}
-	recall, err := t.Recall(stream, recorded)
+	recall, err := recall.Of(t, stream, recorded)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +187,7 @@ func (c *citer) cite(seq uint64) (Citation, rawjson.Value) {
 	return Citation{Seq: seq, Time: when.In(e.ValidFrom, c.run.Zone), Source: body.Get("source").Display()}, body
 }
 
-func (c *citer) check(call *sessions.Call) *Check {
+func (c *citer) check(call *calls.Call) *Check {
 	if call == nil {
 		return nil
 	}
@@ -203,7 +205,7 @@ func (c *citer) check(call *sessions.Call) *Check {
 	return check
 }
 
-func (c *citer) files(recall sessions.Recall) Files {
+func (c *citer) files(recall recall.Recall) Files {
 	files := Files{Read: []string{}, Edited: []string{}, EditedSinceCheck: []string{}, LastRead: map[string]Citation{}, LastEdit: map[string]Citation{}}
 	for _, read := range recall.Reads {
 		files.Read = append(files.Read, read.Path)
@@ -233,6 +235,6 @@ func (c *citer) facts(agent string, at time.Time) []facts.Fact {
 	return believed
 }
 
-func follows(t time.Time, seq uint64, call *sessions.Call) bool {
+func follows(t time.Time, seq uint64, call *calls.Call) bool {
 	return t.After(call.Time) || t.Equal(call.Time) && seq > call.Seq
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/exec"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // DefaultMaxMemory is what a query may hold for sorting, grouping and joining.

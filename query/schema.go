@@ -1,8 +1,8 @@
 package query
 
 import (
+	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/query/internal/exec"
-	"github.com/ansdb/ansdb/query/internal/table"
 )
 
 // Table describes a table.
@@ -20,7 +20,7 @@ type Column struct {
 
 // Tables lists the tables that a query can read.
 func Tables() (tables []Table) {
-	for _, t := range table.All() {
+	for _, t := range projection.Tables() {
 		described := Table{Name: t.Name, Doc: t.Doc, State: t.State}
 		for _, c := range t.Columns {
 			described.Columns = append(described.Columns, Column{c.Name, c.Type.String(), c.Doc})

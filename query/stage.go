@@ -9,7 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/headers"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -145,5 +145,5 @@ func noAttempt(view *ledger.View, q Question) error {
 	} else if len(names) == 0 {
 		what = "no stage of such a run has ended"
 	}
-	return fmt.Errorf("%w: %s: SELECT agent, run, stage, attempt FROM stages lists them", sessions.ErrNotFound, what)
+	return fmt.Errorf("%w: %s: SELECT agent, run, stage, attempt FROM stages lists them", streams.ErrNotFound, what)
 }

@@ -1,4 +1,4 @@
 package projection
 
 // Folds lets a test take snapshots at another pace.
-var Folds = folds
+var Folds = folds()

@@ -11,29 +11,104 @@
 package projection
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/cognition"
+	"github.com/ansdb/ansdb/internal/projection/events"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/projection/headers"
+	"github.com/ansdb/ansdb/internal/projection/influence"
+	"github.com/ansdb/ansdb/internal/projection/messages"
+	"github.com/ansdb/ansdb/internal/projection/narrative"
+	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/recall"
+	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/spec"
+	"github.com/ansdb/ansdb/internal/projection/stages"
+	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
 	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
+	"github.com/ansdb/ansdb/internal/projection/usage"
+	"github.com/ansdb/ansdb/internal/projection/wakes"
 	"github.com/ansdb/ansdb/ledger"
 )
 
-// folds lists the projections that have snapshots.
-var folds = []trail.Projection{recall.Projection, recall.Counting, vitals.Projection}
+// registry lists the projections, in the order in which their tables are shown.
+var registry = []spec.Projection{
+	events.Spec,
+	messages.Spec,
+	calls.Spec,
+	usage.Spec,
+	claims.Spec,
+	wakes.Spec,
+	stages.Spec,
+	narrative.Spec,
+	influence.Spec,
+	sessions.Spec,
+	recall.Spec,
+	factindex.Spec,
+	cognition.Spec,
+	physiology.Spec,
+	grades.Spec,
+	tasks.Spec,
+}
+
+func folds() (all []trail.Projection) {
+	for _, p := range registry {
+		all = append(all, p.Folds...)
+	}
+	return all
+}
 
 // Indexers returns the value for [ledger.Options.Indexers].
 func Indexers() []index.Indexer[*ledger.Event] {
-	return []index.Indexer[*ledger.Event]{
-		headers.Indexer(),
-		trail.Indexer(trail.SnapshotEvery, folds...),
-		factindex.Indexer(),
-		cognition.Indexer(),
-		tasks.Indexer(),
-		grades.Indexer(),
+	var all []index.Indexer[*ledger.Event]
+	for _, p := range registry {
+		if p.Indexer != nil {
+			all = append(all, p.Indexer())
+		}
 	}
+	// The trail belongs to no one projection. It is listed after the headers.
+	return slices.Insert(all, 1, trail.Indexer(trail.SnapshotEvery, folds()...))
+}
+
+// Tables returns the tables that a query can read.
+func Tables() (all []*table.Table) {
+	for _, p := range registry {
+		for _, get := range p.Tables {
+			all = append(all, get())
+		}
+	}
+	return all
+}
+
+// Table returns the table of that name, in any case, or nil.
+func Table(name string) *table.Table {
+	for _, t := range Tables() {
+		if strings.EqualFold(t.Name, name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// ReplayNames maps each name that a replay takes to its index.
+func ReplayNames() map[string]string {
+	// The ledger keeps the identity index itself.
+	indexOf := map[string]string{"identity": "identity"}
+	for _, p := range registry {
+		name := p.Index()
+		indexOf[name] = name
+		if p.Alias != "" {
+			indexOf[p.Alias] = name
+		}
+		for _, get := range p.Tables {
+			indexOf[get().Name] = name
+		}
+	}
+	return indexOf
 }

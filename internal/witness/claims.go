@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query"
 )
@@ -47,10 +47,10 @@ func Claims(ctx context.Context, db *ansdb.DB, q ClaimsQuestion, options ...quer
 		return nil, err
 	}
 	q.Last = cmp.Or(q.Last, when.FromMicros(when.Max))
-	t, err := sessions.Open(view, view.Head().Seq, q.Last)
+	t, err := streams.Open(view, view.Head().Seq, q.Last)
 	if err != nil {
 		return nil, err
-	} else if _, err := t.Choose(q.Agent, q.Session); errors.Is(err, sessions.ErrNotFound) {
+	} else if _, err := t.Choose(q.Agent, q.Session); errors.Is(err, streams.ErrNotFound) {
 		return nil, err
 	}
 	result, err := query.Run(ctx, view, claimsQuery, append(options, query.Param("agent", q.Agent), query.Param("session", q.Session), query.Param("first", q.First), query.Param("last", q.Last))...)

@@ -13,7 +13,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -169,7 +169,7 @@ func (w *witness) earlierBasis(sub subject, agent string) (b basis, err error) {
 		if s.Path != sub.path || s.SHA256 != digest(sub.text) || s.NoTrail || agent != "" && s.Agent != agent {
 			continue
 		}
-		t, err := sessions.Open(w.view, s.Seq, s.Time)
+		t, err := streams.Open(w.view, s.Seq, s.Time)
 		if err != nil {
 			return b, err
 		} else if b.session, err = findSession(t, s.Agent, s.Session); b.session == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -20,10 +21,10 @@ const windowSize = 12
 
 // session is the trail that a skill is graded against.
 type session struct {
-	trail  *sessions.Trail
-	stream sessions.Stream
+	trail  *streams.Trail
+	stream streams.Stream
 	// calls are those that have ended, in the order of their results.
-	calls       []*sessions.Call
+	calls       []*calls.Call
 	cwd, parent string
 }
 
@@ -37,32 +38,32 @@ type result struct {
 	erased bool
 }
 
-func readSession(t *sessions.Trail, stream sessions.Stream) (*session, error) {
+func readSession(t *streams.Trail, stream streams.Stream) (*session, error) {
 	s := &session{trail: t, stream: stream}
-	for state, err := range t.Sessions(stream) {
+	for state, err := range sessions.History(t, stream) {
 		if err != nil {
 			return nil, err
 		}
 		s.cwd, s.parent = state.Cwd, state.Parent
 	}
-	for call, err := range t.Calls(stream, when.FromMicros(when.Min), when.FromMicros(when.Max)) {
+	for call, err := range calls.Of(t, stream, when.FromMicros(when.Min), when.FromMicros(when.Max)) {
 		if err != nil {
 			return nil, err
 		} else if call.ResultSeq != 0 {
 			s.calls = append(s.calls, call)
 		}
 	}
-	slices.SortFunc(s.calls, func(a, b *sessions.Call) int {
+	slices.SortFunc(s.calls, func(a, b *calls.Call) int {
 		return cmp.Or(a.Ended.Compare(b.Ended), cmp.Compare(a.ResultSeq, b.ResultSeq))
 	})
 	return s, nil
 }
 
 // findSession returns the session of exactly that name, or nil.
-func findSession(t *sessions.Trail, agent, name string) (*session, error) {
-	streams, err := t.Streams(name)
-	if i := slices.IndexFunc(streams, func(s sessions.Stream) bool { return s.Agent() == agent }); i >= 0 {
-		return readSession(t, streams[i])
+func findSession(t *streams.Trail, agent, name string) (*session, error) {
+	all, err := t.Streams(name)
+	if i := slices.IndexFunc(all, func(s streams.Stream) bool { return s.Agent() == agent }); i >= 0 {
+		return readSession(t, all[i])
 	}
 	return nil, err
 }
@@ -99,7 +100,7 @@ func (s *session) window(end int, file string) (window []result, err error) {
 
 // read leaves out bookkeeping, and what is part of saving the skill: an earlier try
 // at its file, or a look that found it wasn't there yet.
-func (s *session) read(call *sessions.Call, file string) (r result, counts bool, err error) {
+func (s *session) read(call *calls.Call, file string) (r result, counts bool, err error) {
 	request, err := call.Request()
 	if err != nil || bookkeeping().MatchString(call.Tool) {
 		return r, false, err
@@ -160,11 +161,11 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 	if scripts, err = withoutRun(scripts, s.calls[:end]); err != nil || len(scripts) == 0 {
 		return nil, err
 	}
-	streams, err := s.trail.Streams()
+	all, err := s.trail.Streams()
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range streams {
+	for _, other := range all {
 		isKin := s.parent != "" && other.Session() == s.parent || strings.HasPrefix(other.Session(), s.stream.Session()+"/")
 		if !isKin || other.Agent() != s.stream.Agent() {
 			continue
@@ -173,7 +174,7 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 		if err != nil {
 			return nil, err
 		}
-		late := func(c *sessions.Call) bool { return end < len(s.calls) && c.Ended.After(s.calls[end].Ended) }
+		late := func(c *calls.Call) bool { return end < len(s.calls) && c.Ended.After(s.calls[end].Ended) }
 		if scripts, err = withoutRun(scripts, slices.DeleteFunc(kin.calls, late)); err != nil {
 			return nil, err
 		}
@@ -181,7 +182,7 @@ func (s *session) unrun(scripts []mention, end int) (_ []mention, err error) {
 	return scripts, nil
 }
 
-func withoutRun(scripts []mention, made []*sessions.Call) ([]mention, error) {
+func withoutRun(scripts []mention, made []*calls.Call) ([]mention, error) {
 	for _, call := range slices.Backward(made) {
 		if len(scripts) == 0 {
 			break

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -31,8 +31,8 @@ func Trace(ctx context.Context, db *ansdb.DB, agent, session string, n int) ([]T
 	if err != nil {
 		return nil, err
 	}
-	var last []*sessions.Call
-	for call, err := range w.trail.Calls(stream, when.FromMicros(when.Min), w.view.Now()) {
+	var last []*calls.Call
+	for call, err := range calls.Of(w.trail, stream, when.FromMicros(when.Min), w.view.Now()) {
 		if err != nil {
 			return nil, err
 		} else if last = append(last, call); len(last) > cmp.Or(n, windowSize) {

@@ -13,8 +13,8 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
@@ -26,7 +26,7 @@ type witness struct {
 	db       *ansdb.DB
 	view     *ledger.View
 	grades   *grades.Reader
-	trail    *sessions.Trail
+	trail    *streams.Trail
 	settings settings.Witness
 }
 
@@ -38,7 +38,7 @@ func open(ctx context.Context, db *ansdb.DB) (*witness, error) {
 	w, seq, now := &witness{ctx: ctx, db: db, view: view}, view.Head().Seq, view.Now()
 	if w.grades, err = grades.Open(view, seq, now); err != nil {
 		return nil, err
-	} else if w.trail, err = sessions.Open(view, seq, now); err != nil {
+	} else if w.trail, err = streams.Open(view, seq, now); err != nil {
 		return nil, err
 	}
 	settings, _, err := settings.Read(view, seq, now)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/sentence"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -26,7 +26,7 @@ type Claim struct {
 	// sentence about several sorts of check it is the worst.
 	Verdict string
 	// Check is the run that the verdict rests on, or nil.
-	Check *sessions.Call
+	Check *calls.Call
 	// Evidence has the seqs of that run's call and result, and of the edit that made it stale.
 	Evidence []uint64
 }

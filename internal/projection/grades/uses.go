@@ -6,8 +6,9 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -74,17 +75,17 @@ func (r *Reader) WithUses(s Skill, at time.Time) (Skill, error) {
 
 func (r *Reader) didFail(used session) (bool, error) {
 	by := when.FromMicros(used.by)
-	t, err := sessions.Open(r.view, r.seq, by)
+	t, err := streams.Open(r.view, r.seq, by)
 	if err != nil {
 		return false, err
 	}
-	streams, err := t.Streams(used.name)
-	i := slices.IndexFunc(streams, func(s sessions.Stream) bool { return s.Agent() == used.agent })
+	all, err := t.Streams(used.name)
+	i := slices.IndexFunc(all, func(s streams.Stream) bool { return s.Agent() == used.agent })
 	if i < 0 {
 		return false, err
 	}
-	calls, failures, lastFailed := 0, 0, false
-	for call, err := range t.Calls(streams[i], when.FromMicros(when.Min), by) {
+	made, failures, lastFailed := 0, 0, false
+	for call, err := range calls.Of(t, all[i], when.FromMicros(when.Min), by) {
 		if err != nil {
 			return false, err
 		}
@@ -92,10 +93,10 @@ func (r *Reader) didFail(used session) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		calls++
+		made++
 		if lastFailed = ended == string(outcome.Failed); lastFailed {
 			failures++
 		}
 	}
-	return lastFailed || calls >= fewestCalls && 2*failures >= calls, nil
+	return lastFailed || made >= fewestCalls && 2*failures >= made, nil
 }

@@ -1,3 +1,4 @@
+// Package sessions folds a stream into its parent, its span and its counts of calls.
 package sessions
 
 import (
@@ -6,6 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -21,11 +23,11 @@ type Session struct {
 	Calls, Failures int
 }
 
-// Sessions yields a session's state after each moment at which it had events.
-func (t *Trail) Sessions(s Stream) iter.Seq2[Session, error] {
+// History yields a session's state after each moment at which it had events.
+func History(t *streams.Trail, s streams.Stream) iter.Seq2[Session, error] {
 	return func(yield func(Session, error) bool) {
-		fold := sessionFold{pairing: calls.Pairing{Reader: t.streams}}
-		for step, err := range t.streams.Lineage(s.info, trail.Start) {
+		fold := sessionFold{pairing: calls.Pairing{Reader: t.Reader}}
+		for step, err := range t.Reader.Lineage(s.Info, trail.Start) {
 			if err == nil {
 				if fold.begun && !step.Inherited && step.Time != fold.Ended.UnixMicro() && !yield(fold.Session, nil) {
 					return

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query"
 )
@@ -52,13 +52,13 @@ func (r *reader) listSessions() error {
 	if err != nil {
 		return err
 	}
-	all, err := sessions.Open(view, view.Head().Seq, when.FromMicros(when.Max))
+	t, err := streams.Open(view, view.Head().Seq, when.FromMicros(when.Max))
 	if err != nil {
 		return err
 	}
-	streams, err := all.Streams()
-	r.sessions = make(map[string]bool, len(streams))
-	for _, stream := range streams {
+	all, err := t.Streams()
+	r.sessions = make(map[string]bool, len(all))
+	for _, stream := range all {
 		r.sessions[stream.Session()] = true
 	}
 	r.noteSessions(r.sent)

@@ -15,8 +15,9 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -109,21 +110,21 @@ func (r *Reading) checkProof(seq uint64, failure ledger.Event) error {
 }
 
 // callAt returns the agent's call whose own event, or whose result, is seq.
-func (r *Reading) callAt(seq uint64) (*sessions.Call, error) {
+func (r *Reading) callAt(seq uint64) (*calls.Call, error) {
 	e, err := r.View.Event(seq, ledger.Headers)
 	if err != nil {
 		return nil, err
 	}
-	t, err := sessions.Open(r.View, r.View.Head().Seq, r.At)
+	t, err := streams.Open(r.View, r.View.Head().Seq, r.At)
 	if err != nil {
 		return nil, err
 	}
-	streams, err := t.Streams(e.Session)
-	for _, s := range streams {
+	all, err := t.Streams(e.Session)
+	for _, s := range all {
 		if s.Agent() != r.Agent || e.Agent != r.Agent {
 			continue
 		}
-		for call, err := range t.Calls(s, when.FromMicros(when.Min), e.ValidFrom) {
+		for call, err := range calls.Of(t, s, when.FromMicros(when.Min), e.ValidFrom) {
 			if err != nil || call.Seq == seq || call.ResultSeq == seq {
 				return call, err
 			}

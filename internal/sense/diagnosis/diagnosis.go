@@ -10,8 +10,8 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -67,14 +67,14 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 }
 
 func (r *Reading) choose(q Question) error {
-	t, err := sessions.Open(r.View, r.View.Head().Seq, r.At)
+	t, err := streams.Open(r.View, r.View.Head().Seq, r.At)
 	if err != nil {
 		return err
 	}
 	stream, err := t.Choose(q.Agent, q.Session)
 	if err == nil {
 		r.Agent, r.Session = stream.Agent(), stream.Session()
-	} else if q.AllowNew && q.Session == "" && errors.Is(err, sessions.ErrNotFound) {
+	} else if q.AllowNew && q.Session == "" && errors.Is(err, streams.ErrNotFound) {
 		return nil
 	}
 	return err

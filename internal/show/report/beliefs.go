@@ -8,7 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/tasks"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/projections/facts"
@@ -42,7 +42,7 @@ type factChange struct {
 	key  facts.Key
 }
 
-func (b *builder) beliefs(s sessions.Stream, first, last time.Time) (*beliefs, error) {
+func (b *builder) beliefs(s streams.Stream, first, last time.Time) (*beliefs, error) {
 	l := &beliefs{builder: b, agent: s.Agent(), facts: []facts.Fact{}}
 	var errs [6]error
 	errs[0] = l.openFacts(first)

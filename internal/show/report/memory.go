@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/recall"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -37,7 +38,7 @@ func newMemory(b *builder, k *query.Knowledge) *memory {
 	return &memory{builder: b, k: k}
 }
 
-func (m *memory) update(r sessions.Recall) error {
+func (m *memory) update(r recall.Recall) error {
 	k := m.k
 	if r.Instruction != 0 && (k.Instruction == nil || k.Instruction.Seq != r.Instruction) {
 		citation, body := m.cite(r.Instruction)
@@ -70,7 +71,7 @@ func newerFirst(a, b query.Citation) int {
 }
 
 // touch moves files to their new places in a list.
-func (m *memory) touch(uses []sessions.FileCall, paths *[]string, order *[]query.Citation, last map[string]query.Citation) {
+func (m *memory) touch(uses []recall.FileCall, paths *[]string, order *[]query.Citation, last map[string]query.Citation) {
 	for _, use := range slices.Backward(uses) {
 		if old, listed := last[use.Path]; listed {
 			// One call can have touched several files.
@@ -87,7 +88,7 @@ func (m *memory) touch(uses []sessions.FileCall, paths *[]string, order *[]query
 	}
 }
 
-func (m *memory) check(call *sessions.Call, held *describedCheck) *query.Check {
+func (m *memory) check(call *calls.Call, held *describedCheck) *query.Check {
 	if call == nil {
 		return nil
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -50,7 +50,7 @@ var (
 	modes      = []string{physiology.Fast, physiology.Slow, physiology.Handoff}
 )
 
-func (b *builder) record(s sessions.Stream) (*recording, error) {
+func (b *builder) record(s streams.Stream) (*recording, error) {
 	rows, err := b.rows(s)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -65,7 +66,7 @@ type Session struct {
 	// Recording is nil if the page only lists the session.
 	Recording *recording `json:"recording,omitzero"`
 
-	stream sessions.Stream
+	stream streams.Stream
 }
 
 // Summary says what a page holds.
@@ -98,13 +99,13 @@ type builder struct {
 	head  uint64
 	now   time.Time
 	zone  *time.Location
-	trail *sessions.Trail
+	trail *streams.Trail
 	texts texts
 }
 
 func newBuilder(ctx context.Context, view *ledger.View, zone *time.Location) (b *builder, err error) {
 	b = &builder{ctx: ctx, view: view, head: view.Head().Seq, now: view.Now(), zone: cmp.Or(zone, time.UTC), texts: newTexts()}
-	b.trail, err = sessions.Open(view, b.head, b.now)
+	b.trail, err = streams.Open(view, b.head, b.now)
 	return b, err
 }
 
@@ -146,19 +147,19 @@ func Build(ctx context.Context, view *ledger.View, o Options) (*Page, error) {
 }
 
 // sessions lists the chosen one, and then its agent's others or only its subagents, the latest first.
-func (b *builder) sessions(chosen sessions.Stream, onlySubagents bool) ([]*Session, error) {
-	streams, err := b.trail.Streams()
+func (b *builder) sessions(chosen streams.Stream, onlySubagents bool) ([]*Session, error) {
+	all, err := b.trail.Streams()
 	if err != nil {
 		return nil, err
 	}
-	streams = slices.DeleteFunc(streams, func(s sessions.Stream) bool {
+	all = slices.DeleteFunc(all, func(s streams.Stream) bool {
 		return s.Agent() != chosen.Agent() || s.Session() == "" || s.Session() == chosen.Session() ||
 			onlySubagents && !strings.HasPrefix(s.Session(), chosen.Session()+"/")
 	})
 	var listed []*Session
-	for i, stream := range append([]sessions.Stream{chosen}, streams...) {
+	for i, stream := range append([]streams.Stream{chosen}, all...) {
 		var last sessions.Session
-		for last, err = range b.trail.Sessions(stream) {
+		for last, err = range sessions.History(b.trail, stream) {
 			if err != nil {
 				return nil, err
 			}

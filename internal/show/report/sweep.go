@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/recall"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -17,7 +18,7 @@ import (
 // Asking KNEW each time would cost a fold and a read of every file's call. This runs
 // the same folds once, and changes one answer in place. That answer is KNEW's, less
 // the counts of events and of a skill's uses, and is valid only during the visit.
-func (b *builder) sweep(s sessions.Stream, times []time.Time, visit func(*query.Knowledge)) error {
+func (b *builder) sweep(s streams.Stream, times []time.Time, visit func(*query.Knowledge)) error {
 	if len(times) == 0 {
 		return nil
 	}
@@ -44,10 +45,10 @@ func (b *builder) sweep(s sessions.Stream, times []time.Time, visit func(*query.
 	return nil
 }
 
-func (b *builder) sweepSpan(s sessions.Stream, times []time.Time, beliefs *beliefs, visit func(*query.Knowledge)) error {
+func (b *builder) sweepSpan(s streams.Stream, times []time.Time, beliefs *beliefs, visit func(*query.Knowledge)) error {
 	first, last := times[0], times[len(times)-1]
 	vitals, vitalsErr := physiology.Open(b.view, b.head, last)
-	t, err := sessions.Open(b.view, b.head, last)
+	t, err := streams.Open(b.view, b.head, last)
 	if err = cmp.Or(vitalsErr, err); err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (b *builder) sweepSpan(s sessions.Stream, times []time.Time, beliefs *belie
 
 	k := &query.Knowledge{Agent: s.Agent(), Session: s.Session(), Reasons: []string{}}
 	memory, next := newMemory(b, k), 0
-	for recall, err := range t.Recalls(s, times) {
+	for recall, err := range recall.At(t, s, times) {
 		at := times[next]
 		k.At, next = b.local(at), next+1
 		for ; len(conditions) > 0 && !conditions[0].Fatigue.Since.After(at); conditions = conditions[1:] {
@@ -104,7 +105,7 @@ func (s *schedule) passed(at time.Time) (some bool) {
 	return some
 }
 
-func (b *builder) timesWhere(where string, s sessions.Stream) (times schedule, err error) {
+func (b *builder) timesWhere(where string, s streams.Stream) (times schedule, err error) {
 	err = b.each("SELECT time FROM events WHERE "+where, s.Agent(), s.Session(), func(row []any) error {
 		times = append(times, cell[time.Time](row[0]))
 		return nil

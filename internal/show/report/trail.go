@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/claims"
-	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/projection/messages"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -58,9 +60,9 @@ func (b *builder) source(place string) source {
 var beginning = when.FromMicros(when.Min)
 
 // rows returns a session's own trail, in order.
-func (b *builder) rows(s sessions.Stream) (rows []row, err error) {
+func (b *builder) rows(s streams.Stream) (rows []row, err error) {
 	// A claim follows its message, which has the same seq.
-	for _, read := range []func(sessions.Stream) ([]row, error){b.messages, b.claims, b.calls, b.notes} {
+	for _, read := range []func(streams.Stream) ([]row, error){b.messages, b.claims, b.calls, b.notes} {
 		more, err := read(s)
 		if err != nil {
 			return nil, err
@@ -73,8 +75,8 @@ func (b *builder) rows(s sessions.Stream) (rows []row, err error) {
 
 var kindOfRole = map[string]string{"user": "prompt", "agent": "reply", "system": "note"}
 
-func (b *builder) messages(s sessions.Stream) (rows []row, err error) {
-	for m, err := range b.trail.Messages(s, beginning, b.now) {
+func (b *builder) messages(s streams.Stream) (rows []row, err error) {
+	for m, err := range messages.Of(b.trail, s, beginning, b.now) {
 		if err != nil {
 			return nil, err
 		}
@@ -95,8 +97,8 @@ func (b *builder) messages(s sessions.Stream) (rows []row, err error) {
 	return rows, nil
 }
 
-func (b *builder) calls(s sessions.Stream) (rows []row, err error) {
-	for call, err := range b.trail.Calls(s, beginning, b.now) {
+func (b *builder) calls(s streams.Stream) (rows []row, err error) {
+	for call, err := range calls.Of(b.trail, s, beginning, b.now) {
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +121,7 @@ func (b *builder) calls(s sessions.Stream) (rows []row, err error) {
 	return rows, nil
 }
 
-func (b *builder) claims(s sessions.Stream) (rows []row, err error) {
+func (b *builder) claims(s streams.Stream) (rows []row, err error) {
 	reader, err := claims.Open(b.view, b.head, b.now)
 	if err != nil {
 		return nil, err
@@ -155,7 +157,7 @@ var noted = map[string][]string{
 	kind.Turn: {"input"}, kind.Stage: {"stage", "status"},
 }
 
-func (b *builder) notes(s sessions.Stream) (rows []row, err error) {
+func (b *builder) notes(s streams.Stream) (rows []row, err error) {
 	kinds := strings.Join(slices.Sorted(maps.Keys(noted)), "', '")
 	statement := "SELECT seq FROM events WHERE agent = :agent AND session = :session AND time <= :now AND kind IN ('" + kinds + "')"
 	err = b.each(statement, s.Agent(), s.Session(), func(found []any) error {

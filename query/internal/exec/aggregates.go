@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // accumulator is one aggregate's state in one group.

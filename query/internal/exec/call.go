@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // many is the most arguments that a function can take.

@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // choice compiles CASE.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // hint says that left stands in the relation op to right, or for "IN" to one of

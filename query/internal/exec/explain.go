@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // Explain describes the plan, a step on each line. With analyze it first runs

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // expr is a compiled expression.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 func generalFunctions() map[string]function {

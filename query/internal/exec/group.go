@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // grouping is a query's GROUP BY and aggregates.

@@ -3,8 +3,8 @@ package exec
 import (
 	"slices"
 
-	"github.com/ansdb/ansdb/query/internal/table"
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // join is one run through a query's tables.

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // jsonOf returns a JSON value, or text or a number that is JSON, and otherwise nothing.

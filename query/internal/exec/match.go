@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // match compiles LIKE, which ignores the case of ASCII letters as in SQLite,

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ansdb/ansdb/query/internal/table"
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // maxDeferred is the largest LIMIT for which a sort keeps rows rather than their

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // conversion matches what follows a %: flags, width, precision and verb. Three

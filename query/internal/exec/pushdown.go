@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ansdb/ansdb/query/internal/table"
-	"github.com/ansdb/ansdb/query/internal/value"
+	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // usableHints returns what is known of indexed columns when the scan starts. The
@@ -97,7 +98,7 @@ func (src *source) narrowSessions(r *table.Request) {
 	if len(conditions) == 0 {
 		return
 	}
-	names, err := table.SessionNames(r.View)
+	names, err := streams.SessionNames(r.View)
 	src.run.fail(err)
 	probe := make(table.Values, len(src.table.Columns))
 	src.row = probe

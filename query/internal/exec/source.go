@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/projection"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/table"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // maxSources is the number of bits in reads.sources.
@@ -52,9 +53,9 @@ func (p *Plan) addSource(from *syntax.Source) {
 		if src.name == "" {
 			src.name = fmt.Sprint("subquery", len(p.sources)+1)
 		}
-	} else if src.table = table.Find(from.Table); src.table == nil {
+	} else if src.table = projection.Table(from.Table); src.table == nil {
 		var names []string
-		for _, t := range table.All() {
+		for _, t := range projection.Tables() {
 			names = append(names, t.Name)
 		}
 		p.run.mistake(from.Offset, "there is no table %.60s%s", from.Table, hintOrList(from.Table, names))

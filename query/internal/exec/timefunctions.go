@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 const timeUnits = "second, minute, hour, day, week, month, quarter or year"

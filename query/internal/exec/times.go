@@ -3,11 +3,12 @@ package exec
 import (
 	"cmp"
 
+	"github.com/ansdb/ansdb/internal/projection/events"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-	"github.com/ansdb/ansdb/query/internal/table"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // times is a table's compiled time clauses.
@@ -176,7 +177,7 @@ func (src *source) hiddenAt(t *times, r table.Request) string {
 		return ""
 	}
 	span, _ := t.span(t.record)
-	late, err := table.RecordedLate(src.table, &r, span.Last)
+	late, err := events.RecordedLate(src.table, &r, span.Last)
 	if src.run.fail(err); !late {
 		return ""
 	}

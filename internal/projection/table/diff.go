@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // heldRow is about the memory that a row takes before its columns are read.
@@ -34,9 +34,9 @@ type differ struct {
 // Moment. t's other columns are hidden, and are those of the later row if there is one.
 func Diff(t *Table) *Table {
 	d := &differ{Table: t}
-	var shown, hidden fields[difference]
+	var shown, hidden Fields[difference]
 	for i, c := range t.Columns {
-		own := field[difference]{c, func(r *difference) (value.Value, error) {
+		own := Field[difference]{c, func(r *difference) (value.Value, error) {
 			if r.after != nil {
 				return r.after.Value(i)
 			}
@@ -53,17 +53,17 @@ func Diff(t *Table) *Table {
 		own.Hidden, own.Indexed = true, c.Indexed && !t.State
 		hidden = append(hidden, own)
 	}
-	f := slices.Concat(shown, fields[difference]{
-		plain("change", value.Text, "added, changed or removed", func(r *difference) value.Value { return value.OfText(r.change()) }),
-		column("before", value.JSON, "", func(r *difference) (value.Value, error) { return d.content(r.before) }),
-		column("after", value.JSON, "", func(r *difference) (value.Value, error) { return d.content(r.after) }),
+	f := slices.Concat(shown, Fields[difference]{
+		Plain("change", value.Text, "added, changed or removed", func(r *difference) value.Value { return value.OfText(r.change()) }),
+		Lazy("before", value.JSON, "", func(r *difference) (value.Value, error) { return d.content(r.before) }),
+		Lazy("after", value.JSON, "", func(r *difference) (value.Value, error) { return d.content(r.after) }),
 	}, hidden)
 	return &Table{
-		Name: t.Name, Columns: f.columns(), State: t.State, Kinds: t.Kinds,
+		Name: t.Name, Columns: f.Columns(), State: t.State, Kinds: t.Kinds,
 		Explain: func(r *Request) string { return "COMPARE at two times: " + t.Explain(r) },
 		Scan: func(r *Request) Rows {
 			return func(yield func(Row, error) bool) {
-				if err := d.scan(r, func(row difference) bool { return yield(f.row(row), nil) }); err != nil {
+				if err := d.scan(r, func(row difference) bool { return yield(f.Row(row), nil) }); err != nil {
 					yield(nil, err)
 				}
 			}

@@ -1,4 +1,6 @@
-package table
+// Package events is the table of every event as it was recorded, and makes the tables
+// that have a row for each event of one kind.
+package events
 
 import (
 	"iter"
@@ -6,19 +8,25 @@ import (
 	"sync"
 
 	"github.com/ansdb/ansdb/internal/projection/headers"
+	"github.com/ansdb/ansdb/internal/projection/spec"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
-// eventRow is only a seq. Its page is read when a column needs it.
-type eventRow struct {
+// Spec registers the projection.
+var Spec = spec.Projection{Indexer: headers.Indexer, Tables: []func() *table.Table{eventsTable}}
+
+// Row is an event, held as only a seq. Its page is read when a column needs it.
+type Row struct {
 	scan *eventScan
 	seq  uint64
 }
 
-func eventColumn(name string, kind value.Kind, detail ledger.Detail, doc string, get func(ledger.Event) value.Value) field[eventRow] {
-	return column(name, kind, doc, func(r *eventRow) (value.Value, error) {
+func eventColumn(name string, kind value.Kind, detail ledger.Detail, doc string, get func(ledger.Event) value.Value) table.Field[Row] {
+	return table.Lazy(name, kind, doc, func(r *Row) (value.Value, error) {
 		if r.scan.index == name && len(r.scan.values) == 1 {
 			return value.OfText(r.scan.values[0]), nil
 		}
@@ -27,23 +35,23 @@ func eventColumn(name string, kind value.Kind, detail ledger.Detail, doc string,
 	})
 }
 
-func header(name, doc string, get func(ledger.Event) string) field[eventRow] {
-	return eventColumn(name, value.Text, ledger.Headers, doc, func(e ledger.Event) value.Value { return value.OfText(get(e)) }).indexed()
+func header(name, doc string, get func(ledger.Event) string) table.Field[Row] {
+	return eventColumn(name, value.Text, ledger.Headers, doc, func(e ledger.Event) value.Value { return value.OfText(get(e)) }).WithIndex()
 }
 
 // eventFields starts with the four columns that every log table has.
-func eventFields() fields[eventRow] {
+func eventFields() table.Fields[Row] {
 	validFrom := func(e ledger.Event) value.Value { return value.OfTime(e.ValidFrom) }
-	return fields[eventRow]{
-		plain("seq", value.Int, "its position in the ledger", func(r *eventRow) value.Value { return seqValue(r.seq) }).indexed(),
-		eventColumn("time", value.Time, ledger.Headers, "the same as valid_from", validFrom).indexed(),
+	return table.Fields[Row]{
+		table.Plain("seq", value.Int, "its position in the ledger", func(r *Row) value.Value { return value.OfSeq(r.seq) }).WithIndex(),
+		eventColumn("time", value.Time, ledger.Headers, "the same as valid_from", validFrom).WithIndex(),
 		header("agent", "whose event it is", func(e ledger.Event) string { return e.Agent }),
 		header("session", "the agent's session, or ''", func(e ledger.Event) string { return e.Session }),
 		eventColumn("record_time", value.Time, ledger.Headers, "when the ledger learned of it",
-			func(e ledger.Event) value.Value { return value.OfTime(e.RecordTime) }).indexed(),
-		eventColumn("valid_from", value.Time, ledger.Headers, "when it happened, or began to hold", validFrom).indexed(),
+			func(e ledger.Event) value.Value { return value.OfTime(e.RecordTime) }).WithIndex(),
+		eventColumn("valid_from", value.Time, ledger.Headers, "when it happened, or began to hold", validFrom).WithIndex(),
 		eventColumn("valid_to", value.Time, ledger.Headers, "when it stopped holding, or null",
-			func(e ledger.Event) value.Value { return endValue(e.ValidTo) }),
+			func(e ledger.Event) value.Value { return value.OfEnd(e.ValidTo) }),
 		header("kind", "what the body means", func(e ledger.Event) string { return e.Kind }),
 		header("subject", "what it is about, or ''", func(e ledger.Event) string { return e.Subject }),
 		header("id", "its unique id, or ''", func(e ledger.Event) string { return e.ID }),
@@ -55,18 +63,18 @@ func eventFields() fields[eventRow] {
 	}
 }
 
-var events = sync.OnceValue(func() *Table {
+var eventsTable = sync.OnceValue(func() *table.Table {
 	f := eventFields()
-	return &Table{
-		Name: "events", Doc: "Every event in the ledger.", Columns: f.columns(), RecordPeriods: true, BySeq: true, Settled: true, Key: []string{"seq"},
-		Scan:    func(r *Request) Rows { return scanEvents(r, &f, nil) },
-		Explain: func(r *Request) string { return explainEvents("events", r) },
+	return &table.Table{
+		Name: "events", Doc: "Every event in the ledger.", Columns: f.Columns(), RecordPeriods: true, BySeq: true, Settled: true, Key: []string{"seq"},
+		Scan:    func(r *table.Request) table.Rows { return scanEvents(r, &f, nil) },
+		Explain: func(r *table.Request) string { return explainEvents("events", r) },
 	}
 })
 
 // scanEvents yields the events that a request may want, and that keep likes if it is set.
-func scanEvents(r *Request, f *fields[eventRow], keep func(ledger.Event) bool) Rows {
-	return func(yield func(Row, error) bool) {
+func scanEvents(r *table.Request, f *table.Fields[Row], keep func(ledger.Event) bool) table.Rows {
+	return func(yield func(table.Row, error) bool) {
 		scan, err := planEvents(r)
 		if err != nil {
 			yield(nil, err)
@@ -79,7 +87,7 @@ func scanEvents(r *Request, f *fields[eventRow], keep func(ledger.Event) bool) R
 					continue
 				}
 			}
-			if !yield(f.row(eventRow{scan, seq}), err) || err != nil {
+			if !yield(f.Row(Row{scan, seq}), err) || err != nil {
 				return
 			}
 		}
@@ -88,11 +96,13 @@ func scanEvents(r *Request, f *fields[eventRow], keep func(ledger.Event) bool) R
 
 // eventScan is the way to the events that a request wants.
 type eventScan struct {
-	*Request
-	seqSpan, times Span
+	*table.Request
+	seqSpan, times table.Span
 	// index is the column whose index drives the scan, or "" for the log itself.
 	index  string
 	values []string
+	// bodies is opened by the first column that needs it.
+	bodies *trail.Reader
 	// reads counts the recent reads of events, by their detail.
 	reads [ledger.Whole + 1]int
 }
@@ -102,13 +112,13 @@ const fewSeqs = 64
 
 var headerFields = map[string]headers.Field{"subject": headers.Subject, "session": headers.Session, "kind": headers.Kind, "agent": headers.Agent}
 
-func planEvents(r *Request) (*eventScan, error) {
-	s := &eventScan{Request: r, seqSpan: r.span("seq", Span{1, int64(r.Seq)}), times: r.span("time", r.span("valid_from", r.Valid))}
-	recorded := r.span("record_time", Always)
+func planEvents(r *table.Request) (*eventScan, error) {
+	s := &eventScan{Request: r, seqSpan: r.SpanOf("seq", table.Span{First: 1, Last: int64(r.Seq)}), times: r.SpanOf("time", r.SpanOf("valid_from", r.Valid))}
+	recorded := r.SpanOf("record_time", table.Always)
 	if r.Record != nil {
 		recorded = recorded.Within(*r.Record)
 	}
-	if recorded != Always {
+	if recorded != table.Always {
 		before, err := r.View.SeqAt(when.FromMicros(recorded.First - 1))
 		if err != nil {
 			return nil, err
@@ -117,10 +127,10 @@ func planEvents(r *Request) (*eventScan, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.seqSpan = s.seqSpan.Within(Span{int64(before) + 1, int64(last)})
+		s.seqSpan = s.seqSpan.Within(table.Span{First: int64(before) + 1, Last: int64(last)})
 	}
 	if s.times.Empty() || s.seqSpan.Empty() {
-		s.seqSpan = Span{1, 0}
+		s.seqSpan = table.Span{First: 1, Last: 0}
 	}
 	if _, bounded := r.Spans["seq"]; s.seqSpan.Empty() || bounded && s.seqSpan.Last-s.seqSpan.First < fewSeqs {
 		return s, nil
@@ -133,13 +143,13 @@ func planEvents(r *Request) (*eventScan, error) {
 			return s, nil
 		}
 	}
-	if s.times != Always {
+	if s.times != table.Always {
 		s.index = "time"
 	}
 	return s, nil
 }
 
-func explainEvents(table string, r *Request) string {
+func explainEvents(name string, r *table.Request) string {
 	s, err := planEvents(r)
 	if err != nil {
 		return err.Error()
@@ -150,14 +160,14 @@ func explainEvents(table string, r *Request) string {
 	case "":
 		index = "seq"
 	case "time":
-		conditions = append(conditions, describeTimes(s.times))
+		conditions = append(conditions, table.DescribeTimes(s.times))
 	default:
-		conditions = append(conditions, describeTexts(index, s.values))
+		conditions = append(conditions, table.DescribeTexts(index, s.values))
 	}
-	if s.seqSpan != (Span{1, int64(s.View.Head().Seq)}) {
-		conditions = append(conditions, describeSeqs(s.seqSpan))
+	if s.seqSpan != (table.Span{First: 1, Last: int64(s.View.Head().Seq)}) {
+		conditions = append(conditions, table.DescribeSeqs(s.seqSpan))
 	}
-	return describe(table, index, conditions)
+	return table.Describe(name, index, conditions)
 }
 
 // seqs yields the candidates that are within the scan's times.
@@ -165,7 +175,7 @@ func (s *eventScan) seqs() iter.Seq2[uint64, error] {
 	return func(yield func(uint64, error) bool) {
 		for seq, err := range s.prefetched(s.candidates()) {
 			*s.Read++
-			if err == nil && s.index != "time" && s.times != Always {
+			if err == nil && s.index != "time" && s.times != table.Always {
 				var e ledger.Event
 				if e, err = s.event(seq, ledger.Headers); err == nil && !s.times.Has(e.ValidFrom.UnixMicro()) {
 					continue
@@ -194,7 +204,7 @@ func (s *eventScan) candidates() iter.Seq2[uint64, error] {
 			}
 		}
 	case "time":
-		first, last := s.times.times()
+		first, last := s.times.Times()
 		return headers.During(s.View, first, last, span)
 	case "id":
 		return headers.WithID(s.View, s.values, span)
@@ -204,11 +214,11 @@ func (s *eventScan) candidates() iter.Seq2[uint64, error] {
 
 // RecordedLate reports whether any event that t reads, and that matches the
 // request's filter, had happened by the given time but was recorded after its Seq.
-func RecordedLate(t *Table, r *Request, by int64) (bool, error) {
-	probe := Request{View: r.View, Moment: Moment{Seq: r.View.Head().Seq, Valid: Span{when.Min, by}}, Read: new(int64)}
-	probe.Bound("seq", r.span("seq", Span{int64(r.Seq) + 1, AnySeq.Last}))
+func RecordedLate(t *table.Table, r *table.Request, by int64) (bool, error) {
+	probe := table.Request{View: r.View, Moment: table.Moment{Seq: r.View.Head().Seq, Valid: table.Span{First: when.Min, Last: by}}, Read: new(int64)}
+	probe.Bound("seq", r.SpanOf("seq", table.Span{First: int64(r.Seq) + 1, Last: table.AnySeq.Last}))
 	if !t.State {
-		probe.Bound("time", r.span("time", Always))
+		probe.Bound("time", r.SpanOf("time", table.Always))
 	}
 	for name := range headerFields {
 		if texts, listed := r.Texts[name]; listed {
@@ -227,7 +237,7 @@ func RecordedLate(t *Table, r *Request, by int64) (bool, error) {
 		if err == nil {
 			e, err = r.View.Event(seq, ledger.Headers)
 		}
-		if err != nil || probe.allows("kind", e.Kind) && probe.allows("agent", e.Agent) && probe.allows("session", e.Session) && probe.allows("subject", e.Subject) {
+		if err != nil || probe.Allows("kind", e.Kind) && probe.Allows("agent", e.Agent) && probe.Allows("session", e.Session) && probe.Allows("subject", e.Subject) {
 			return err == nil, err
 		}
 	}

@@ -1,4 +1,5 @@
-// Package table defines the tables that queries read, each over a projection.
+// Package table is the contract between a projection and the query engine: what a
+// table is, what a scan is asked for, and how its columns are declared.
 package table
 
 import (
@@ -8,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/query/internal/value"
 )
 
 // Row is a row whose columns are read when they are asked for. It stays valid
@@ -66,21 +67,6 @@ type Table struct {
 	Explain func(*Request) string
 }
 
-// All returns the tables.
-func All() []*Table {
-	return []*Table{events(), messages(), toolCalls(), usage(), claimsTable(), wakes(), stages(), narrative(), influence(), sessionsTable(), factsTable(), cogState(), pain(), lesions(), fatigue(), gradesTable(), tasksTable()}
-}
-
-// Find returns the table of that name, or nil.
-func Find(name string) *Table {
-	for _, t := range All() {
-		if strings.EqualFold(t.Name, name) {
-			return t
-		}
-	}
-	return nil
-}
-
 // Column returns the position of the column of that name, or -1.
 func (t *Table) Column(name string) int {
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) })
@@ -106,7 +92,8 @@ func (s Span) Empty() bool { return s.First > s.Last }
 // Has reports whether n is in the span.
 func (s Span) Has(n int64) bool { return s.First <= n && n <= s.Last }
 
-func (s Span) times() (first, last time.Time) {
+// Times returns the ends of a span of microseconds.
+func (s Span) Times() (first, last time.Time) {
 	return when.FromMicros(s.First), when.FromMicros(s.Last)
 }
 
@@ -133,7 +120,7 @@ func (f *Filter) Bound(column string, span Span) {
 	if f.Spans == nil {
 		f.Spans = map[string]Span{}
 	}
-	f.Spans[column] = f.span(column, Span{math.MinInt64, math.MaxInt64}).Within(span)
+	f.Spans[column] = f.SpanOf(column, Span{math.MinInt64, math.MaxInt64}).Within(span)
 }
 
 // Allow narrows a column's values. With none, no row matches.
@@ -142,17 +129,19 @@ func (f *Filter) Allow(column string, texts []string) {
 		f.Texts = map[string][]string{}
 	}
 	slices.Sort(texts)
-	f.Texts[column] = slices.DeleteFunc(append([]string{}, slices.Compact(texts)...), func(text string) bool { return !f.allows(column, text) })
+	f.Texts[column] = slices.DeleteFunc(append([]string{}, slices.Compact(texts)...), func(text string) bool { return !f.Allows(column, text) })
 }
 
-func (f *Filter) span(column string, outer Span) Span {
+// SpanOf returns the part of outer that a column is bound to.
+func (f *Filter) SpanOf(column string, outer Span) Span {
 	if span, bounded := f.Spans[column]; bounded {
 		return span.Within(outer)
 	}
 	return outer
 }
 
-func (f *Filter) allows(column, text string) bool {
+// Allows reports whether a column may have that text.
+func (f *Filter) Allows(column, text string) bool {
 	texts, listed := f.Texts[column]
 	_, found := slices.BinarySearch(texts, text)
 	return found || !listed
@@ -171,65 +160,4 @@ type Request struct {
 	// Charge accounts for memory that the scan holds, and fails when there is too
 	// much, or the query was cancelled.
 	Charge func(bytes int64) error
-}
-
-// field is a column with the way to read it from a T.
-type field[T any] struct {
-	Column
-	get func(*T) (value.Value, error)
-}
-
-type fields[T any] []field[T]
-
-func column[T any](name string, kind value.Kind, doc string, get func(*T) (value.Value, error)) field[T] {
-	return field[T]{Column{Name: name, Type: kind, Doc: doc}, get}
-}
-
-// plain is column for a value that is at hand.
-func plain[T any](name string, kind value.Kind, doc string, get func(*T) value.Value) field[T] {
-	return column(name, kind, doc, func(t *T) (value.Value, error) { return get(t), nil })
-}
-
-func (f field[T]) indexed() field[T] {
-	f.Indexed = true
-	return f
-}
-
-func (f fields[T]) columns() (columns []Column) {
-	for _, field := range f {
-		columns = append(columns, field.Column)
-	}
-	return columns
-}
-
-type row[T any] struct {
-	fields *fields[T]
-	data   T
-}
-
-func (r *row[T]) Value(column int) (value.Value, error) { return (*r.fields)[column].get(&r.data) }
-
-func (f *fields[T]) row(data T) Row { return &row[T]{f, data} }
-
-func seqValue(seq uint64) value.Value {
-	if seq == 0 {
-		return value.Value{}
-	}
-	return value.OfInt(int64(seq))
-}
-
-// textOrNull is for text that can only be absent, never empty.
-func textOrNull(text string) value.Value {
-	if text == "" {
-		return value.Value{}
-	}
-	return value.OfText(text)
-}
-
-// endValue is for the end of a period, which is zero if there is none.
-func endValue(t time.Time) value.Value {
-	if t.IsZero() {
-		return value.Value{}
-	}
-	return value.OfTime(t)
 }

@@ -1,4 +1,4 @@
-package sessions
+package streams
 
 import (
 	"cmp"
@@ -98,7 +98,7 @@ func (t *Trail) lastActive(agent string, streams []Stream) (Stream, error) {
 	streams = slices.DeleteFunc(streams, func(s Stream) bool { return s.Agent()+s.Session() == "" })
 	latest, found, err := t.newest(streams)
 	if err != nil || !found {
-		whole, findErr := t.streams.Find(agent, "")
+		whole, findErr := t.Reader.Find(agent, "")
 		return Stream{whole}, cmp.Or(err, findErr)
 	}
 	if latest.Session() != "" {
@@ -112,16 +112,16 @@ func (t *Trail) lastActive(agent string, streams []Stream) (Stream, error) {
 }
 
 func (t *Trail) newest(streams []Stream) (newest Stream, found bool, err error) {
-	slices.SortFunc(streams, func(a, b Stream) int { return cmp.Compare(b.info.LastTime, a.info.LastTime) })
+	slices.SortFunc(streams, func(a, b Stream) int { return cmp.Compare(b.Info.LastTime, a.Info.LastTime) })
 	var last trail.Step
 	for _, s := range streams {
-		if found && s.info.LastTime < last.Time {
+		if found && s.Info.LastTime < last.Time {
 			break
 		}
-		if s.info.FirstTime > t.streams.Valid {
+		if s.Info.FirstTime > t.Reader.Valid {
 			continue
 		}
-		for step, err := range t.streams.Backward(s.info) {
+		for step, err := range t.Reader.Backward(s.Info) {
 			if err != nil {
 				return Stream{}, false, err
 			}

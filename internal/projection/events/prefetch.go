@@ -1,4 +1,4 @@
-package table
+package events
 
 import (
 	"iter"

@@ -1,11 +1,11 @@
-package sessions
+package calls
 
 import (
 	"iter"
 	"slices"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
@@ -13,24 +13,14 @@ import (
 // in order, before that one is set aside to the end.
 const maxHeldBack = 4096
 
-type (
-	// Call is a tool call and its result: its Seq, Time, Tool, ResultSeq and Ended,
-	// and the methods Request, Reply, Outcome, Check, CheckOutcome and Signature, which read bodies.
-	Call = calls.Call
-	// Request is what a call asked for: its CallID, Target, Input and Source.
-	Request = calls.Request
-	// Reply is what a call got back: its Output, ExitCode and Source.
-	Reply = calls.Reply
-)
-
-// Calls yields the calls that a stream made from first to last, both included,
+// Of yields the calls that a stream made from first to last, both included,
 // each with its result if that came by the trail's point. They come in order,
 // except that one which stays unanswered for thousands of calls comes late.
-func (t *Trail) Calls(s Stream, first, last time.Time) iter.Seq2[*Call, error] {
+func Of(t *streams.Trail, s streams.Stream, first, last time.Time) iter.Seq2[*Call, error] {
 	return func(yield func(*Call, error) bool) {
-		pairs := calls.Pairing{Reader: t.streams}
+		pairs := Pairing{Reader: t.Reader}
 		var queue, aside []*Call
-		for step, err := range t.streams.Lineage(s.info, trail.Start) {
+		for step, err := range t.Reader.Lineage(s.Info, trail.Start) {
 			if err != nil {
 				yield(nil, err)
 				return
@@ -38,7 +28,7 @@ func (t *Trail) Calls(s Stream, first, last time.Time) iter.Seq2[*Call, error] {
 			if step.Time > last.UnixMicro() && len(queue)+len(aside) == 0 {
 				return
 			}
-			if begun, _ := pairs.Step(step); begun != nil && !calls.Inherited(begun) && !begun.Time.Before(first) && !begun.Time.After(last) {
+			if begun, _ := pairs.Step(step); begun != nil && !Inherited(begun) && !begun.Time.Before(first) && !begun.Time.After(last) {
 				queue = append(queue, begun)
 			}
 			for ; len(queue) > 0 && (queue[0].ResultSeq != 0 || len(queue) > maxHeldBack); queue = queue[1:] {

@@ -11,7 +11,8 @@ import (
 // maxDescribed is how many values of a list EXPLAIN shows.
 const maxDescribed = 4
 
-func describeTexts(column string, texts []string) string {
+// DescribeTexts describes a column that must have one of some values.
+func DescribeTexts(column string, texts []string) string {
 	quoted := make([]string, 0, maxDescribed+1)
 	for _, text := range texts[:min(len(texts), maxDescribed)] {
 		quoted = append(quoted, sqltoken.Quote(text))
@@ -24,18 +25,19 @@ func describeTexts(column string, texts []string) string {
 	return column + " IN (" + strings.Join(quoted, ", ") + ")"
 }
 
-// describeListed describes those of the columns whose values the request lists.
-func describeListed(r *Request, columns ...string) (conditions []string) {
+// DescribeListed describes those of the columns whose values the request lists.
+func DescribeListed(r *Request, columns ...string) (conditions []string) {
 	for _, name := range columns {
 		if texts, listed := r.Texts[name]; listed {
-			conditions = append(conditions, describeTexts(name, texts))
+			conditions = append(conditions, DescribeTexts(name, texts))
 		}
 	}
 	return conditions
 }
 
-func describeTimes(span Span) string {
-	first, last := span.times()
+// DescribeTimes describes a span of valid time.
+func DescribeTimes(span Span) string {
+	first, last := span.Times()
 	switch {
 	case span.First == when.Min:
 		return "time up to " + when.Format(last)
@@ -45,10 +47,11 @@ func describeTimes(span Span) string {
 	return "time from " + when.Format(first) + " to " + when.Format(last)
 }
 
-func describeSeqs(span Span) string { return fmt.Sprintf("seq %d to %d", span.First, span.Last) }
+// DescribeSeqs describes a span of seqs.
+func DescribeSeqs(span Span) string { return fmt.Sprintf("seq %d to %d", span.First, span.Last) }
 
-// describe writes an access path as SQLite does: SEARCH uses an index, and SCAN reads all.
-func describe(table, index string, conditions []string) string {
+// Describe writes an access path as SQLite does: SEARCH uses an index, and SCAN reads all.
+func Describe(table, index string, conditions []string) string {
 	if len(conditions) == 0 {
 		return "SCAN " + table
 	}

@@ -1,4 +1,4 @@
-package sessions
+package recall
 
 import (
 	"cmp"
@@ -9,9 +9,13 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/calls"
-	"github.com/ansdb/ansdb/internal/projection/recall"
+	"github.com/ansdb/ansdb/internal/projection/spec"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
+
+// Spec registers the projection.
+var Spec = spec.Projection{ReadFrom: spec.Trail, Folds: []trail.Projection{Projection, Counting}}
 
 // Recall is what a session had been told and had done, at the trail's point. It
 // takes in what the session inherited by forking, and its agent's events that
@@ -22,35 +26,35 @@ type Recall struct {
 	Instruction, Compaction, Wake uint64
 	// LastCheck is the last check that was begun and not refused, and
 	// LastFinishedCheck the last one that passed or failed. Each may be nil.
-	LastCheck, LastFinishedCheck *Call
+	LastCheck, LastFinishedCheck *calls.Call
 	// Reads and Edits have the last successful call for each file, newest first.
 	Reads, Edits []FileCall
 	// Events counts the events, and Later how many more those are than there were
-	// at the seq given to [Trail.Recall].
+	// at the seq given to [Of].
 	Events, Later int
 }
 
 // FileCall is a call that read or edited a file.
 type FileCall struct {
 	Path string
-	Call *Call
+	Call *calls.Call
 }
 
-// Recall folds a session's events since its last snapshot.
-func (t *Trail) Recall(s Stream, laterThan uint64) (Recall, error) {
-	state, err := trail.StateOf[*recall.State](t.streams, recall.Projection, s.info)
+// Of folds a session's events since its last snapshot.
+func Of(t *streams.Trail, s streams.Stream, laterThan uint64) (Recall, error) {
+	state, err := trail.StateOf[*State](t.Reader, Projection, s.Info)
 	if err != nil {
 		return Recall{}, err
 	}
 	var (
 		r           Recall
 		errs        [3]error
-		all, before *recall.Count
+		all, before *Count
 	)
 	r, errs[0] = recallOf(state, state.Reads, state.Edits)
-	all, errs[1] = trail.StateOf[*recall.Count](t.streams, recall.Counting, s.info)
-	if before = all; laterThan < t.streams.Seq {
-		before, errs[2] = trail.StateOf[*recall.Count](t.streams.At(laterThan, t.streams.Valid), recall.Counting, s.info)
+	all, errs[1] = trail.StateOf[*Count](t.Reader, Counting, s.Info)
+	if before = all; laterThan < t.Reader.Seq {
+		before, errs[2] = trail.StateOf[*Count](t.Reader.At(laterThan, t.Reader.Valid), Counting, s.Info)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return Recall{}, err
@@ -59,15 +63,15 @@ func (t *Trail) Recall(s Stream, laterThan uint64) (Recall, error) {
 	return r, nil
 }
 
-// Recalls yields a session's recall at each of some moments, which are in order, in
+// At yields a session's recall at each of some moments, which are in order, in
 // one pass. Reads and Edits have only the files whose last call has changed since the
 // moment before, and no events are counted. What the session has inherited by the
 // trail's point counts at every moment. A recall is valid only until the next.
-func (t *Trail) Recalls(s Stream, moments []time.Time) iter.Seq2[Recall, error] {
+func At(t *streams.Trail, s streams.Stream, moments []time.Time) iter.Seq2[Recall, error] {
 	return func(yield func(Recall, error) bool) {
-		state, _ := recall.Projection.New(t.streams).(*recall.State)
-		reads, edits, left := recall.Files{}, recall.Files{}, moments
-		state.OnFile = func(path uint64, call *Call, edit bool) {
+		state, _ := Projection.New(t.Reader).(*State)
+		reads, edits, left := Files{}, Files{}, moments
+		state.OnFile = func(path uint64, call *calls.Call, edit bool) {
 			if edit {
 				edits[path] = call
 			} else {
@@ -77,13 +81,13 @@ func (t *Trail) Recalls(s Stream, moments []time.Time) iter.Seq2[Recall, error] 
 		showBefore := func(limit int64) (more bool) {
 			for ; len(left) > 0 && left[0].UnixMicro() < limit; left = left[1:] {
 				r, err := recallOf(state, reads, edits)
-				if reads, edits = (recall.Files{}), (recall.Files{}); !yield(r, err) || err != nil {
+				if reads, edits = (Files{}), (Files{}); !yield(r, err) || err != nil {
 					return false
 				}
 			}
 			return len(left) > 0
 		}
-		for step, err := range t.streams.Context(s.info, trail.Start) {
+		for step, err := range t.Reader.Context(s.Info, trail.Start) {
 			if err == nil && !showBefore(step.Time) {
 				return
 			} else if err == nil {
@@ -98,7 +102,7 @@ func (t *Trail) Recalls(s Stream, moments []time.Time) iter.Seq2[Recall, error] 
 	}
 }
 
-func recallOf(state *recall.State, reads, edits recall.Files) (Recall, error) {
+func recallOf(state *State, reads, edits Files) (Recall, error) {
 	r := Recall{Instruction: state.Instruction.Seq, Compaction: state.Compaction.Seq, Wake: state.Wake.Seq, LastFinishedCheck: state.Finished}
 	var errs [3]error
 	r.LastCheck, errs[0] = state.LastCheck()
@@ -110,7 +114,7 @@ func recallOf(state *recall.State, reads, edits recall.Files) (Recall, error) {
 	return r, cmp.Or(errs[:]...)
 }
 
-func newestFirst(files recall.Files) (uses []FileCall, err error) {
+func newestFirst(files Files) (uses []FileCall, err error) {
 	newest := slices.SortedFunc(maps.Values(files), func(a, b *calls.Call) int {
 		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Seq, a.Seq))
 	})

@@ -1,0 +1,82 @@
+package grades
+
+import (
+	"sync"
+	"time"
+
+	"github.com/ansdb/ansdb/internal/projection/spec"
+	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// Spec registers the projection.
+var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{gradesTable}}
+
+// gradeRow counts a skill's uses only if a column needs them.
+type gradeRow struct {
+	Skill
+	withUses func() (Skill, error)
+}
+
+var gradesTable = sync.OnceValue(func() *table.Table {
+	text := func(name, doc string, get func(*gradeRow) string) table.Field[gradeRow] {
+		return table.Plain(name, value.Text, doc, func(r *gradeRow) value.Value { return value.OfTextOrNull(get(r)) })
+	}
+	f := table.Fields[gradeRow]{
+		text("skill", "its name", func(r *gradeRow) string { return r.Name }),
+		text("grade", "A, B, C or D", func(r *gradeRow) string { return r.Grade }),
+		table.Plain("score", value.Int, "the findings' weights, less credit for a passing check or a recovery", func(r *gradeRow) value.Value { return value.OfInt(int64(r.Score)) }),
+		text("status", "active, quarantined or trusted", func(r *gradeRow) string { return r.Status }),
+		table.Lazy("findings", value.JSON, "each with its rule, weight, detail and evidence", func(r *gradeRow) (value.Value, error) {
+			findings, err := rawjson.Marshal(r.Findings)
+			return value.OfJSON(findings), err
+		}),
+		table.Lazy("uses", value.Int, "the sessions that have called it or read its file", func(r *gradeRow) (value.Value, error) {
+			s, err := r.withUses()
+			return value.OfInt(int64(s.Uses)), err
+		}),
+		table.Lazy("degraded", value.Bool, "whether enough of those failed", func(r *gradeRow) (value.Value, error) {
+			s, err := r.withUses()
+			return value.OfBool(s.Degraded), err
+		}),
+		table.Plain("no_trail", value.Bool, "whether only its text was graded", func(r *gradeRow) value.Value { return value.OfBool(r.NoTrail) }),
+		text("path", "its file, where it was written", func(r *gradeRow) string { return r.Path }),
+		text("quarantine", "the folder that it has been moved to", func(r *gradeRow) string { return r.Quarantine }),
+		text("sha256", "the hash of its text", func(r *gradeRow) string { return r.SHA256 }),
+		text("agent", "the agent whose trail it was graded against", func(r *gradeRow) string { return r.Agent }),
+		text("session", "that trail's session", func(r *gradeRow) string { return r.Session }),
+		table.Plain("time", value.Time, "when its grade or status last changed", func(r *gradeRow) value.Value { return value.OfTime(r.Time) }),
+		table.Plain("seq", value.Int, "the grade's event", func(r *gradeRow) value.Value { return value.OfSeq(r.Seq) }),
+	}
+	return &table.Table{
+		Name: "grades", Doc: "Each skill's grade, by the witness.", Columns: f.Columns(), State: true, Key: []string{"path"},
+		Compared: []string{"skill", "grade", "score", "status", "uses", "degraded"},
+		Kinds:    []string{kind.Grade, kind.WitnessMoved, kind.WitnessTrust, kind.ToolCall, kind.ToolResult, kind.Config},
+		Explain:  func(*table.Request) string { return "FOLD the witness's events USING INDEX grades" },
+		Scan: func(r *table.Request) table.Rows {
+			return func(yield func(table.Row, error) bool) {
+				first, last := r.Valid.Times()
+				reader, err := Open(r.View, r.Seq, last)
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				for _, s := range reader.History(first) {
+					withUses := sync.OnceValues(func() (Skill, error) { return reader.WithUses(s, laterOf(first, s.Time)) })
+					if *r.Read++; !yield(f.Row(gradeRow{s, withUses}), nil) {
+						return
+					}
+				}
+			}
+		},
+	}
+})
+
+func laterOf(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
