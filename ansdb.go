@@ -10,6 +10,7 @@ package ansdb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -23,6 +24,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -121,14 +123,15 @@ func (db *DB) Append(ctx context.Context, entries []Entry, options ...ledger.App
 }
 
 // View returns a view of the ledger as it is now. Queries that must agree with
-// each other can share one, through [query.Run].
+// each other can share one, through [query.Run]. It waits for a commit in flight, as
+// [ledger.Ledger.View] describes.
 func (db *DB) View(ctx context.Context) (*ledger.View, error) { return db.ledger.View(ctx) }
 
 // Events yields the events from seq first to the head. An error is the last thing
 // that it yields.
 func (db *DB) Events(ctx context.Context, first uint64) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		view, err := db.View(ctx)
+		view, err := db.View(waiting.With(ctx, waiting.ForPresent))
 		if err != nil {
 			yield(Event{}, err)
 			return
@@ -140,6 +143,14 @@ func (db *DB) Events(ctx context.Context, first uint64) iter.Seq2[Event, error] 
 // Query plans one statement, which [query.Result.Rows] then runs over the ledger as it
 // is now. A mistake in it is reported as a [*query.Error].
 func (db *DB) Query(ctx context.Context, statement string, options ...query.Option) (*query.Result, error) {
+	result, err := db.query(waiting.With(ctx, waiting.Tentative), statement, options)
+	if errors.Is(err, waiting.ErrPast) {
+		return db.query(waiting.With(ctx, waiting.ForPast), statement, options)
+	}
+	return result, err
+}
+
+func (db *DB) query(ctx context.Context, statement string, options []query.Option) (*query.Result, error) {
 	view, err := db.View(ctx)
 	if err != nil {
 		return nil, err
@@ -149,7 +160,7 @@ func (db *DB) Query(ctx context.Context, statement string, options ...query.Opti
 
 // Knew says what an agent knew at one moment.
 func (db *DB) Knew(ctx context.Context, q Question, options ...query.Option) (*query.Knowledge, error) {
-	view, err := db.View(ctx)
+	view, err := db.View(waiting.With(ctx, waiting.ForPast))
 	if err != nil {
 		return nil, err
 	}

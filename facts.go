@@ -3,9 +3,11 @@ package ansdb
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/factindex"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -81,8 +83,13 @@ func (f Facts) append(ctx context.Context, s facts.Statement, event eventOf, opt
 	return result.Receipts[0], nil
 }
 
-func readFacts[T any](ctx context.Context, f Facts, read func(*ledger.View, *factindex.Reader) (T, error)) (result T, err error) {
-	view, err := f.db.View(ctx)
+// readFacts calls read on a view that is final for the record times that it asks about.
+func readFacts[T any](ctx context.Context, f Facts, read func(*ledger.View, *factindex.Reader) (T, error), known ...time.Time) (result T, err error) {
+	mode := waiting.ForPresent
+	if slices.ContainsFunc(known, func(t time.Time) bool { return !t.IsZero() }) {
+		mode = waiting.ForPast
+	}
+	view, err := f.db.View(waiting.With(ctx, mode))
 	if err != nil {
 		return result, err
 	}
@@ -100,13 +107,13 @@ func (f Facts) Get(ctx context.Context, key facts.Key, at facts.At) (fact facts.
 	fact, err = readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) (fact facts.Fact, err error) {
 		fact, found, err = r.Get(key, at)
 		return fact, err
-	})
+	}, at.Known)
 	return fact, found, err
 }
 
 // BeliefState returns what held at at.Valid, by what the ledger knew at at.Known or at.Seq.
 func (f Facts) BeliefState(ctx context.Context, filter facts.Filter, at facts.At) ([]facts.Fact, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) { return r.State(filter, at) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) { return r.State(filter, at) }, at.Known)
 }
 
 // ValidAt returns what held at t, by all that the ledger knows now.
@@ -118,7 +125,7 @@ func (f Facts) ValidAt(ctx context.Context, filter facts.Filter, t time.Time) ([
 func (f Facts) KnownAt(ctx context.Context, filter facts.Filter, t time.Time) ([]facts.Fact, error) {
 	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Fact, error) {
 		return r.Timeline(filter, facts.At{Known: when.Given(t)})
-	})
+	}, t)
 }
 
 // Timeline returns each key's values in order of valid time, by all that the ledger knows now.
@@ -133,5 +140,5 @@ func (f Facts) History(ctx context.Context, filter facts.Filter) ([]facts.Revisi
 
 // Diff returns the keys whose value is not the same at two points.
 func (f Facts) Diff(ctx context.Context, filter facts.Filter, from, to facts.At) ([]facts.Change, error) {
-	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Change, error) { return r.Diff(filter, from, to) })
+	return readFacts(ctx, f, func(_ *ledger.View, r *factindex.Reader) ([]facts.Change, error) { return r.Diff(filter, from, to) }, from.Known, to.Known)
 }

@@ -55,7 +55,7 @@ func (s *store) takeGroup() []*job {
 }
 
 func (s *store) commitGroup(jobs []*job) {
-	g := &group{store: s, view: s.view(), tip: s.tip}
+	g := &group{store: s, view: s.view(), tip: s.tip, sealed: s.seal.begin()}
 	for _, j := range jobs {
 		if s.stopped {
 			j.err = engine.ErrStopped
@@ -64,6 +64,7 @@ func (s *store) commitGroup(jobs []*job) {
 		}
 	}
 	err := s.write(g.events)
+	s.seal.end()
 	for _, j := range jobs {
 		// A refusal may rest on an event of this group, so it falls with it too.
 		if err != nil {

@@ -147,11 +147,9 @@ func TestBackfill(t *testing.T) {
 }
 
 func TestRecordTimeAdvancesWhenTheClockGoesBack(t *testing.T) {
-	at := must(newSite(newDir(t), Options{}))
-	clock := day(5)
-	at.now = func() time.Time { return clock }
-	l := must(open(t.Context(), at, Create))
-	defer func() { check(t, l.Close()) }()
+	clock := day(0)
+	l := openWithClock(t, newDir(t), func() time.Time { return clock })
+	clock = day(5)
 	add(t, l, notes(1))
 	clock = day(1)
 	if got := add(t, l, notes(1)).Receipts[0].RecordTime; got != day(5).Add(time.Microsecond) {

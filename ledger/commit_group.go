@@ -16,6 +16,8 @@ type group struct {
 	view   *View
 	tip    tip
 	events []Event
+	// sealed is a time that readers have taken to be over.
+	sealed time.Time
 	// ids maps the IDs of this group's events to their seq.
 	ids map[string]uint64
 }
@@ -53,10 +55,7 @@ func (g *group) place(r *request, applied map[salt]uint64, taken []uint64) ([]Re
 	receipts := make([]Receipt, len(r.drafts))
 	last := g.tip.recorded
 	now := cut(g.store.now())
-	batchTime := now
-	if !now.After(last) {
-		batchTime = last.Add(time.Microsecond)
-	}
+	batchTime := later(now, later(last, g.sealed).Add(time.Microsecond))
 	for i := range r.drafts {
 		d := &r.drafts[i]
 		if seq, ok := applied[d.salt]; ok {

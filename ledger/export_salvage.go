@@ -85,8 +85,9 @@ func (s *salvaged) read(_ context.Context, in space, r kv.Range, limit int) ([]k
 	return s.log.Read(r, limit)
 }
 
-func (s *salvaged) head(context.Context) (tip, error) { return s.tip, nil }
-func (s *salvaged) close() error                      { return s.lock.Close() }
+func (s *salvaged) head(context.Context) (tip, error)       { return s.tip, nil }
+func (s *salvaged) sealedHead(context.Context) (tip, error) { return s.tip, nil }
+func (s *salvaged) close() error                            { return s.lock.Close() }
 
 func (*salvaged) catchUp(context.Context, space) (bool, error)          { return false, index.ErrUnavailable }
 func (*salvaged) commit(context.Context, *request) (Result, error)      { return Result{}, errSalvage }

@@ -52,6 +52,7 @@ const maxRebuilds = 100
 // call can be repeated on another backend after an error for which isGone holds.
 type backend interface {
 	head(ctx context.Context) (tip, error)
+	sealedHead(ctx context.Context) (tip, error)
 	commit(ctx context.Context, r *request) (Result, error)
 	read(ctx context.Context, in space, r kv.Range, limit int) (pairs []kv.Pair, more bool, err error)
 	catchUp(ctx context.Context, want space) (done bool, err error)

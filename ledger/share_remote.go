@@ -44,6 +44,22 @@ func (c *remote) head(ctx context.Context) (t tip, err error) {
 	return t, err
 }
 
+func (c *remote) sealedHead(ctx context.Context) (t tip, err error) {
+	var sealed bool
+	err = c.call(ctx, binenc.Writer{opHead}.Bool(true), func(r *binenc.Reader) {
+		t = tip{getHead(r), getTime(r)}
+		sealed = r.More() && r.Bool()
+	})
+	if sealed || err != nil {
+		return t, err
+	}
+	// The first release doesn't seal. An audit, here of no index, waits for its commit in flight.
+	if _, err := c.audit(ctx, "-", nil); err != nil {
+		return tip{}, err
+	}
+	return c.head(ctx)
+}
+
 func (c *remote) commit(ctx context.Context, request *request) (result Result, err error) {
 	w := make(binenc.Writer, 0, request.size()+200*len(request.drafts)+64).Byte(opCommit)
 	err = c.call(ctx, putRequest(w, request), func(r *binenc.Reader) { result = getResult(r) })
@@ -106,8 +122,12 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 	w := binenc.Writer{statusOK}
 	switch r.Byte() {
 	case opHead:
-		t, err := b.head(ctx)
-		return putTime(putHead(w, t.Head), t.recorded), err
+		head, sealed := b.head, r.More() && r.Bool()
+		if sealed {
+			head = b.sealedHead
+		}
+		t, err := head(ctx)
+		return putTime(putHead(w, t.Head), t.recorded).Bool(sealed), err
 	case opCommit:
 		request := getRequest(r)
 		if err := r.Err(); err != nil {

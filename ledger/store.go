@@ -46,6 +46,8 @@ type store struct {
 	// folderSeen is when head last looked for the folder, in Unix nanoseconds.
 	folderSeen atomic.Int64
 
+	seal seal
+
 	queueMu sync.Mutex
 	queue   []*job
 	// turn holds a token while someone writes, or closes.
@@ -81,7 +83,7 @@ func newStore(at site) *store {
 
 // openStore opens the store at a site whose lock the caller holds.
 func openStore(at site, access Access) (*store, error) {
-	s := newStore(at)
+	s, opened := newStore(at), at.now()
 	noted, err := s.readHeadFile(access)
 	if err != nil {
 		return nil, err
@@ -109,6 +111,7 @@ func openStore(at site, access Access) (*store, error) {
 		return nil, errors.Join(err, s.engine.Close())
 	}
 	s.unsettled = s.tip.Seq > noted.Seq
+	s.seal.raise(opened)
 	return s, nil
 }
 

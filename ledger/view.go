@@ -12,6 +12,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 )
 
 // Detail says how much of an event a read must fill in. Less is faster.
@@ -55,11 +56,19 @@ type View struct {
 
 // View returns a view of every event that has been acknowledged. ctx governs
 // all reads through it.
+//
+// It waits for a commit in flight, so what the view says of any record time before
+// the call is final. Only [Backfill] can add to such a time, and only [Ledger.Erase]
+// can take a body from it.
 func (l *Ledger) View(ctx context.Context) (*View, error) {
 	v := &View{log: l.reader(ctx, space{}), indexers: l.site.indexers}
 	v.open = func(s space) (kv.Reader, error) { return l.reader(ctx, s), l.catchUp(ctx, s) }
 	err := l.with(ctx, func(b backend) (err error) {
-		v.tip, err = b.head(ctx)
+		if waiting.Of(ctx) == waiting.ForPast {
+			v.tip, err = b.sealedHead(ctx)
+		} else {
+			v.tip, err = b.head(ctx)
+		}
 		return err
 	})
 	if err != nil {
@@ -104,7 +113,7 @@ func (v *View) Events(first uint64) iter.Seq2[Event, error] {
 }
 
 // SeqAt returns the last seq that was recorded at or before t, or 0. It costs a
-// binary search of the log.
+// binary search of the log. The answer is final if t is before the view was taken.
 func (v *View) SeqAt(t time.Time) (uint64, error) {
 	if !t.Before(v.tip.recorded) {
 		return v.tip.Seq, nil

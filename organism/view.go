@@ -6,6 +6,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/projections/facts"
 )
 
@@ -23,7 +24,7 @@ func (v View) Facts(filter facts.Filter) ([]facts.Fact, error) { return v.reader
 // subjects there. The run's start is recorded by now, so the seq is never 0, which
 // facts.At would take for whatever the head is later.
 func (r *run) freeze(ctx context.Context, in *Input, subjects []string) (View, error) {
-	view, err := r.db.View(ctx)
+	view, err := r.db.View(waiting.With(ctx, waiting.ForPresent))
 	if err != nil {
 		return View{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
 )
@@ -58,7 +59,7 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 	} else if len(writes) > MaxWrites {
 		return nil, nil, refusal{fmt.Errorf("it writes %d facts, over the limit of %d", len(writes), MaxWrites)}
 	}
-	view, err := r.db.View(ctx)
+	view, err := r.db.View(waiting.With(ctx, waiting.ForPresent))
 	if err != nil {
 		return nil, nil, err
 	}

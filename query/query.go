@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query/internal/exec"
@@ -81,6 +82,9 @@ func start(ctx context.Context, view *ledger.View, text string, options []Option
 	run, err := newRun(ctx, view, options)
 	if err != nil {
 		return nil, err
+	}
+	if waiting.Of(ctx) == waiting.Tentative && (run.DefaultTimes.Record != nil || mayNameRecordTime(text)) {
+		return nil, waiting.ErrPast
 	}
 	r := &Result{text: text, run: run}
 	if statement.Knew != nil {

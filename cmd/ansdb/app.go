@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -57,7 +58,12 @@ func (a *app) leaveInterruptToShell() {
 // withoutSignals gives up catching signals, and returns a context that never ends.
 func (a *app) withoutSignals() context.Context {
 	a.stopSignals()
-	return context.Background()
+	return commandContext()
+}
+
+// commandContext has reads wait for a commit in flight only where they name a record time.
+func commandContext() context.Context {
+	return waiting.With(context.Background(), waiting.ForPresent)
 }
 
 func (a *app) dir() (string, error) {

@@ -204,7 +204,7 @@ func is[E error](err error) bool {
 // listen returns a context that ends at the first of the signals. A second one
 // ends the process.
 func listen(signals ...os.Signal) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	ctx, stop := signal.NotifyContext(commandContext(), signals...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/cognition"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -34,7 +35,7 @@ type past struct {
 
 func (k *Kernel) read(ctx context.Context) (p *past, err error) {
 	p = &past{agent: k.options.Agent}
-	if p.view, err = k.db.View(ctx); err != nil {
+	if p.view, err = k.db.View(waiting.With(ctx, waiting.ForPresent)); err != nil {
 		return nil, err
 	} else if p.reader, err = cognition.Open(p.view); err != nil {
 		return nil, err

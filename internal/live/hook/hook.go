@@ -16,6 +16,7 @@ import (
 	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/spool"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -92,7 +93,7 @@ func Run(ctx context.Context, in io.Reader, o Options) (reply Reply, err error) 
 			return reply, err
 		}
 	}
-	ctx, stop := context.WithTimeout(ctx, o.Patience)
+	ctx, stop := context.WithTimeout(waiting.With(ctx, waiting.Never), o.Patience)
 	defer stop()
 	var so progress
 	// Opening Pebble can't be cancelled, so the work may be left behind. That is no
