@@ -10,6 +10,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/headers"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -89,15 +90,24 @@ func attemptOf(e ledger.Event, zone *time.Location) (*StageAttempt, error) {
 // findAttempt returns the last stage event that the question fits. A run's accepted
 // attempt at a stage is always its last.
 func findAttempt(view *ledger.View, q Question) (found ledger.Event, err error) {
+	bodies, err := trail.Open(view, view.Head().Seq, when.Max)
+	if err != nil {
+		return found, err
+	}
 	for seq, err := range headers.With(view, headers.Subject, []string{q.Stage}, newestFirst(view)) {
 		var e ledger.Event
 		if err == nil {
-			e, err = view.Event(seq, ledger.Bodies)
+			e, err = view.Event(seq, ledger.Headers)
 		}
 		if err != nil {
 			return found, err
 		}
-		number, _ := rawjson.Value(e.Body).Get("attempt").Int()
+		body, err := bodies.Body(seq)
+		if err != nil {
+			return found, err
+		}
+		e.Body = []byte(body)
+		number, _ := body.Get("attempt").Int()
 		switch {
 		case !q.covers(e) || q.Attempt != 0 && number != int64(q.Attempt):
 		case q.Session == "" || e.Session == q.Session:

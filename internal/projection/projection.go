@@ -22,6 +22,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/influence"
+	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/messages"
 	"github.com/ansdb/ansdb/internal/projection/narrative"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
@@ -94,6 +95,16 @@ func Table(name string) *table.Table {
 		}
 	}
 	return nil
+}
+
+// KnewParts returns the parts from which package knew builds an answer.
+func KnewParts() (all []knew.Part) {
+	for _, p := range registry {
+		if p.Knew != nil {
+			all = append(all, p.Knew)
+		}
+	}
+	return all
 }
 
 // ReplayNames maps each name that a replay takes to its index.

@@ -10,7 +10,7 @@ import (
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{cogState}}
+var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{cogState}, Knew: knewPart}
 
 // IterationDoc describes the column iteration of the kernel's tables.
 const IterationDoc = "the turn, counted from the last reset"

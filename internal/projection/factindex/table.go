@@ -13,7 +13,7 @@ import (
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{factsTable}}
+var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{factsTable}, Knew: knewPart}
 
 // factRow reads its event when a column first needs it.
 type factRow struct {

@@ -12,7 +12,7 @@ import (
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{gradesTable}}
+var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{gradesTable}, Knew: knewPart}
 
 // gradeRow counts a skill's uses only if a column needs them.
 type gradeRow struct {

@@ -22,6 +22,7 @@ var Spec = spec.Projection{
 	Alias:    "physiology",
 	Folds:    []trail.Projection{vitals.Projection},
 	Tables:   []func() *table.Table{painTable, lesionsTable, fatigueTable},
+	Knew:     knewPart,
 }
 
 type moments = iter.Seq2[Moment, error]

@@ -3,6 +3,7 @@ package spec
 
 import (
 	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/ledger"
@@ -23,6 +24,8 @@ type Projection struct {
 	Folds []trail.Projection
 	// Tables are made on first use, which keeps that work out of a hook's start.
 	Tables []func() *table.Table
+	// Knew is its part of the answer to KNEW, or nil.
+	Knew knew.Part
 }
 
 // Index returns the name of the projection's index.

@@ -12,7 +12,7 @@ import (
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{tasksTable}}
+var Spec = spec.Projection{Indexer: Indexer, Tables: []func() *table.Table{tasksTable}, Knew: knewPart}
 
 type taskRow struct {
 	agent string

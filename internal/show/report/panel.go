@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/sense/agenda"
 	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/projections/facts"
-	"github.com/ansdb/ansdb/query"
 )
 
 // maxItems is how many of a list the panel shows, before it says how many more there are.
@@ -41,11 +41,11 @@ type line struct {
 	time int64
 }
 
-func cited(text, tone string, c query.Citation) line {
+func cited(text, tone string, c knew.Citation) line {
 	return line{text: start(text, maxLine), tone: tone, seq: c.Seq, source: c.Source}
 }
 
-func dated(text, tone string, c query.Citation) line {
+func dated(text, tone string, c knew.Citation) line {
 	l := cited(text, tone, c)
 	l.time = c.Time.UnixMilli()
 	return l
@@ -54,55 +54,55 @@ func dated(text, tone string, c query.Citation) line {
 // parts lays out an answer, with the labels of "ansdb knew". The long lists come late, to keep the rest in view.
 var parts = []struct {
 	label string
-	lines func(*query.Knowledge) []line
+	lines func(*knew.Answer) []line
 }{
-	{"instruction", func(k *query.Knowledge) []line {
-		return one(k.Instruction, func(i *query.Instruction) line { return cited(strings.TrimSpace(i.Text), "", i.Citation) })
+	{"instruction", func(k *knew.Answer) []line {
+		return one(k.Instruction, func(i *knew.Instruction) line { return cited(strings.TrimSpace(i.Text), "", i.Citation) })
 	}},
-	{"last check", func(k *query.Knowledge) []line {
+	{"last check", func(k *knew.Answer) []line {
 		if k.LastCheck == nil {
 			return []line{{text: "none: no tests, build, type check or lint is on record", tone: quiet}}
 		}
 		return checkLines(k.LastCheck)
 	}},
-	{"before that", func(k *query.Knowledge) []line { return checkLines(k.LastFinishedCheck) }},
-	{"edited since", func(k *query.Knowledge) []line {
+	{"before that", func(k *knew.Answer) []line { return checkLines(k.LastFinishedCheck) }},
+	{"edited since", func(k *knew.Answer) []line {
 		return fileLines(k.Files.EditedSinceCheck, k.Files.LastEdit, code+" "+warn)
 	}},
 	{"pain", painLines},
-	{"fatigue", func(k *query.Knowledge) []line {
+	{"fatigue", func(k *knew.Answer) []line {
 		return one(k.Fatigue, func(f *physiology.Fatigue) line {
 			return line{text: render.FatigueLine(*f), seq: cmp.Or(f.Evidence...)}
 		})
 	}},
-	{"mode", func(k *query.Knowledge) []line {
+	{"mode", func(k *knew.Answer) []line {
 		if k.Mode == "" {
 			return nil
 		}
 		return []line{{text: render.ModeLine(k.Mode, k.Reasons), tone: tones[k.Mode]}}
 	}},
 	{"believed", factLines},
-	{"edited", func(k *query.Knowledge) []line {
+	{"edited", func(k *knew.Answer) []line {
 		return fileLines(k.Files.Edited[len(k.Files.EditedSinceCheck):], k.Files.LastEdit, code)
 	}},
-	{"read", func(k *query.Knowledge) []line { return fileLines(k.Files.Read, k.Files.LastRead, code) }},
-	{"compacted", func(k *query.Knowledge) []line {
-		return one(k.LastCompaction, func(c *query.Compaction) line { return dated(cmp.Or(c.Trigger, "yes"), "", c.Citation) })
+	{"read", func(k *knew.Answer) []line { return fileLines(k.Files.Read, k.Files.LastRead, code) }},
+	{"compacted", func(k *knew.Answer) []line {
+		return one(k.LastCompaction, func(c *knew.Compaction) line { return dated(cmp.Or(c.Trigger, "yes"), "", c.Citation) })
 	}},
-	{"cog_state", func(k *query.Knowledge) []line {
+	{"cog_state", func(k *knew.Answer) []line {
 		if k.CogState == nil {
 			return nil
 		}
-		return []line{cited(render.CogLine(*k.CogState), "", query.Citation{Seq: k.CogState.Seq})}
+		return []line{cited(render.CogLine(*k.CogState), "", knew.Citation{Seq: k.CogState.Seq})}
 	}},
-	{"woken", func(k *query.Knowledge) []line {
-		return one(k.LastWake, func(w *query.Wake) line { return dated("by "+cmp.Or(w.Trigger, "no trigger"), "", w.Citation) })
+	{"woken", func(k *knew.Answer) []line {
+		return one(k.LastWake, func(w *knew.Wake) line { return dated("by "+cmp.Or(w.Trigger, "no trigger"), "", w.Citation) })
 	}},
 	{"tasks", taskLines},
-	{"skills", func(k *query.Knowledge) []line {
+	{"skills", func(k *knew.Answer) []line {
 		return some(len(k.Grades), "skill", func(i int) line {
 			g := k.Grades[i]
-			return cited(g.Name+": "+g.Grade+" ("+standing(g)+")", tones[g.Grade], query.Citation{Seq: g.Seq})
+			return cited(g.Name+": "+g.Grade+" ("+standing(g)+")", tones[g.Grade], knew.Citation{Seq: g.Seq})
 		})
 	}},
 }
@@ -125,7 +125,7 @@ func some(n int, noun string, describe func(i int) line) (lines []line) {
 	return lines
 }
 
-func checkLines(c *query.Check) []line {
+func checkLines(c *knew.Check) []line {
 	if c == nil {
 		return nil
 	}
@@ -136,12 +136,12 @@ func checkLines(c *query.Check) []line {
 	return []line{dated(verdict, cmp.Or(tones[c.Outcome], warn), *cmp.Or(c.Result, &c.Citation)), cited("$ "+start(c.Command, maxLine), code, c.Citation)}
 }
 
-func fileLines(paths []string, citations map[string]query.Citation, tone string) []line {
+func fileLines(paths []string, citations map[string]knew.Citation, tone string) []line {
 	return some(len(paths), "file", func(i int) line { return cited(paths[i], tone, citations[paths[i]]) })
 }
 
 // factLines shows those that were set last.
-func factLines(k *query.Knowledge) []line {
+func factLines(k *knew.Answer) []line {
 	latest := make([]*facts.Fact, 0, maxItems+1)
 	for i := range k.Facts {
 		if f := &k.Facts[i]; len(latest) < maxItems || f.Seq > latest[maxItems-1].Seq {
@@ -152,11 +152,11 @@ func factLines(k *query.Knowledge) []line {
 	}
 	return some(len(k.Facts), "fact", func(i int) line {
 		f := latest[i]
-		return cited(strings.TrimSpace(f.Subject+" "+f.Predicate)+" = "+string(f.Value[:min(len(f.Value), maxLine)]), "", query.Citation{Seq: f.Seq})
+		return cited(strings.TrimSpace(f.Subject+" "+f.Predicate)+" = "+string(f.Value[:min(len(f.Value), maxLine)]), "", knew.Citation{Seq: f.Seq})
 	})
 }
 
-func painLines(k *query.Knowledge) []line {
+func painLines(k *knew.Answer) []line {
 	if k.Pain == nil {
 		return nil
 	} else if len(k.Pain.Lesions) == 0 {
@@ -164,15 +164,15 @@ func painLines(k *query.Knowledge) []line {
 	}
 	return some(len(k.Pain.Lesions), "lesion", func(i int) line {
 		l := k.Pain.Lesions[i]
-		return cited(l.Severity+": "+render.Lesion(l), tones[l.Severity], query.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
+		return cited(l.Severity+": "+render.Lesion(l), tones[l.Severity], knew.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
 	})
 }
 
-func taskLines(k *query.Knowledge) (lines []line) {
+func taskLines(k *knew.Answer) (lines []line) {
 	for _, list := range agenda.Lists(k.Tasks, k.At) {
 		lines = append(lines, some(len(list.Items), "task", func(i int) line {
 			item := list.Items[i]
-			return cited(item.When(k.At.Location())+": "+item.Title, tones[list.Name], query.Citation{Seq: item.Seq})
+			return cited(item.When(k.At.Location())+": "+item.Title, tones[list.Name], knew.Citation{Seq: item.Seq})
 		})...)
 	}
 	return lines

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection"
+	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/streams"
-	"github.com/ansdb/ansdb/query"
 )
 
 // recording is all that the page shows of one session.
@@ -57,7 +58,7 @@ func (b *builder) record(s streams.Stream) (*recording, error) {
 	}
 	r := &recording{Moments: []time.Time{}, Rows: append([]row{}, rows...), Parts: make([]track, len(parts))}
 	positions := map[line]int{}
-	err = b.sweep(s, timesOf(rows), func(k *query.Knowledge) {
+	err = b.sweep(s, timesOf(rows), func(k *knew.Answer) {
 		r.plot(k)
 		for i, part := range parts {
 			t, lines := &r.Parts[i], part.lines(k)
@@ -83,7 +84,16 @@ func (b *builder) record(s streams.Stream) (*recording, error) {
 	return r, err
 }
 
-func (r *recording) plot(k *query.Knowledge) {
+// sweep visits what a session knew at each of some times, as [knew.Sweep] describes.
+func (b *builder) sweep(s streams.Stream, times []time.Time, visit func(*knew.Answer)) error {
+	q := knew.Question{View: b.view, Seq: b.head, Stream: s, Zone: b.zone}
+	return knew.Sweep(projection.KnewParts(), q, times, func(a *knew.Answer) error {
+		visit(a)
+		return b.ctx.Err()
+	})
+}
+
+func (r *recording) plot(k *knew.Answer) {
 	pain, fatigue := -1, -1.0
 	if k.Pain != nil {
 		pain, fatigue = slices.Index(severities, k.Pain.Severity), k.Fatigue.Score
@@ -93,14 +103,10 @@ func (r *recording) plot(k *query.Knowledge) {
 
 func timesOf(rows []row) (times []time.Time) {
 	for _, r := range rows {
-		if times = append(times, r.time); !r.ended.IsZero() {
+		times = append(times, r.time)
+		if !r.ended.IsZero() {
 			times = append(times, r.ended)
 		}
 	}
-	return inOrder(times)
-}
-
-func inOrder(times []time.Time) []time.Time {
-	slices.SortFunc(times, time.Time.Compare)
-	return slices.CompactFunc(times, time.Time.Equal)
+	return knew.InOrder(times)
 }

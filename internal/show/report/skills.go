@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/grades"
 )
@@ -29,23 +28,13 @@ type finding struct {
 	Evidence string `json:"evidence,omitzero"`
 }
 
-// skillsAt lists those that were graded against an agent's trail or against none, the worst first.
-func (b *builder) skillsAt(agent string, at time.Time) (*grades.Reader, []grades.Skill, error) {
-	reader, err := grades.Open(b.view, b.head, at)
-	if err != nil {
-		return nil, nil, err
-	}
-	skills := slices.DeleteFunc(reader.Skills(), func(s grades.Skill) bool { return s.Agent != agent && s.Agent != "" })
-	for i := range skills {
-		skills[i].Time = b.local(skills[i].Time)
-	}
-	return reader, skills, nil
-}
-
 func (b *builder) grades(agent string) ([]grade, error) {
-	reader, skills, err := b.skillsAt(agent, b.now)
+	reader, err := grades.Open(b.view, b.head, b.now)
+	if err != nil {
+		return nil, err
+	}
 	list := []grade{}
-	for _, s := range skills {
+	for _, s := range reader.SkillsOf(agent) {
 		if s, err = reader.WithUses(s, b.now); err != nil {
 			return nil, err
 		}
@@ -59,7 +48,7 @@ func (b *builder) grades(agent string) ([]grade, error) {
 		}
 		list = append(list, g)
 	}
-	return list, err
+	return list, nil
 }
 
 func standing(s grades.Skill) string {

@@ -9,15 +9,16 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/record/importer"
 	"github.com/ansdb/ansdb/internal/show/demo"
 	"github.com/ansdb/ansdb/internal/storetest"
-	"github.com/ansdb/ansdb/query"
 )
 
 // canonical writes an answer without the counts that a sweep leaves out.
-func canonical(t *testing.T, k query.Knowledge) string {
+func canonical(t *testing.T, k knew.Answer) string {
 	k.Events, k.RecordedLater, k.Grades = 0, 0, append([]grades.Skill{}, k.Grades...)
 	for i := range k.Grades {
 		k.Grades[i].Uses, k.Grades[i].Degraded = 0, false
@@ -55,11 +56,11 @@ func mustAgreeWithKnew(t *testing.T, db *ansdb.DB, zone *time.Location, every in
 		r, err := b.record(s)
 		storetest.Check(t, err)
 		moment := -1
-		storetest.Check(t, b.sweep(s, r.Moments, func(got *query.Knowledge) {
+		storetest.Check(t, b.sweep(s, r.Moments, func(got *knew.Answer) {
 			if moment++; moment%every != 0 {
 				return
 			}
-			want, err := query.Knew(t.Context(), view, query.Question{Agent: s.Agent(), Session: s.Session(), At: got.At}, query.Zone(zone))
+			want, err := knew.At(projection.KnewParts(), knew.Question{View: view, Seq: b.head, Stream: s, Zone: zone}, got.At, b.head)
 			storetest.Check(t, err)
 			if got, want := canonical(t, *got), canonical(t, *want); got != want {
 				t.Fatalf("the sweep says:\n%s\nKNEW says:\n%s", got, want)

@@ -14,7 +14,6 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/messages"
 	"github.com/ansdb/ansdb/internal/projection/streams"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -80,13 +79,12 @@ func (b *builder) messages(s streams.Stream) (rows []row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		e, err := b.view.Event(m.Seq, ledger.Bodies)
+		body, err := b.trail.Reader.Body(m.Seq)
 		if err != nil {
 			return nil, err
 		}
-		body := rawjson.Value(e.Body)
 		said := strings.TrimSpace(body.Get("text").Display())
-		if e.Erased {
+		if len(body) == 0 {
 			said = "(erased)"
 		}
 		rows = append(rows, row{
@@ -161,8 +159,12 @@ func (b *builder) notes(s streams.Stream) (rows []row, err error) {
 	kinds := strings.Join(slices.Sorted(maps.Keys(noted)), "', '")
 	statement := "SELECT seq FROM events WHERE agent = :agent AND session = :session AND time <= :now AND kind IN ('" + kinds + "')"
 	err = b.each(statement, s.Agent(), s.Session(), func(found []any) error {
-		e, err := b.view.Event(uint64(cell[int64](found[0])), ledger.Bodies)
-		body, words := rawjson.Value(e.Body), []string{e.Subject}
+		e, err := b.view.Event(uint64(cell[int64](found[0])), ledger.Headers)
+		if err != nil {
+			return err
+		}
+		body, err := b.trail.Reader.Body(e.Seq)
+		words := []string{e.Subject}
 		for _, key := range noted[e.Kind] {
 			words = append(words, body.Get(key).Display())
 		}
