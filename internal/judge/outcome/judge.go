@@ -42,7 +42,7 @@ func Judge(call Call, ended Outcome, output string) (checks []Judged) {
 		passed := v.line != "" && !v.failed && !ranNothing().MatchString(v.line)
 		j := Judged{Check: c, Outcome: ended, Summary: v.line, Shows: c.implies(v), MayHide: c.isOpaque()}
 		switch last := commands[len(commands)-1]; {
-		case ended == OK && c.exit != exitSeen && v.failed:
+		case ended == OK && v.failed && (c.exit != exitSeen || c.dialect != ""):
 			j.Outcome = Failed
 		case ended == Failed && c.exit != exitSeen && last.answersByExitCode() && strings.TrimSpace(output) == "":
 			j.Outcome = Unknown // The exit code may be that of a search which found nothing.

@@ -1,5 +1,5 @@
 // Package outcome decides how a tool call ended, whether it was a check, and
-// what its error was. It is the one classifier for importers and projections.
+// what its error was. It is the one judge, and runs when the record is read.
 // A false accusation costs more than a miss, so doubt never yields Failed.
 package outcome
 
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/text/pattern"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // Outcome is how a call ended. Only Failed counts against an agent.
@@ -30,26 +29,6 @@ func Names() []string {
 	return []string{string(OK), string(Failed), string(Rejected), string(Interrupted), string(Running), string(Unknown)}
 }
 
-// Flag is a source's own verdict on a result.
-type Flag uint8
-
-// The flags.
-const (
-	NoFlag Flag = iota
-	FlagOK
-	FlagError
-)
-
-// Evidence is all that a source says about one result.
-type Evidence struct {
-	Call     Call
-	Flag     Flag
-	ExitCode *int64
-	// Interrupted and Background come from a source's structured fields.
-	Interrupted, Background bool
-	Output                  string
-}
-
 const (
 	// exitXargs is what xargs makes of its command's exit code 1.
 	exitXargs = 123
@@ -57,47 +36,40 @@ const (
 	exitInterrupted = 130
 )
 
-// Classify returns the outcome, and the exit code if the evidence has one. It
-// trusts, in order: the flag, the exit code, structured fields, and the text.
+// Classify returns the outcome, and the exit code if the evidence has one. It trusts, in
+// order: a check's own report of failures, the flag, the exit code, structured fields,
+// and the text.
 func Classify(e Evidence) (Outcome, *int64) {
-	if e.Flag == FlagError && e.ExitCode == nil {
-		e.ExitCode, e.Output = cutExitCode(e.Output)
-	}
-	if e.Flag == NoFlag && e.ExitCode == nil && !e.Call.readsFile() {
-		e.readStructured()
-		e.readStatedExit()
-	}
+	e.readOutput()
 	return e.outcome(), e.ExitCode
 }
 
-// ClassifyReturned is Classify for a tool that its harness says returned normally,
-// which is weaker than a flag. The response's own fields can overrule that, and so
-// can a runner's summary, or a shell that knows no such command. Other text can't.
-func ClassifyReturned(e Evidence, response rawjson.Value) (Outcome, *int64) {
-	stated := Evidence{Output: string(response)}
-	if response.Kind() == rawjson.Object {
-		stated.readStructured()
-	} else if stated.Call = e.Call; response.Kind() == rawjson.String {
-		stated.Output = response.Text()
-		stated.readStatedExit()
+// readOutput fills in what the harness wrote into the output, rather than beside it.
+func (e *Evidence) readOutput() {
+	returned := e.Flag == FlagReturned
+	if returned {
+		e.Flag = NoFlag
 	}
-	e.Flag, e.ExitCode = stated.Flag, stated.ExitCode
+	if e.Flag == NoFlag && !e.Call.readsFile() {
+		if e.ExitCode == nil {
+			e.readStructured()
+		}
+		e.readStatedExit()
+	}
 	if e.Flag == FlagError || e.ExitCode != nil {
-		return Classify(e)
+		if code, rest := cutExitCode(e.Output); code != nil && (e.ExitCode == nil || e.exitIs(*code)) {
+			e.ExitCode, e.Output = code, rest
+		}
 	}
-	e.Flag = FlagOK
-	result, commands := e.outcome(), e.Call.commands()
-	first, _, _ := strings.Cut(e.Output, "\n")
-	unknown := strings.Contains(first, "' is not recognized as") && strings.Contains(first, "name of a cmdlet") && !slices.ContainsFunc(commands, command.printsText)
-	// A task runner may let one of its steps fail.
-	direct := slices.DeleteFunc(checksIn(commands, e.Output), func(c Check) bool { return c.dialect == "" })
-	if result == OK && e.Call.Shell && (unknown || summarize(direct, e.Output).failed) {
-		return Failed, nil
+	if returned && e.Flag == NoFlag && e.ExitCode == nil {
+		e.Flag = FlagOK
 	}
-	return result, nil
 }
 
 func (e *Evidence) outcome() Outcome {
+	if e.Stop == StopDenied {
+		return Rejected
+	}
 	failing := e.Flag == FlagError || e.Flag == NoFlag && e.ExitCode != nil && *e.ExitCode != 0
 	unflagged := e.Flag == NoFlag && e.ExitCode == nil
 	if failing || unflagged && !e.Call.readsFile() {
@@ -106,17 +78,23 @@ func (e *Evidence) outcome() Outcome {
 		}
 	}
 	switch {
-	case e.Interrupted && !timedOut(e.Output), failing && e.exitIs(exitInterrupted):
+	case e.Stop == StopInterrupted && timedOut(e.Output):
+		return Failed
+	case e.Stop == StopInterrupted, failing && e.exitIs(exitInterrupted):
 		return Interrupted
 	case failing:
 		return e.afterFailure()
-	// Hermes gives 0 for the start alone.
-	case e.Background, e.Call.Shell && e.Output == "Background process started":
+	case e.Stop == StopBackground, e.Call.Shell && saysBackground(e.Output):
 		return Running
 	case unflagged:
 		return e.fromText()
 	}
 	return e.afterSuccess()
+}
+
+// saysBackground knows how Hermes and Claude Code report that a command has only been started.
+func saysBackground(output string) bool {
+	return output == "Background process started" || strings.HasPrefix(output, "Command running in background with ID")
 }
 
 func (e *Evidence) exitIs(code int64) bool { return e.ExitCode != nil && *e.ExitCode == code }
@@ -224,15 +202,25 @@ func (e *Evidence) afterFailure() Outcome {
 // shellComplaint shows that an earlier command of the line failed, as in "cd x && grep".
 var shellComplaint = pattern.Lazy(`(?im)^(?:(?:error|fatal|traceback)\b|\S*(?:sh|\(eval\)|cd|cat|ls):.*(?:no such file|not found|denied|cannot))`)
 
-// afterSuccess looks for a check whose failure the shell hid.
+// afterSuccess looks for a failure that the flag or the exit code doesn't show.
 func (e *Evidence) afterSuccess() Outcome {
-	checks := checksIn(e.Call.commands(), e.Output)
-	checks = slices.DeleteFunc(checks, func(c Check) bool { return c.exit == exitSeen })
+	commands := e.Call.commands()
+	if e.Call.Shell && isUnknownCmdlet(e.Output) && !slices.ContainsFunc(commands, command.printsText) {
+		return Failed
+	}
+	// A task runner that succeeds may have let one of its steps fail.
+	checks := slices.DeleteFunc(checksIn(commands, e.Output), func(c Check) bool { return c.exit == exitSeen && c.dialect == "" })
 	otherwise := OK
 	if slices.ContainsFunc(checks, func(c Check) bool { return c.exit == exitLater }) {
 		otherwise = Running
 	}
 	return summarize(checks, e.Output).outcome(otherwise)
+}
+
+// isUnknownCmdlet knows PowerShell's complaint, after which it still exits with 0.
+func isUnknownCmdlet(output string) bool {
+	first, _, _ := strings.Cut(output, "\n")
+	return strings.Contains(first, "' is not recognized as") && strings.Contains(first, "name of a cmdlet")
 }
 
 func (e *Evidence) fromText() Outcome {

@@ -71,7 +71,10 @@ func TestClassify(t *testing.T) {
 		{shell("cargo test | tail"), FlagOK, "test result: ok. 3 passed; 0 failed; 0 ignored", OK},
 		{shell("ruff check --fix | cat"), FlagOK, "Found 2 errors (2 fixed, 0 remaining).", OK},
 		{shell("eslint . | cat"), FlagOK, "✖ 2 problems (0 errors, 2 warnings)", OK},
-		{shell("pytest"), FlagOK, "1 failed in 0.1s", OK},
+		{shell("pytest"), FlagOK, "1 failed in 0.1s", Failed},
+		{shell("make test"), FlagOK, "1 failed in 0.1s\nretrying", OK},
+		{Call{}, FlagReturned, `{"success":false}`, Failed},
+		{Call{}, FlagReturned, "Error: only text", OK},
 		{shell("cat old.log | tail"), FlagOK, "== 3 failed in 1s ==", OK},
 		{shell("pytest > log &"), FlagOK, "", Running},
 
@@ -99,8 +102,9 @@ func TestClassify(t *testing.T) {
 
 func TestClassifyTakesStructuredFields(t *testing.T) {
 	for want, e := range map[Outcome]Evidence{
-		Interrupted: {Flag: FlagOK, Interrupted: true},
-		Running:     {Flag: FlagOK, Background: true},
+		Interrupted: {Flag: FlagOK, Stop: StopInterrupted},
+		Running:     {Flag: FlagOK, Stop: StopBackground},
+		Rejected:    {Flag: FlagError, Stop: StopDenied},
 		Failed:      {ExitCode: new(int64(3))},
 		OK:          {Flag: FlagOK, ExitCode: new(int64(3))},
 	} {

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,8 @@ const (
 	maxCommand = 128 << 10
 	// maxShells bounds "bash -c" within "bash -c".
 	maxShells = 4
+	// maxRecentScript bounds the memory of recentScripts: longer ones all share one place.
+	maxRecentScript = 2 << 10
 )
 
 // exitFate says what becomes of a command's exit code.
@@ -52,18 +55,25 @@ func (c Call) commands() []command {
 	if !c.Shell {
 		return nil
 	}
-	if last := lastParsed.Load(); last != nil && last.script == c.Target {
+	slot := &recentScripts[0]
+	if len(c.Target) <= maxRecentScript {
+		slot = &recentScripts[maphash.String(scriptSeed, c.Target)%uint64(len(recentScripts))]
+	}
+	if last := slot.Load(); last != nil && last.script == c.Target {
 		return last.commands
 	}
 	var w walker
 	w.script(c.Target, exitSeen)
-	lastParsed.Store(&parsed{c.Target, slices.Clip(w.found)})
+	slot.Store(&parsed{c.Target, slices.Clip(w.found)})
 	return slices.Clip(w.found)
 }
 
-// lastParsed spares parsing a script again for each fold that asks about it in turn.
-// Its commands are shared, and must not be changed.
-var lastParsed atomic.Pointer[parsed]
+// recentScripts spares parsing a script again for the importer, the index and each fold
+// in turn. Its commands are shared, and must not be changed.
+var (
+	recentScripts [2048]atomic.Pointer[parsed]
+	scriptSeed    = maphash.MakeSeed()
+)
 
 type parsed struct {
 	script   string

@@ -88,6 +88,13 @@ func (e *Evidence) readStructured() {
 	}
 }
 
+// Stated returns the flag or the exit code among the fields of a tool's response.
+func Stated(response rawjson.Value) (Flag, *int64) {
+	e := Evidence{Output: string(response)}
+	e.readStructured()
+	return e.Flag, e.ExitCode
+}
+
 func flagOf(isError bool) Flag {
 	if isError {
 		return FlagError
@@ -104,7 +111,7 @@ var (
 // readStatedExit takes an exit code that a harness has put around a command's output.
 func (e *Evidence) readStatedExit() {
 	const longest = 1024
-	if !e.Call.Shell || e.Flag != NoFlag || e.ExitCode != nil {
+	if !e.Call.Shell || e.Flag != NoFlag {
 		return
 	}
 	var match []string
@@ -115,7 +122,7 @@ func (e *Evidence) readStatedExit() {
 	}
 	if match == nil {
 		return
-	} else if code, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+	} else if code, err := strconv.ParseInt(match[1], 10, 64); err == nil && (e.ExitCode == nil || e.exitIs(code)) {
 		e.ExitCode = &code
 		e.Output = strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(e.Output, match[0]), match[0]), "</output>")
 	}

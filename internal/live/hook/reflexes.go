@@ -97,7 +97,8 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 	var err error
 	switch e.Event {
 	case claudecode.PostToolUse, claudecode.PostToolUseFailure:
-		if r.ended, _, _ = e.Result(); r.ended == outcome.Failed {
+		r.ended = e.Outcome()
+		if r.ended == outcome.Failed {
 			err = r.ache()
 		}
 	case claudecode.PreToolUse:

@@ -19,7 +19,7 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 	counts := []string{
 		"count(*) FROM tool_calls",
 		"count(*) FROM events WHERE kind = 'tool.result' AND (agent != 'atif' OR body.tool IS NOT NULL)",
-		"count(*) FROM events WHERE kind = 'tool.result' AND body.is_error IS NOT NULL",
+		"count(*) FROM events WHERE kind = 'tool.result' AND body.is_error",
 		"count(*) FROM events WHERE kind = 'observation' AND (body.role IS NULL OR agent = 'codex')",
 		"coalesce(sum(input_tokens), 0) FROM usage",
 		"coalesce(sum(cache_read_tokens), 0) FROM usage",

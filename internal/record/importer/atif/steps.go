@@ -96,7 +96,7 @@ func (t *trajectory) answer(results []rawjson.Value, unanswered int, stepExtra r
 	// One screen of a terminal may answer several commands. It is taken to be the last one's.
 	for ; len(unnamed) > 0 && unanswered > len(unnamed); unanswered-- {
 		if call, found := t.pending.Take("", ""); found {
-			t.Result(place+".unseen"+strconv.Itoa(unanswered), call, format.Result{Outcome: outcome.Unknown})
+			t.Result(place+".unseen"+strconv.Itoa(unanswered), call, format.Result{})
 		}
 	}
 	for i, result := range results {

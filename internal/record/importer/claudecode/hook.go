@@ -150,43 +150,47 @@ func (p *Payload) callBody() rawjson.Builder {
 const maxOutput = ledger.MaxBodyBytes / 8
 
 func (p *Payload) resultBody() rawjson.Builder {
-	result, exitCode, output := p.Result()
+	response := p.raw.Get("tool_response")
+	r := format.Result{Details: keptDetails(response), Stop: outcome.StopIn(response)}
+	var output string
+	switch {
+	case p.Event == PermissionDenied:
+		r.Stop, output = outcome.StopDenied, p.raw.Get("reason").Display()
+	case p.Event == PostToolUseFailure:
+		r.Flag, output = outcome.FlagError, p.raw.Get("error").Display()
+		if p.raw.Get("is_interrupt").True() {
+			r.Stop = outcome.StopInterrupted
+		}
+	case response.Kind() == rawjson.Object:
+		output = responseText(response)
+		r.Flag, r.ExitCode = outcome.Stated(response)
+		if r.Flag == outcome.NoFlag && r.ExitCode == nil {
+			r.Flag = outcome.FlagOK
+		}
+	default:
+		r.Flag, output = outcome.FlagReturned, responseText(response)
+	}
 	if len(output) > maxOutput {
 		output = fmt.Sprintf("%s\n[%d bytes are left out]\n%s", output[:maxOutput/2], len(output)-maxOutput, output[len(output)-maxOutput/2:])
 	}
-	body := rawjson.Builder{}.Text("call_id", p.callID()).Text("tool", p.Tool).Text("outcome", string(result))
-	if exitCode != nil {
-		body = body.Int("exit_code", *exitCode)
+	if output != "" {
+		r.Content = rawjson.Quote(output)
 	}
-	details, _ := readDetails(p.raw.Get("tool_response"))
-	return body.Text("output", output).Raw("details", details)
+	return r.Body(format.Call{ID: p.callID(), Tool: p.Tool, Acts: outcome.Describe(p.Tool, p.Input)}).Raw("duration_ms", p.raw.Get("duration_ms"))
 }
 
-// Result classifies the payload of a call that has ended.
-func (p *Payload) Result() (result outcome.Outcome, exitCode *int64, output string) {
-	response := p.raw.Get("tool_response")
-	_, evidence := readDetails(response)
-	evidence.Call = outcome.Describe(p.Tool, p.Input)
-	switch p.Event {
-	case PermissionDenied:
-		return outcome.Rejected, nil, p.raw.Get("reason").Display()
-	case PostToolUseFailure:
-		evidence.Flag, evidence.Interrupted, evidence.Output = outcome.FlagError, p.raw.Get("is_interrupt").True(), p.raw.Get("error").Display()
-		result, exitCode = outcome.Classify(evidence)
-	default:
-		evidence.Output = responseText(response)
-		result, exitCode = outcome.ClassifyReturned(evidence, response)
-	}
-	return result, exitCode, evidence.Output
+// Outcome judges the payload of a call that has ended.
+func (p *Payload) Outcome() outcome.Outcome {
+	return outcome.ReadStored("", p.resultBody().Done()).Outcome(outcome.Describe(p.Tool, p.Input))
 }
 
 // responseText returns what the model is shown of a tool's response, as near as can be told.
 func responseText(response rawjson.Value) string {
 	stdout, stderr, isEdit := response.Get("stdout"), response.Get("stderr"), response.Get("structuredPatch") != nil
-	content, _ := splitContent(given(response.Get("file").Get("content"), response.Get("content")))
+	content, _ := format.SplitContent(given(response.Get("file").Get("content"), response.Get("content")))
 	switch {
 	case response.Kind() != rawjson.Object:
-		text, _ := splitContent(response)
+		text, _ := format.SplitContent(response)
 		return cmp.Or(text.Display(), response.Display())
 	case stdout != nil || stderr != nil:
 		return strings.Trim(stdout.Display()+"\n"+stderr.Display(), "\n")

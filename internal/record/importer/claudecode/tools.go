@@ -3,7 +3,6 @@ package claudecode
 import (
 	"bytes"
 	"slices"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
@@ -14,11 +13,10 @@ import (
 // maxEarly bounds the results that wait for their calls.
 const maxEarly = 64
 
-// openCall is what a result needs to know of its call.
+// openCall is a call that has no result yet.
 type openCall struct {
-	tool, session string
-	time          time.Time
-	call          outcome.Call
+	format.Call
+	session string
 }
 
 // earlyResult is a result whose line came before its call's.
@@ -37,7 +35,7 @@ func (r *reader) call(m *message, b *block, e format.Event) error {
 		e.ID = "call:" + m.id + ":" + b.id
 	}
 	e.Kind, e.Body = kind.ToolCall, format.Sized(b.input).Text("call_id", b.id).Text("tool", b.name).Raw("input", b.input)
-	r.calls[b.id] = openCall{b.name, e.Session, e.Time, outcome.Describe(b.name, b.input)}
+	r.calls[b.id] = openCall{format.Call{ID: b.id, Tool: b.name, Time: e.Time, Acts: outcome.Describe(b.name, b.input)}, e.Session}
 	if err := r.sink.Add(e); err != nil {
 		return err
 	}
@@ -78,71 +76,43 @@ func (r *reader) flushEarly() error {
 
 func (r *reader) answer(b *block, details rawjson.Value, e format.Event) error {
 	call, called := r.calls[b.id]
-	if delete(r.calls, b.id); called {
-		if e.Session = call.session; e.Time.Before(call.time) {
-			e.Time = call.time
-		}
+	delete(r.calls, b.id)
+	call.ID = b.id
+	if called {
+		e.Session = call.session
 	}
-	output, attached := splitContent(b.content)
-	kept, evidence := readDetails(details)
-	evidence.Call, evidence.Flag = call.call, outcome.FlagOK
-	if b.isError.True() {
-		evidence.Flag = outcome.FlagError
+	if called && e.Time.Before(call.Time) {
+		e.Time = call.Time
 	}
-	if b.isError.True() || call.call.Shell {
-		evidence.Output = output.Text()
-		evidence.Background = evidence.Background || bytes.HasPrefix(output, []byte(`"Command running in background with ID`))
+	result := format.Result{Content: b.content, Flag: outcome.FlagReturned, Details: keptDetails(details)}
+	result.Stop = outcome.StopIn(result.Details)
+	switch {
+	case b.isError.True():
+		result.Flag = outcome.FlagError
+	// The shell's tool always knows whether it failed, though old versions don't write false.
+	case b.isError.Kind() == rawjson.Bool, call.Tool == "Bash":
+		result.Flag = outcome.FlagOK
 	}
-	result, exitCode := outcome.Classify(evidence)
-	e.Kind, e.Body = kind.ToolResult, format.Sized(output).Text("call_id", b.id).Text("tool", call.tool).Text("outcome", string(result))
-	if exitCode != nil {
-		e.Body = e.Body.Int("exit_code", *exitCode)
-	}
-	if b.isError.True() {
-		e.Body = e.Body.Raw("is_error", b.isError)
-	}
-	e.Body = e.Body.Raw("output", output).Raw("attachments", attached).Raw("details", kept)
+	e.Kind, e.Body = kind.ToolResult, result.Body(call.Call)
 	return r.sink.Add(e)
 }
 
-// splitContent returns a result's text as one string, and its other blocks.
-func splitContent(content rawjson.Value) (text, attached rawjson.Value) {
-	if content.Kind() != rawjson.Array {
-		return content, nil
-	}
-	var texts, others []rawjson.Value
-	for _, b := range parseBlocks(content) {
-		if b.is("text") {
-			texts = append(texts, b.text)
-		} else {
-			others = append(others, b.raw)
-		}
-	}
-	return rawjson.JoinStrings(texts), rawjson.NewArray(others)
-}
-
-// readDetails takes from toolUseResult what the result's text doesn't repeat: its
+// keptDetails takes from a tool's response what the result's text doesn't repeat: its
 // numbers, its flags that are set, and a few names.
-func readDetails(details rawjson.Value) (kept rawjson.Value, evidence outcome.Evidence) {
-	var object rawjson.Builder
-	for key, v := range details.Members() {
-		keep := v.True() || v.Kind() == rawjson.Number
+func keptDetails(response rawjson.Value) rawjson.Value {
+	var kept rawjson.Builder
+	for key, v := range response.Members() {
 		switch string(key) {
-		case "interrupted":
-			evidence.Interrupted = v.True()
-		case "backgroundTaskId":
-			evidence.Background, keep = evidence.Background || v.Given(), true
-		case "status":
-			evidence.Background, keep = evidence.Background || v.Text() == "async_launched", true
-		case "agentId", "returnCodeInterpretation":
-			keep = true
+		case "backgroundTaskId", "status", "agentId", "returnCodeInterpretation":
+		default:
+			if !v.True() && v.Kind() != rawjson.Number {
+				continue
+			}
 		}
-		if keep {
-			object = object.Raw(string(key), v)
-		}
+		kept = kept.Raw(string(key), v)
 	}
-	if object != nil {
-		kept = object.Done()
+	if kept == nil {
+		return nil
 	}
-	return kept, evidence
+	return kept.Done()
 }

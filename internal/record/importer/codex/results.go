@@ -46,13 +46,13 @@ func parseOutput(payload rawjson.Value) (o output) {
 	}
 	switch opening := text[:min(len(text), maxHeader)]; {
 	case refusal().MatchString(opening):
-		o.Outcome = outcome.Rejected
+		o.Stop = outcome.StopDenied
 	case interrupt().MatchString(opening):
-		o.Outcome = outcome.Interrupted
+		o.Stop = outcome.StopInterrupted
 	case failure().MatchString(opening):
 		o.Flag = outcome.FlagError
-	default:
-		o.Returned = text == "" && raw != nil || attached != nil
+	case o.Flag == outcome.NoFlag && (text == "" && raw != nil || attached != nil):
+		o.Flag = outcome.FlagReturned
 	}
 	return o
 }
@@ -124,7 +124,7 @@ func parseEnding(name string, p rawjson.Value) (e ending, ok bool) {
 	}
 	switch status := strings.ToLower(p.Get("status").Text()); {
 	case status == "declined" || e.Flag == outcome.FlagError && refusal().MatchString(e.Content.Text()):
-		e.Outcome, e.ExitCode = outcome.Rejected, nil
+		e.Stop, e.ExitCode = outcome.StopDenied, nil
 	case e.ExitCode != nil:
 	case status == "failed":
 		e.Flag = outcome.FlagError

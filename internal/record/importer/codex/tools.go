@@ -105,7 +105,7 @@ func (r *reader) output(rec *record) bool {
 		c.process, c.gathered = result.process, result.Content.Text()
 		r.follow(c)
 		r.Other("running", rec.id, rec.raw)
-	case c.Acts.Shell && result.ExitCode == nil && result.Flag == outcome.NoFlag:
+	case c.Acts.Shell && result.ExitCode == nil && (result.Flag == outcome.NoFlag || result.Flag == outcome.FlagReturned):
 		c.told, r.halfTold = r.tell(result.Result, false), append(r.halfTold, c)
 	default:
 		r.answer(c, r.tell(result.Result, false))
@@ -127,7 +127,7 @@ func (t *tools) follow(c *call) {
 func (r *reader) poll(c *call, result output) {
 	own := result.Result
 	if result.hasHeader {
-		own = format.Result{Content: result.Content, Outcome: outcome.OK}
+		own = format.Result{Content: result.Content, Flag: outcome.FlagOK}
 	}
 	command := r.running[c.polls]
 	if r.answer(c, r.tell(own, false)); command == nil || !result.hasHeader {
@@ -175,18 +175,18 @@ func (r *reader) ending(rec *record, name, id string, p rawjson.Value) bool {
 
 // merge prefers the event's account, in which the output is not cut short.
 func merge(event *told, output format.Result) *told {
-	if event.Content.Display() == "" || output.Outcome != "" {
+	if event.Content.Display() == "" || output.Stop != "" {
 		event.Content = bytes.Clone(output.Content)
 	}
 	event.ExitCode = cmp.Or(output.ExitCode, event.ExitCode)
-	event.Outcome = cmp.Or(output.Outcome, event.Outcome)
+	event.Stop = cmp.Or(output.Stop, event.Stop)
 	return event
 }
 
 func (r *reader) answer(c *call, result *told) {
 	// Codex kills what is still running when it exits, and gives that a negative code.
 	if code := result.ExitCode; c.process != "" && code != nil && (*code < 0 || *code != 0 && c.cancelled) {
-		result.Outcome = outcome.Interrupted
+		result.Stop = outcome.StopInterrupted
 	}
 	w := r.Writer
 	w.Time, w.Line = result.time, result.line

@@ -122,49 +122,6 @@ func (w *Writer) Call(id, callID, tool string, input rawjson.Value) Call {
 	return Call{callID, tool, w.Time, outcome.Describe(tool, input)}
 }
 
-// Result is what a source says of a call's end.
-type Result struct {
-	// Content is a string, a list of parts, or any other JSON.
-	Content  rawjson.Value
-	Flag     outcome.Flag
-	ExitCode *int64
-	// Returned says that the tool returned normally, which is weaker than a flag.
-	Returned bool
-	// Outcome, if set, is stated by the source, and needs no judging.
-	Outcome outcome.Outcome
-	Details rawjson.Value
-}
-
-// Result judges and adds a call's result, which is never placed before the call.
-func (w *Writer) Result(id string, call Call, r Result) {
-	output, attached := SplitContent(r.Content)
-	content := output
-	evidence := outcome.Evidence{Call: call.Acts, Flag: r.Flag, ExitCode: r.ExitCode, Output: output.Display()}
-	if envelope, ok := outcome.Unwrap(call.Acts, evidence.Output); ok && r.ExitCode == nil {
-		evidence.Output, evidence.ExitCode = envelope.Output, &envelope.ExitCode
-		if output = rawjson.Quote(envelope.Output); r.Details == nil {
-			r.Details = envelope.Rest
-		}
-	}
-	ended, exitCode := r.Outcome, evidence.ExitCode
-	switch {
-	case ended != "":
-	case r.Returned && r.Flag == outcome.NoFlag && exitCode == nil:
-		ended, exitCode = outcome.ClassifyReturned(evidence, Unquote(output))
-	default:
-		ended, exitCode = outcome.Classify(evidence)
-	}
-	body := Sized(output).Text("call_id", call.ID).Text("tool", call.Tool).Text("outcome", string(ended))
-	if exitCode != nil {
-		body = body.Int("exit_code", *exitCode)
-	}
-	if r.Flag == outcome.FlagError {
-		body = body.Raw("is_error", rawjson.Value("true"))
-	}
-	body = body.Raw("output", output).Raw("attachments", attached).Raw("details", r.Details)
-	w.add(Event{Kind: kind.ToolResult, ID: id, Time: call.Time, Body: body, Content: content})
-}
-
 // Usage is one response's tokens.
 type Usage struct {
 	ResponseID, Model string

@@ -103,18 +103,18 @@ func resultOf(raw rawjson.Fields, call format.Call) (r format.Result, ended bool
 	case status == "error":
 		r.Flag = outcome.FlagError
 	case status == "cancelled" || status == "canceled":
-		if r.Outcome = outcome.Interrupted; refusal().MatchString(r.Content.Text()) {
-			r.Outcome = outcome.Rejected
+		if r.Stop = outcome.StopInterrupted; refusal().MatchString(r.Content.Text()) {
+			r.Stop = outcome.StopDenied
 		}
 	case status != "success" && (status != "" || r.Content == nil):
 		return r, false
 	}
 	if text := r.Content.Text(); r.Flag == outcome.FlagError && refusal().MatchString(text) {
-		r.Outcome = outcome.Rejected
-	} else if call.Acts.Shell && r.Outcome == "" {
+		r.Stop = outcome.StopDenied
+	} else if call.Acts.Shell && r.Stop == "" {
 		readShell(text, &r)
 	}
-	if r.Flag == outcome.NoFlag && r.ExitCode == nil {
+	if r.Flag == outcome.NoFlag && r.ExitCode == nil && r.Stop == "" {
 		r.Flag = outcome.FlagOK
 	}
 	return r, true
@@ -162,15 +162,15 @@ func readShell(text string, r *format.Result) {
 	tail := text[max(len(text)-longestTrailer, 0):]
 	trailer := shellTrailer().FindStringSubmatch(tail)
 	if strings.HasPrefix(text, "Command was cancelled") {
-		r.Outcome = outcome.Interrupted
+		r.Stop = outcome.StopInterrupted
 	} else if strings.HasPrefix(text, "Command is running in background") || strings.HasPrefix(text, "Command moved to background") {
-		r.Outcome = outcome.Running
+		r.Stop = outcome.StopBackground
 	}
 	if strings.TrimSpace(trailer[0]) == "" {
 		return
 	}
 	if r.ExitCode = format.ExitCode(rawjson.Value(trailer[1])); r.ExitCode == nil && trailer[2] != "" && trailer[2] != "(none)" {
-		r.Outcome = outcome.Interrupted
+		r.Stop = outcome.StopInterrupted
 	}
 	output := "\n" + strings.TrimSuffix(text, trailer[0])
 	for _, label := range []string{"\nOutput: ", "\nStdout: "} {

@@ -154,7 +154,7 @@ func (r *reader) convert(s *span) {
 }
 
 func resultOf(s *span) format.Result {
-	result := format.Result{Returned: true, Content: s.attributes.get(
+	result := format.Result{Flag: outcome.FlagReturned, Content: s.attributes.get(
 		"gen_ai.tool.call.result", "gen_ai.tool.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value", "traceloop.entity.output")}
 	if s.failed() {
 		if result.Flag = outcome.FlagError; result.Content.Display() == "" {
