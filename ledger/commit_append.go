@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
@@ -102,7 +103,7 @@ func (d *draft) body() []byte {
 // answer came, as when ctx ends first, or if writing it failed, the error is
 // [ErrOutcomeUnknown].
 func (l *Ledger) Append(ctx context.Context, entries []Entry, options ...AppendOption) (Result, error) {
-	r, err := newRequest(entries, options)
+	r, err := newRequest(entries, options, revision.Allowed(ctx))
 	if err != nil {
 		return Result{}, err
 	}
@@ -131,7 +132,7 @@ func (l *Ledger) send(ctx context.Context, r *request) (Result, error) {
 	return result, err
 }
 
-func newRequest(entries []Entry, options []AppendOption) (*request, error) {
+func newRequest(entries []Entry, options []AppendOption, mayRevise bool) (*request, error) {
 	r := &request{drafts: make([]draft, len(entries))}
 	for _, option := range options {
 		option(r)
@@ -139,7 +140,7 @@ func newRequest(entries []Entry, options []AppendOption) (*request, error) {
 	salts := make([]byte, len(entries)*len(salt{}))
 	_, _ = rand.Read(salts) // It never fails.
 	for i, entry := range entries {
-		if err := entry.checkKind(); err != nil {
+		if err := entry.checkKind(); err != nil && (!mayRevise || entry.Kind != revision.Kind) {
 			return nil, &EntryError{i, err}
 		}
 		r.drafts[i] = draft{Entry: entry, salt: salt(salts[i*len(salt{}):])}

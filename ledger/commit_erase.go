@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
@@ -16,6 +17,7 @@ import (
 // Erasure says what [Ledger.Erase] is to remove.
 type Erasure struct {
 	// Seqs are the events whose bodies go. Those that are already erased are left out.
+	// An event and its revisions go together, whichever of them is named.
 	Seqs []uint64
 	// Reason is recorded in the erase event, and so can never be erased itself.
 	Reason string
@@ -43,7 +45,24 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 	} else if erasure.Secret != "" && strings.Contains(erasure.Reason, erasure.Secret) {
 		return Erased{}, errors.New("the reason has the text that is to be erased, and a reason stays for ever")
 	}
+	erased, err := l.eraseOnce(ctx, erasure)
+	if err != nil || erased.Seqs == nil {
+		return erased, err
+	}
+	// A revision may have been appended after its event was picked. None can be now.
+	late, err := l.eraseOnce(context.WithoutCancel(ctx), erasure)
+	if late.Seqs != nil {
+		erased = Erased{append(erased.Seqs, late.Seqs...), late.Head}
+	}
+	return erased, err
+}
+
+func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure) (Erased, error) {
 	view, err := l.View(ctx)
+	if err != nil {
+		return Erased{}, err
+	}
+	seqs, err := view.withRevisions(erasure.Seqs)
 	if err != nil {
 		return Erased{}, err
 	}
@@ -51,7 +70,7 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 		erased  Erased
 		targets []rawjson.Value
 	)
-	for _, seq := range slices.Compact(slices.Sorted(slices.Values(erasure.Seqs))) {
+	for _, seq := range seqs {
 		switch e, err := view.event(seq, Bodies); {
 		case err != nil:
 			return Erased{}, err
@@ -89,6 +108,9 @@ func eraseBody(reason string, targets []rawjson.Value) []byte {
 // or call it was, so that erasing it revives no older value and leaves no call running.
 func remnantOf(e *Event, secret string) rawjson.Value {
 	body, remnant := rawjson.Value(e.Body), rawjson.Builder{}.Int("seq", int64(e.Seq))
+	if kind, right, valid := revision.Read(body); e.Kind == revision.Kind && valid {
+		remnant, body = remnant.Text("kind", kind).Raw("withdrawn", body.Get("withdrawn")), right
+	}
 	for _, key := range []string{"predicate", "call_id"} {
 		if name := body.Get(key); name.Given() && (secret == "" || !rawjson.Holds(name, secret)) {
 			remnant = remnant.Raw(key, name)

@@ -20,6 +20,8 @@ type group struct {
 	sealed time.Time
 	// ids maps the IDs of this group's events to their seq.
 	ids map[string]uint64
+	// erases has the targets of this group's erase events.
+	erases erasures
 }
 
 func (g *group) add(r *request) (Result, error) {
@@ -72,6 +74,12 @@ func (g *group) place(r *request, applied map[salt]uint64, taken []uint64) ([]Re
 		e := d.event(g.view.tip.Seq+uint64(len(g.events))+1, batchTime)
 		if err := checkTimes(&e, last, now); err != nil {
 			return nil, &EntryError{i, err}
+		}
+		if err := g.checkRevision(&e); err != nil {
+			return nil, &EntryError{i, err}
+		}
+		if e.Kind == kindErase {
+			g.noteErase(&e)
 		}
 		if e.ID != "" {
 			if g.ids == nil {

@@ -106,5 +106,5 @@ func siteOn(fs vfs.FS) site {
 }
 
 func commitTo(t testing.TB, s *store, entries []Entry) (Result, error) {
-	return s.commit(t.Context(), must(newRequest(entries, nil)))
+	return s.commit(t.Context(), must(newRequest(entries, nil, false)))
 }

@@ -70,12 +70,12 @@ type runBase struct {
 
 func (b *runBase) Get(key kv.Key) ([]byte, error) { return b.get(key) }
 
-func (b *runBase) Body(seq uint64) ([]byte, error) {
+func (b *runBase) Event(seq uint64) (index.Event, error) {
 	e, err := b.event(seq, Bodies)
 	if err != nil {
-		return nil, err
+		return index.Event{}, err
 	}
-	return e.Body, nil
+	return index.Event{Kind: e.Kind, Agent: e.Agent, Session: e.Session, ID: e.ID, ValidFrom: e.ValidFrom, Body: e.Body, Erased: e.Erased}, nil
 }
 
 func (b *runBase) event(seq uint64, detail Detail) (*Event, error) {

@@ -103,7 +103,7 @@ func TestOpeningRefusesWhatIsNotAStore(t *testing.T) {
 
 func TestAnOwnerRefusesMalformedRequests(t *testing.T) {
 	l := openAt(t, newDir(t), Options{})
-	whole := putRequest([]byte{opCommit}, must(newRequest(notes(2), nil)))
+	whole := putRequest([]byte{opCommit}, must(newRequest(notes(2), nil, false)))
 	for n := range whole {
 		if reply := answer(l.backend, whole[:n]); reply[0] == statusOK {
 			t.Fatalf("the first %d bytes of a request were accepted", n)

@@ -143,6 +143,9 @@ func printImportNotes(report *importer.Report) {
 	printNotes("damaged", report.Damaged, problem)
 	printNotes("unfinished", report.Unfinished, problem)
 	printNotes("warning", report.Warnings, func(warning string) (string, string) { return "", warning })
+	if report.Revised > 0 {
+		fmt.Fprintf(os.Stderr, "revised %s that an earlier release had read differently\n", render.Count(report.Revised, "event"))
+	}
 	if report.Graded > 0 {
 		fmt.Fprintf(os.Stderr, "graded %s of skills: see ansdb witness\n", render.Count(report.Graded, "save"))
 	}

@@ -2,6 +2,7 @@ package index
 
 import (
 	"slices"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
@@ -11,8 +12,16 @@ import (
 type Store interface {
 	kv.Reader
 	Get(kv.Key) ([]byte, error)
-	// Body returns the body of an event that has been given to the indexer.
-	Body(seq uint64) ([]byte, error)
+	// Event returns an event that has been given to the indexer.
+	Event(seq uint64) (Event, error)
+}
+
+// Event is an earlier event, as an indexer looks it up. Its Body is nil if it is erased.
+type Event struct {
+	Kind, Agent, Session, ID string
+	ValidFrom                time.Time
+	Body                     []byte
+	Erased                   bool
 }
 
 // Writer is one indexer's view of the batch that is being committed. Its reads

@@ -69,17 +69,17 @@ func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
 		return nil
 	}
 	var (
-		entries  []ledger.Entry
-		paths    []string
-		size     int
-		problems = []error{err}
+		payloads    [][]ledger.Entry
+		paths       []string
+		count, size int
+		problems    = []error{err}
 	)
 	flush := func() error {
-		_, err := l.Append(ctx, entries, ledger.KeepFirst())
+		_, err := Append(ctx, l, payloads...)
 		for i := 0; i < len(paths) && err == nil; i++ {
 			err = unlessGone(os.Remove(paths[i]))
 		}
-		entries, paths, size = nil, nil, 0
+		payloads, paths, count, size = nil, nil, 0, 0
 		return err
 	}
 	for _, file := range files {
@@ -92,7 +92,9 @@ func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
 			problems = append(problems, fmt.Errorf("%s: %w; it is set aside as .bad", path, err), os.Rename(path, path+".bad"))
 			continue
 		}
-		if entries, paths, size = append(entries, more...), append(paths, path), size+bytes; len(entries) >= batchEntries || size >= batchBytes {
+		payloads, paths = append(payloads, more), append(paths, path)
+		count, size = count+len(more), size+bytes
+		if count >= batchEntries || size >= batchBytes {
 			if err := flush(); err != nil {
 				return errors.Join(append(problems, err)...)
 			}

@@ -1,6 +1,8 @@
 package outcome
 
 import (
+	"bytes"
+	"os"
 	"strings"
 	"testing"
 
@@ -9,93 +11,44 @@ import (
 
 func shell(command string) Call { return Call{Target: command, Shell: true} }
 
+// Each example is the body of a tool.result, with the outcome that it should get.
 func TestClassify(t *testing.T) {
-	read := Call{Target: "app.log", File: ReadsFile}
+	examples, err := os.ReadFile("testdata/outcomes.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range bytes.Lines(examples) {
+		body := rawjson.Value(line)
+		if got := ReadStored("", body).Outcome(Describe(body.Get("tool").Text(), body.Get("input"))); string(got) != body.Get("want").Text() {
+			t.Errorf("got %s for %s", got, line)
+		}
+	}
+}
+
+func TestWhoseOutcomeStands(t *testing.T) {
+	const failing = `"output":"1 failed in 1s"`
 	for _, c := range []struct {
-		call   Call
-		flag   Flag
-		output string
-		want   Outcome
+		id, members string
+		want        Outcome
 	}{
-		{shell("make"), FlagError, "Exit code 2\nno rule", Failed},
-		{shell("./x"), FlagError, "Exit code 126\nbash: ./x: Permission denied", Failed},
-		{shell("./x"), FlagError, "Exit code 1\nThe user doesn't want to exist", Failed},
-		{shell("ssh h"), FlagError, "Permission denied (publickey).", Failed},
-		{shell("sleep 999"), FlagError, "Command timed out after 2m 0.0s", Failed},
-		{Call{}, FlagError, "<tool_use_error>String to replace not found in file.</tool_use_error>", Failed},
-
-		{Call{}, FlagError, "The user doesn't want to proceed with this tool use.", Rejected},
-		{Call{}, FlagError, "Claude requested permissions to use WebSearch, but you haven't granted it yet.", Rejected},
-		{shell("rm -r a"), FlagError, "Permission to use Bash with command rm\n -r a has been denied.", Rejected},
-		{shell("a"), FlagError, "This command requires approval", Rejected},
-		{shell("a | b"), FlagError, "This Bash command contains multiple operations. The following part requires approval: a", Rejected},
-		{shell("ls ~"), FlagError, "ls in '~' was blocked. For security, only some folders may be listed.", Rejected},
-		{shell("a"), FlagError, "PreToolUse:Bash hook error: [guard.sh]: no force pushes", Rejected},
-		{read, FlagOK, "The user doesn't want to proceed with this tool use.", OK},
-
-		{shell("a"), FlagError, "[Request interrupted by user for tool use]", Interrupted},
-		{shell("a"), FlagError, "Exit code 137\n[Request interrupted by user for tool use]", Interrupted},
-		{shell("a"), FlagError, "Exit code 130\n^C", Interrupted},
-		{read, FlagError, "<tool_use_error>Sibling tool call errored</tool_use_error>", Interrupted},
-
-		{shell("grep -r nope ."), FlagError, "Exit code 1", OK},
-		{shell("cd src && git grep nope"), FlagError, "Error", OK},
-		{shell("ls; ps aux | grep -c nope"), FlagError, "Exit code 1\na.go\n0", OK},
-		{shell("diff a b"), FlagError, "Exit code 1\n< error: old\n> new", OK},
-		{shell("[[ -f x ]]"), FlagError, "Exit code 1", OK},
-		{shell("grep -q x f && echo yes"), FlagError, "Exit code 1", OK},
-		{shell("diff a b && echo same"), FlagError, "Exit code 1\n1c1", OK},
-		{shell("find . | xargs grep nope"), FlagError, "Exit code 123", OK},
-		{shell("pkill -f server"), FlagError, "Exit code 1", OK},
-		{shell("test -f x && cat x"), FlagError, "Exit code 1", Unknown},
-		{shell("test -f x && ./x"), FlagError, "Exit code 1\nno database", Failed},
-		{shell("test -f x; ./x"), FlagError, "Exit code 1", Failed},
-		{shell("./x && echo done"), FlagError, "Exit code 1", Failed},
-		{shell("ls | xargs grep x"), FlagError, "Exit code 123\ngrep: d: Is a directory", Failed},
-		{shell("grep x gone"), FlagError, "grep: gone: No such file or directory", Failed},
-		{shell("grep x gone"), FlagError, "Exit code 2\ngrep: gone: No such file or directory", Failed},
-		{shell("cd gone && grep x y"), FlagError, "Exit code 1\nbash: cd: gone: No such file or directory", Failed},
-		{shell("pytest && grep x y"), FlagError, "Exit code 1\n== 1 failed in 1s ==", Failed},
-		{shell("pytest | grep FAILED"), FlagError, "Exit code 1", Unknown},
-
-		{shell("cargo build 2>&1 | tail -20"), FlagOK, "error: could not compile `app`", Failed},
-		{shell("pytest -q || true"), FlagOK, "\x1b[31m2 failed\x1b[0m, 5 passed in 0.1s", Failed},
-		{shell("go test ./...; echo done"), FlagOK, "FAIL\tapp/a\t0.1s\nok  \tapp/b\t0.2s\ndone", Failed},
-		{shell("go build 2>&1 | head"), FlagOK, "./a.go:3:2: invalid operation: x + y", Failed},
-		{shell("npm test 2>&1 | tail"), FlagOK, "Tests:       1 failed, 4 passed, 5 total", Failed},
-		{shell("npx tsc --noEmit | head"), FlagOK, "a.ts(1,2): error TS2304: Cannot find name 'x'.", Failed},
-		{shell("mvn test | tail"), FlagOK, "[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0", Failed},
-		{shell("make test | tail"), FlagOK, "make: *** [Makefile:2: test] Error 1", Failed},
-		{shell("pytest | tail"), FlagOK, "1 failed in 0.1s\n== 4 passed, 0 failed, 1 xfailed in 2s ==", OK},
-		{shell("pytest | tail"), FlagOK, "error: could not compile `quoted`\n3 passed in 1s", OK},
-		{shell("cargo test | tail"), FlagOK, "test result: ok. 3 passed; 0 failed; 0 ignored", OK},
-		{shell("ruff check --fix | cat"), FlagOK, "Found 2 errors (2 fixed, 0 remaining).", OK},
-		{shell("eslint . | cat"), FlagOK, "✖ 2 problems (0 errors, 2 warnings)", OK},
-		{shell("pytest"), FlagOK, "1 failed in 0.1s", Failed},
-		{shell("make test"), FlagOK, "1 failed in 0.1s\nretrying", OK},
-		{Call{}, FlagReturned, `{"success":false}`, Failed},
-		{Call{}, FlagReturned, "Error: only text", OK},
-		{shell("cat old.log | tail"), FlagOK, "== 3 failed in 1s ==", OK},
-		{shell("pytest > log &"), FlagOK, "", Running},
-
-		{Call{}, NoFlag, `{"success":true,"failed":0}`, OK},
-		{Call{}, NoFlag, `{"success":false}`, Failed},
-		{Call{}, NoFlag, `{"error":"no such user"}`, Failed},
-		{Call{}, NoFlag, `{"error":null,"status":"failed","job":7}`, OK},
-		{Call{}, NoFlag, "Error: flight not found", Failed},
-		{Call{}, NoFlag, "5 checked, 0 failed", OK},
-		{Call{}, NoFlag, "", Unknown},
-		{shell("grep -r nope ."), NoFlag, `{"output":"","exit_code":1,"error":null}`, OK},
-		{shell("cat app.log"), NoFlag, `{"output":"ERROR: failed to start","exit_code":0}`, OK},
-		{shell("make"), NoFlag, `{"output":"no rule","metadata":{"exit_code":2}}`, Failed},
-		{shell("cat app.log"), NoFlag, "ERROR: failed to start", Unknown},
-		{shell("cat reply.json"), NoFlag, `{"error":"stored"}`, OK},
-		{read, NoFlag, `{"success":false}`, OK},
-		{shell("pytest"), NoFlag, "2 failed, 5 passed", Failed},
-		{shell("pytest"), NoFlag, "collecting ...", Unknown},
+		{"mine", `"outcome":"ok",` + failing, OK},
+		{"mine", `"outcome":"ok","source":"a.log:1",` + failing, OK},
+		{"mine", `"outcome":"great"`, Unknown},
+		{"codex:1", `"outcome":"ok","outcome_by":"ansdb","is_error":false,` + failing, Failed},
+		{"codex:1", `"outcome":"failed","outcome_by":"ansdb","denied":true`, Rejected},
+		// These are as the first release wrote them.
+		{"claude-code:1", `"tool":"Bash","outcome":"ok","source":"a:1",` + failing, Failed},
+		{"claude-code:1", `"tool":"Bash","outcome":"ok","source":"a:1","output":"Error: only text"`, OK},
+		{"claude-code:1", `"outcome":"failed","is_error":true,"source":"a:1","output":"no"`, Failed},
+		{"claude-code:1", `"outcome":"running","details":{"backgroundTaskId":"b"},"source":"a:1"`, Running},
+		{"codex:1", `"outcome":"ok","exit_code":0,"source":"a:1",` + failing, Failed},
+		{"gemini:1", `"outcome":"rejected","is_error":true,"source":"a:1","output":"no"`, Rejected},
+		{"gemini:1", `"outcome":"ok","source":"a:1"`, OK},
+		{"hook:1", `"outcome":"failed","source":"hook","output":"no"`, Failed},
+		{"hook:1", `"outcome":"interrupted","source":"hook"`, Interrupted},
 	} {
-		if got, _ := Classify(Evidence{Call: c.call, Flag: c.flag, Output: c.output}); got != c.want {
-			t.Errorf("%q with flag %d and output %q is %s, want %s", c.call.Target, c.flag, c.output, got, c.want)
+		if got := ReadStored(c.id, rawjson.Value("{"+c.members+"}")).Outcome(shell("pytest")); got != c.want {
+			t.Errorf("%s with %s is %s, want %s", c.id, c.members, got, c.want)
 		}
 	}
 }

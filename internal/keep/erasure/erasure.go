@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -46,31 +47,46 @@ func (p *Plan) Seqs() (seqs []uint64) {
 }
 
 // Find plans the erasure of the events named, and of those whose body holds text, unless that is "".
+// An event and its revisions go together.
 func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
 	p := &Plan{[]Target{}, []Remainder{}, []uint64{}}
-	named = slices.Compact(slices.Sorted(slices.Values(named)))
-	for _, seq := range named {
+	matched, err := p.match(view, text)
+	if err != nil {
+		return nil, err
+	}
+	seqs, err := revision.WithFamilies(slices.Concat(named, matched), view.Head().Seq, func(seq uint64) (uint64, error) {
+		e, err := view.Event(seq, ledger.Headers)
+		return revision.Target(seq, e.Kind, e.Subject), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, seq := range seqs {
 		switch e, err := view.Event(seq, ledger.Bodies); {
 		case err != nil:
 			return nil, err
 		case e.Kind == kind.Erase:
 			return nil, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
-		case e.Erased:
+		case !e.Erased:
+			p.add(&e, text)
+		case slices.Contains(named, seq):
 			p.AlreadyErased = append(p.AlreadyErased, seq)
-		case text == "":
-			p.add(&e, "")
 		}
 	}
+	return p, nil
+}
+
+// match returns the events whose body holds text, and notes where it would remain.
+func (p *Plan) match(view *ledger.View, text string) (seqs []uint64, err error) {
 	for seq := uint64(1); seq <= view.Head().Seq && text != ""; seq++ {
 		e, err := view.Event(seq, ledger.Bodies)
 		if err != nil {
 			return nil, err
 		}
-		_, isNamed := slices.BinarySearch(named, seq)
 		if holds := rawjson.Holds(e.Body, text); holds && e.Kind == kind.Erase {
 			p.Remaining = append(p.Remaining, Remainder{seq, "body"})
-		} else if holds || isNamed && !e.Erased {
-			p.add(&e, text)
+		} else if holds {
+			seqs = append(seqs, seq)
 		}
 		for i, header := range [...]string{e.Kind, e.Agent, e.Session, e.Subject, e.ID} {
 			if strings.Contains(header, text) {
@@ -78,7 +94,7 @@ func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
 			}
 		}
 	}
-	return p, nil
+	return seqs, nil
 }
 
 // add keeps the secret out of the listing, which may go to a terminal that an agent reads.

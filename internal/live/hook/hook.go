@@ -133,7 +133,7 @@ func (o Options) record(ctx context.Context, p *claudecode.Payload, entries []le
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	result, err := db.Append(ctx, entries, ledger.KeepFirst())
+	result, err := spool.Append(ctx, db, entries)
 	if err != nil {
 		return err
 	}

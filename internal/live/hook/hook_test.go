@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -215,5 +216,56 @@ func TestRealPayloads(t *testing.T) {
 		_, err = hook.Run(t.Context(), strings.NewReader(string(payload)), hook.Options{Dir: c.dir, Agent: "a", Patience: time.Minute, Warn: func(string) {}})
 		storetest.Check(t, err)
 		storetest.Want(t, c.db, "SELECT outcome FROM tool_calls", want)
+	}
+}
+
+func TestAReusedCallIDIsAnotherCall(t *testing.T) {
+	const pass, failure = `,"tool_response":{"stdout":"1 passed in 1s"}`, `,"error":"Exit code 1"`
+	type payload struct{ event, command, members string }
+	for name, c := range map[string]struct {
+		payloads []payload
+		want     []string
+	}{
+		"another result": {
+			[]payload{{"PostToolUse", "pytest", pass}, {"PostToolUseFailure", "pytest", failure}},
+			[]string{"pytest|ok", "pytest|failed"},
+		},
+		"the same again, each time announced": {
+			slices.Repeat([]payload{{"PreToolUse", "./a", ""}, {"PostToolUseFailure", "./a", failure}}, 5),
+			slices.Repeat([]string{"./a|failed"}, 5),
+		},
+		"after a call that was denied": {
+			[]payload{{"PreToolUse", "rm x", ""}, {"PreToolUse", "pytest", ""}, {"PostToolUse", "pytest", pass}, {"UserPromptSubmit", "", `,"prompt":"go"`}},
+			[]string{"rm x|unknown", "pytest|ok"},
+		},
+		"a hook that is installed twice": {
+			[]payload{{"PreToolUse", "pytest", ""}, {"PreToolUse", "pytest", ""}, {"PostToolUse", "pytest", pass}, {"PostToolUse", "pytest", pass}},
+			[]string{"pytest|ok"},
+		},
+	} {
+		const statement = "SELECT target, outcome FROM tool_calls ORDER BY seq"
+		t.Run(name, func(t *testing.T) {
+			direct := start(t)
+			for _, p := range c.payloads {
+				direct.send(p.event, bash(0, p.command)+p.members)
+			}
+			storetest.Want(t, direct.db, statement, c.want...)
+
+			spooled := start(t)
+			storetest.Check(t, spooled.db.Close())
+			lock := flock.New(filepath.Join(spooled.dir, "LOCK"))
+			storetest.Check(t, lock.Lock())
+			for _, p := range c.payloads {
+				spooled.run(time.Millisecond, p.event, bash(0, p.command)+p.members)
+			}
+			storetest.Check(t, lock.Close())
+			// A crash after the append leaves the files to be taken in again.
+			spool, kept := filepath.Join(spooled.dir, "spool"), t.TempDir()
+			storetest.Check(t, os.CopyFS(kept, os.DirFS(spool)))
+			spooled.open()
+			storetest.Check(t, os.CopyFS(spool, os.DirFS(kept)))
+			spooled.open()
+			storetest.Want(t, spooled.db, statement, c.want...)
+		})
 	}
 }

@@ -24,9 +24,10 @@ type Call struct {
 	ResultSeq uint64
 	Ended     time.Time
 
-	reader  *trail.Reader
-	key     uint64
-	outcome outcome.Outcome
+	reader *trail.Reader
+	// key stands for its id, and version is that of its step.
+	key, version uint64
+	outcome      outcome.Outcome
 	// abandoned says that the hook saw the call, and then a prompt but no result.
 	inherited, live, abandoned bool
 	request                    *Request
@@ -104,7 +105,7 @@ func (c *Call) Reply() (r Reply, err error) {
 }
 
 // Outcome returns ok, failed, rejected, interrupted, running or unknown. It reads
-// no body if the result states its outcome.
+// no body if the index has judged the result with this call.
 func (c *Call) Outcome() (string, error) {
 	if c.ResultSeq == 0 && c.abandoned {
 		return string(outcome.Unknown), nil
@@ -112,11 +113,12 @@ func (c *Call) Outcome() (string, error) {
 		return string(outcome.Running), nil
 	}
 	if c.outcome == "" {
-		request, reply, err := c.exchange()
-		if err != nil {
+		request, requestErr := c.Request()
+		result, err := c.reader.Event(c.ResultSeq)
+		if err = cmp.Or(requestErr, err); err != nil {
 			return "", err
 		}
-		c.outcome, _ = outcome.Classify(outcome.Evidence{Call: request.call, ExitCode: reply.ExitCode, Output: reply.Output})
+		c.outcome = outcome.ReadStored(result.ID, rawjson.Value(result.Body)).Outcome(request.call)
 	}
 	return string(c.outcome), nil
 }
@@ -158,15 +160,6 @@ func (c *Call) Signature() (string, error) {
 	return outcome.Signature(reply.Output), err
 }
 
-func (c *Call) exchange() (Request, Reply, error) {
-	request, err := c.Request()
-	if err != nil {
-		return Request{}, Reply{}, err
-	}
-	reply, err := c.Reply()
-	return request, reply, err
-}
-
 // These are functions, not methods, to keep them out of package trail's Call.
 
 // Acts returns what a request acts on.
@@ -194,7 +187,7 @@ func Append(w binenc.Writer, c *Call) binenc.Writer {
 	}
 	w = w.Uint(c.Seq).Int(c.Time.UnixMicro()).Text(c.Tool).Uint(c.ResultSeq).Bool(c.inherited)
 	if c.ResultSeq == 0 {
-		return w.Uint(c.key).Bool(c.live).Bool(c.abandoned)
+		return w.Uint(c.key).Uint(c.version).Bool(c.live).Bool(c.abandoned)
 	}
 	return trail.AppendOutcome(w.Int(c.Ended.UnixMicro()-c.Time.UnixMicro()), c.outcome)
 }
@@ -207,7 +200,7 @@ func Read(r *binenc.Reader, reader *trail.Reader) *Call {
 	}
 	c := &Call{Seq: seq, Time: when.FromMicros(r.Int()), Tool: r.Text(), ResultSeq: r.Uint(), inherited: r.Bool(), reader: reader}
 	if c.ResultSeq == 0 {
-		c.key, c.live, c.abandoned = r.Uint(), r.Bool(), r.Bool()
+		c.key, c.version, c.live, c.abandoned = r.Uint(), r.Uint(), r.Bool(), r.Bool()
 	} else {
 		c.Ended, c.outcome = when.FromMicros(c.Time.UnixMicro()+r.Int()), trail.ReadOutcome(r)
 	}

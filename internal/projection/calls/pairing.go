@@ -42,13 +42,16 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 	case s.Code != trail.Result:
 		return nil, nil
 	}
-	if answered = p.take(s.Key); answered == nil && !s.HasInput {
+	if answered = p.take(s.Key, s.Live); answered == nil && !s.HasInput {
 		return nil, nil
 	} else if answered == nil {
 		begun = p.begin(s)
 		answered = begun
 	}
-	answered.ResultSeq, answered.Ended, answered.outcome = s.Seq, when.FromMicros(s.Time), s.Outcome
+	answered.ResultSeq, answered.Ended = s.Seq, when.FromMicros(s.Time)
+	if s.JudgedWith == 0 || s.JudgedWith == answered.version {
+		answered.outcome = s.Outcome
+	}
 	if answered.Tool == "" {
 		answered.Tool, answered.request = s.Name, nil
 	}
@@ -59,7 +62,7 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 }
 
 func (p *Pairing) begin(s *trail.Step) *Call {
-	return &Call{Seq: s.Seq, Time: when.FromMicros(s.Time), Tool: s.Name, reader: p.Reader, key: s.Key, inherited: s.Inherited, live: s.Live}
+	return &Call{Seq: s.Seq, Time: when.FromMicros(s.Time), Tool: s.Name, reader: p.Reader, key: s.Key, version: s.Version(), inherited: s.Inherited, live: s.Live}
 }
 
 func (p *Pairing) hold(call *Call) {
@@ -74,19 +77,28 @@ func (p *Pairing) hold(call *Call) {
 	}
 	for ; p.Limit > 0 && p.open > p.Limit; p.order = p.order[1:] {
 		if !isAnswered(p.order[0]) {
-			p.take(p.order[0].key)
+			p.take(p.order[0].key, false)
 		}
 	}
 }
 
-func (p *Pairing) take(key uint64) *Call {
+// take removes the oldest open call of an id, or the newest. The hook hears nothing of a
+// call that was denied, so its results belong to the newest.
+func (p *Pairing) take(key uint64, newest bool) (call *Call) {
 	waiting := p.byKey[key]
-	if len(waiting) == 0 {
+	switch {
+	case len(waiting) == 0:
 		return nil
-	} else if p.byKey[key], p.open = waiting[1:], p.open-1; len(waiting) == 1 {
+	case len(waiting) == 1:
+		call = waiting[0]
 		delete(p.byKey, key)
+	case newest:
+		call, p.byKey[key] = waiting[len(waiting)-1], waiting[:len(waiting)-1]
+	default:
+		call, p.byKey[key] = waiting[0], waiting[1:]
 	}
-	return waiting[0]
+	p.open--
+	return call
 }
 
 func isAnswered(c *Call) bool { return c.ResultSeq != 0 }

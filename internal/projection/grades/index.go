@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 
 	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -15,7 +16,7 @@ import (
 // The index has posting lists:
 //
 //	'e'         the witness's own events
-//	'c' hash    the calls that use or save a skill, by its name or its folder's
+//	'c' hash    the calls that use or save a skill, and revisions into such, by its name or its folder's
 const (
 	familyEvents = 'e'
 	familyCalls  = 'c'
@@ -30,21 +31,28 @@ func callsKey(name string) kv.Key {
 
 // Indexer is for package projections, which registers it.
 func Indexer() index.Indexer[*ledger.Event] {
-	return index.Indexer[*ledger.Event]{Name: "grades", Version: 1, Index: func(e *ledger.Event, w *index.Writer) error {
+	return index.Indexer[*ledger.Event]{Name: "grades", Version: 2, Index: func(e *ledger.Event, w *index.Writer) error {
 		switch e.Kind {
 		case kind.Grade, kind.WitnessMove, kind.WitnessMoved, kind.WitnessTrust, kind.WitnessRule:
 			w.Post(kv.Tag(familyEvents), e.Seq, 0)
 		case kind.ToolCall, kind.ToolResult:
-			posted := map[string]bool{}
-			for _, touch := range touchesIn(e.Body) {
-				if key := callsKey(touch.Name); !posted[string(key)] {
-					posted[string(key)] = true
-					w.Post(key, e.Seq, 0)
-				}
-			}
+			postCall(w, e.Seq, e.Body)
+		case revision.Kind:
+			_, body, _ := revision.Read(rawjson.Value(e.Body))
+			postCall(w, e.Seq, body)
 		}
 		return nil
 	}}
+}
+
+func postCall(w *index.Writer, seq uint64, body []byte) {
+	posted := map[string]bool{}
+	for _, touch := range touchesIn(body) {
+		if key := callsKey(touch.Name); !posted[string(key)] {
+			posted[string(key)] = true
+			w.Post(key, seq, 0)
+		}
+	}
 }
 
 func touchesIn(body []byte) []skillfile.Touch {

@@ -1,16 +1,20 @@
 package grades
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
 )
 
 // fewestCalls is how many calls a session needs before their share can fail it.
@@ -26,6 +30,9 @@ type session struct {
 func (r *Reader) calls(name, path string, saves bool) (events []ledger.Event, err error) {
 	for _, term := range slices.Compact([]string{name, skillfile.Folder(path)}) {
 		posted, err := r.posted(callsKey(term))
+		if err == nil {
+			posted, err = r.revised(posted)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -34,6 +41,30 @@ func (r *Reader) calls(name, path string, saves bool) (events []ledger.Event, er
 		})...)
 	}
 	return events, nil
+}
+
+// revised returns the calls that posted events stand for, as their revisions have them.
+func (r *Reader) revised(posted []ledger.Event) (calls []ledger.Event, err error) {
+	if len(posted) == 0 {
+		return nil, nil
+	}
+	events, err := trail.Open(r.view, r.seq, r.valid.UnixMicro())
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range posted {
+		call, err := events.Event(cmp.Or(revision.Target(e.Seq, e.Kind, e.Subject), e.Seq))
+		if err != nil {
+			return nil, err
+		}
+		if call.Kind == kind.ToolCall || call.Kind == kind.ToolResult {
+			calls = append(calls, call)
+		}
+	}
+	slices.SortFunc(calls, func(a, b ledger.Event) int {
+		return cmp.Or(a.ValidFrom.Compare(b.ValidFrom), cmp.Compare(a.Seq, b.Seq))
+	})
+	return slices.CompactFunc(calls, func(a, b ledger.Event) bool { return a.Seq == b.Seq }), nil
 }
 
 // Saves returns the events of the calls that set out to write a skill's file, the oldest first.

@@ -36,6 +36,11 @@ func (t *Trail) Choose(agent, session string) (Stream, error) {
 	case session == "":
 		return t.lastActive(agent, streams)
 	}
+	if len(streams) > 1 {
+		if streams, err = t.onRecord(streams); err != nil {
+			return Stream{}, err
+		}
+	}
 	// An exact name wins over a longer one, and a session over its subagents.
 	rank := func(s Stream) int {
 		if s.Session() == session {
@@ -52,6 +57,23 @@ func (t *Trail) Choose(agent, session string) (Stream, error) {
 		return Stream{}, fmt.Errorf("the session %q is ambiguous: it could be %s", session, list(names))
 	}
 	return streams[0], nil
+}
+
+// onRecord leaves out the streams that have no event at the trail's seq, unless all are so.
+// A session that was recorded later, or withdrawn, then makes no prefix ambiguous.
+func (t *Trail) onRecord(streams []Stream) ([]Stream, error) {
+	var kept []Stream
+	for _, s := range streams {
+		if has, err := t.Reader.HasEvents(s.Info); err != nil {
+			return nil, err
+		} else if has {
+			kept = append(kept, s)
+		}
+	}
+	if kept == nil {
+		return streams, nil
+	}
+	return kept, nil
 }
 
 func startsWith(session, prefix string) bool {

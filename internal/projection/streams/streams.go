@@ -41,7 +41,7 @@ func (s Stream) Session() string { return s.Info.Session }
 // MayHave reports whether any of the stream's events can lie in both ranges,
 // whose ends are included.
 func (s Stream) MayHave(firstSeq, lastSeq uint64, first, last time.Time) bool {
-	return s.Info.FirstSeq <= lastSeq && s.Info.LastSeq >= firstSeq &&
+	return s.Info.LowestSeq <= lastSeq && s.Info.LastSeq >= firstSeq &&
 		s.Info.FirstTime <= last.UnixMicro() && s.Info.LastTime >= first.UnixMicro()
 }
 

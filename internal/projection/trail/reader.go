@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/kv"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -20,17 +19,20 @@ type Reader struct {
 	Valid int64
 
 	index     kv.Reader
-	body      func(seq uint64) ([]byte, error)
+	event     func(seq uint64) (ledger.Event, error)
 	responses responses
 	*shared
 }
 
 // shared is what readers of one view have in common, whatever their points.
 type shared struct {
+	// view is nil while the index is being built.
+	view *ledger.View
 	// Scanned counts the steps that were read.
-	Scanned int
-	names   map[string]string
-	wholes  map[wholeKey]Fold
+	Scanned   int
+	names     map[string]string
+	wholes    map[wholeKey]Fold
+	revisions revisions
 	// settings has them all, once loaded is set.
 	settings []Step
 	loaded   bool
@@ -42,20 +44,14 @@ func Open(view *ledger.View, seq uint64, valid int64) (*Reader, error) {
 	plain := Indexer(SnapshotEvery)
 	plain.Version = 0
 	index, err := view.Index(plain)
-	body := func(seq uint64) ([]byte, error) {
-		e, err := view.Event(seq, ledger.Bodies)
-		return e.Body, err
-	}
-	return &Reader{Seq: min(seq, view.Head().Seq), Valid: valid, index: index, body: body, shared: &shared{names: map[string]string{}}}, err
+	event := func(seq uint64) (ledger.Event, error) { return view.Event(seq, ledger.Bodies) }
+	return &Reader{Seq: min(seq, view.Head().Seq), Valid: valid, index: index, event: event, shared: &shared{view: view, names: map[string]string{}}}, err
 }
 
 // At returns a reader at an earlier point.
 func (r *Reader) At(seq uint64, valid int64) *Reader {
-	return &Reader{Seq: min(seq, r.Seq), Valid: min(valid, r.Valid), index: r.index, body: r.body, shared: r.shared}
+	return &Reader{Seq: min(seq, r.Seq), Valid: min(valid, r.Valid), index: r.index, event: r.event, shared: r.shared}
 }
-
-// Body returns an event's body.
-func (r *Reader) Body(seq uint64) (rawjson.Value, error) { return r.body(seq) }
 
 // Directory yields the streams whose session starts with prefix, or equals it if
 // exact. It includes those that begin after the reader's point.
@@ -95,6 +91,16 @@ func (r *Reader) Own(stream Info, after Position) Steps {
 	return r.scan(familySteps, stream, after, false)
 }
 
+// HasEvents reports whether any event of a stream counts at the reader's seq, at any valid time.
+func (r *Reader) HasEvents(stream Info) (bool, error) {
+	always := *r
+	always.Valid = math.MaxInt64
+	for _, err := range always.Own(stream, Start) {
+		return err == nil, err
+	}
+	return false, nil
+}
+
 // Backward yields a stream's own steps, newest first.
 func (r *Reader) Backward(stream Info) Steps { return r.scan(familySteps, stream, Start, true) }
 
@@ -104,21 +110,18 @@ func (r *Reader) scan(family byte, stream Info, after Position, reverse bool) St
 			return
 		}
 		keys := kv.Range{
-			From: stepKey(family, stream.FirstSeq, after).Next(), To: stepKey(family, stream.FirstSeq, Position{r.Valid, math.MaxUint64}),
+			From: stepKey(family, stream.FirstSeq, after).End(), To: stepKey(family, stream.FirstSeq, Position{r.Valid, math.MaxUint64}),
 			Reverse: reverse,
 		}
 		var step Step
 		for pair, err := range kv.Scan(r.index, keys) {
 			if err == nil {
-				step = Step{}
-				if step.Position, _ = positionIn(pair.Key); step.Seq > r.Seq {
-					continue
-				}
-				r.Scanned++
-				if err = step.decode(pair.Value, r.names); step.replaced != 0 && step.replaced <= r.Seq {
-					continue
-				}
+				err = step.decode(pair, r.names)
 			}
+			if err == nil && !step.countsAt(r.Seq) {
+				continue
+			}
+			r.Scanned++
 			if !yield(&step, err) || err != nil {
 				return
 			}

@@ -53,12 +53,13 @@ func (r *Reader) beatenIn(prefix kv.Key) (map[uint64]bool, error) {
 		value := binenc.NewReader(pair.Value)
 		step := Step{Position: Position{Time: value.Int()}, Numbers: [5]int64{OutputTokens: value.Int()}}
 		step.Key, rest = rest.CutUint()
-		step.Seq, _ = rest.CutUint()
+		step.Seq, rest = rest.CutUint()
+		step.since, step.until = sinceIn(rest), value.Uint()
 		output, most := step.Numbers[OutputTokens], best.Numbers[OutputTokens]
 		switch {
 		case value.Err() != nil:
 			return nil, value.Err()
-		case step.Seq > r.Seq || step.Time > r.Valid:
+		case !step.countsAt(r.Seq) || step.Time > r.Valid:
 		case step.Key != best.Key:
 			best = step
 		case output > most || output == most && step.Before(best.Position):

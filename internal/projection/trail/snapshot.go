@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/internal/text/binenc"
+	"github.com/ansdb/ansdb/ledger"
 )
 
 // SnapshotEvery is how many of a stream's events lie between its snapshots.
@@ -27,9 +27,9 @@ const (
 type mark struct {
 	Position
 	taken uint64
-	// until is the seq of the late event that spoilt it, or 0.
+	// until is the seq of the late event that invalidated it, or 0.
 	until uint64
-	// settings counts the settings before it. A late one spoils every stream's snapshots.
+	// settings counts the settings before it. A late one invalidates every stream's snapshots.
 	settings uint64
 }
 
@@ -51,9 +51,9 @@ func markOf(pair kv.Pair) (m mark, err error) {
 type schedule struct {
 	// fresh counts its events since the last snapshot or attempt, and credit the steps paid for.
 	fresh, credit int64
-	// behind says that snapshots were spoilt, and not all have been taken again.
+	// behind says that snapshots were invalidated, and not all have been taken again.
 	behind bool
-	// No unspoilt snapshot is after latest, and none may be before earliest.
+	// No valid snapshot is after latest, and none may be before earliest.
 	latest, earliest int64
 }
 
@@ -70,8 +70,8 @@ func (b *builder) pace(s *entry) int64 {
 	return b.every
 }
 
-// spoil ends the snapshots that are after a valid time, from the current event on.
-func (b *builder) spoil(s *entry, after int64) error {
+// invalidateSnapshots ends the snapshots that are after a valid time, from the current event on.
+func (b *builder) invalidateSnapshots(s *entry, after int64) error {
 	if after >= s.latest {
 		return nil
 	}
@@ -99,25 +99,25 @@ func (b *builder) noteFork(s *entry, fork *Step) error {
 	if last := fork.Numbers[lastSeq]; last == Missing || uint64(last) > fork.Seq {
 		s.earliest = math.MaxInt64
 	}
-	return b.spoil(s, math.MinInt64)
+	return b.invalidateSnapshots(s, math.MinInt64)
 }
 
 // sharedWriter lets several snapshots read one Writer at once.
 type sharedWriter struct {
 	mu sync.Mutex
-	w  *index.Writer
+	b  *builder
 }
 
 func (s *sharedWriter) Read(r kv.Range, limit int) ([]kv.Pair, bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.w.Read(r, limit)
+	return s.b.Read(r, limit)
 }
 
-func (s *sharedWriter) Body(seq uint64) ([]byte, error) {
+func (s *sharedWriter) event(seq uint64) (ledger.Event, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.w.Body(seq)
+	return s.b.event(seq)
 }
 
 // snapshotAll folds the streams on all cores. None sees what another writes, so
@@ -126,7 +126,7 @@ func (b *builder) snapshotAll(streams []*entry) error {
 	if len(streams) == 0 {
 		return nil
 	}
-	source, made := &sharedWriter{w: b.Writer}, make([][]kv.Pair, len(streams))
+	source, made := &sharedWriter{b: b}, make([][]kv.Pair, len(streams))
 	err := parallel.Each(len(streams), 1, func(i int) (err error) {
 		// The ledger guards only the indexer's own goroutine against a fold's panic.
 		defer func() {
@@ -135,7 +135,7 @@ func (b *builder) snapshotAll(streams []*entry) error {
 			}
 		}()
 		r := b.reader()
-		r.index, r.body = source, source.Body
+		r.index, r.event = source, source.event
 		return b.snapshot(streams[i], r, func(key kv.Key, value []byte) { made[i] = append(made[i], kv.Pair{Key: key, Value: value}) })
 	})
 	for _, pair := range slices.Concat(made...) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -83,16 +84,18 @@ type Step struct {
 	Inherited, Shared bool
 	// Live says that the hook recorded it.
 	Live bool
-	// replaced is the seq of the same event from a transcript, or 0.
-	replaced uint64
+	// since and until are the seqs of the later events that began and ended it, or 0.
+	since, until uint64
 
 	// Key stands for a call_id or a response_id. It is 0 if there is none.
 	Key uint64
 	// Name is a call's tool, a response's model, a fork's parent, the role that a
 	// message gives itself, a signal's name, a closed lesion, or a setting's key.
 	Name string
-	// Outcome is a result's, or "" if its event leaves that to the classifier.
-	Outcome outcome.Outcome
+	// Outcome is a result's, or "" if it has not been judged. It holds for the call whose
+	// Version is JudgedWith, or for any if that is 0.
+	Outcome    outcome.Outcome
+	JudgedWith uint64
 	// HasInput says that a result can stand for its own call.
 	HasInput bool
 	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
@@ -166,9 +169,6 @@ func stepOf(e *ledger.Event) Step {
 		Position: Position{e.ValidFrom.UnixMicro(), e.Seq}, Code: keeps.code, Live: strings.HasPrefix(e.ID, kind.LivePrefix),
 		Numbers: [...]int64{Missing, Missing, Missing, Missing, Missing},
 	}
-	if e.Erased && s.Code == Result {
-		s.Outcome = outcome.Unknown
-	}
 	if keeps.name == "" {
 		return s
 	}
@@ -178,10 +178,6 @@ func stepOf(e *ledger.Event) Step {
 			s.Name = value[:min(len(value), maxName)].Text()
 		case string(key) == keeps.id && keeps.id != "":
 			s.Key = Hash(value.Display())
-		case string(key) == "outcome" && s.Code == Result:
-			if s.Outcome = outcome.Outcome(value.Text()); !slices.Contains(outcomes[:], s.Outcome) {
-				s.Outcome = outcome.Unknown
-			}
 		case string(key) == "input", string(key) == "had_input" && e.Erased:
 			s.HasInput = value.Given()
 		case string(key) == "level" && s.Code == Signal:
@@ -200,8 +196,11 @@ func stepOf(e *ledger.Event) Step {
 	return s
 }
 
-// liveBit is set in a stored step's code, which is then followed by replaced.
-const liveBit = 0x80
+// These are set in a stored step's code. With endedBit, until follows it.
+const (
+	liveBit  = 0x80
+	endedBit = 0x40
+)
 
 func (s *Step) hasKey() bool     { return s.Code == Call || s.Code == Result || s.Code == Usage }
 func (s *Step) hasNumbers() bool { return s.Code == Usage || s.Code == Fork || s.Code == Signal }
@@ -210,14 +209,17 @@ func (s *Step) encode() []byte {
 	w := make(binenc.Writer, 0, 32+len(s.Name)).Byte(byte(s.Code))
 	if s.Live {
 		w[0] |= liveBit
-		w = w.Uint(s.replaced)
+	}
+	if s.until != 0 {
+		w[0] |= endedBit
+		w = w.Uint(s.until)
 	}
 	if s.hasKey() {
 		w = binary.BigEndian.AppendUint64(w, s.Key)
 	}
 	switch {
 	case s.Code == Result:
-		w = AppendOutcome(w, s.Outcome).Bool(s.HasInput)
+		w = AppendOutcome(w, s.Outcome).Uint(s.JudgedWith).Bool(s.HasInput)
 	case s.Code == Config:
 		w = w.Bytes(s.Value)
 	case s.hasNumbers():
@@ -228,13 +230,14 @@ func (s *Step) encode() []byte {
 	return append(w, s.Name...)
 }
 
-// decode fills in all but the position, which is in the key. names saves
-// allocating the few tool and model names over and over.
-func (s *Step) decode(value []byte, names map[string]string) error {
-	r := binenc.NewReader(value)
+// decode reads a stored step. names saves allocating the few tool and model names over and over.
+func (s *Step) decode(stored kv.Pair, names map[string]string) error {
+	at, rest := positionIn(stored.Key)
+	r := binenc.NewReader(stored.Value)
 	code := r.Byte()
-	if s.Code, s.Live = Code(code&^liveBit), code&liveBit != 0; s.Live {
-		s.replaced = r.Uint()
+	*s = Step{Position: at, since: sinceIn(rest), Code: Code(code &^ (liveBit | endedBit)), Live: code&liveBit != 0}
+	if code&endedBit != 0 {
+		s.until = r.Uint()
 	}
 	if s.hasKey() {
 		if key := r.Fixed(8); key != nil {
@@ -243,7 +246,7 @@ func (s *Step) decode(value []byte, names map[string]string) error {
 	}
 	switch {
 	case s.Code == Result:
-		s.Outcome, s.HasInput = ReadOutcome(&r), r.Bool()
+		s.Outcome, s.JudgedWith, s.HasInput = ReadOutcome(&r), r.Uint(), r.Bool()
 	case s.Code == Config:
 		s.Value = r.Bytes()
 	case s.hasNumbers():

@@ -28,6 +28,17 @@ import (
 // formats lists what can be imported, in the order in which each is tried.
 var formats = []format.Format{codex.Format{}, gemini.Format{}, atif.Format{}, otlp.Format{}, claudecode.Format{}, chat.Format{}}
 
+// readerVersion returns the version of a format's reader. For a file of no format it is a
+// number that goes up with each new reader or version, any of which may know the file.
+func readerVersion(name string) (version int64) {
+	for _, f := range formats {
+		if name == "" || name == f.Name() {
+			version += f.Version()
+		}
+	}
+	return version
+}
+
 // headBytes is how much of a file decides its format, unless its first line is longer.
 const headBytes = 256 << 10
 

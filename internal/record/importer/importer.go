@@ -63,7 +63,7 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	batches := make(chan *batch)
 	group, inGroup := errgroup.WithContext(ctx)
 	r := &reader{job: j, ctx: inGroup, report: report, out: batches, batch: newBatch(), sent: newBatch()}
-	group.Go(func() error { return (&writer{db: j.db, report: report}).run(inGroup, batches) })
+	group.Go(func() error { return newWriter(j.db, report).run(inGroup, batches) })
 	group.Go(func() error {
 		defer close(batches)
 		return r.run(files)

@@ -18,7 +18,7 @@ import (
 // what has not changed. Deleting it, as an erasure does, costs only time.
 const memoName = "cache/imported.json"
 
-// memoVersion goes up whenever a format starts to read more out of the same file.
+// memoVersion is that of the memo's own layout.
 const memoVersion = 1
 
 // memo is what earlier imports found in each file, by its absolute path.
@@ -84,18 +84,20 @@ func (m *memo) save(ctx context.Context, db *ansdb.DB) {
 }
 
 // stampOf returns what changes whenever a regular file does. It is "" for a file that
-// changed so lately that its clock might not show a further change.
-func stampOf(path string) string {
+// changed so lately that its clock might not show a further change. changed is a moment by
+// which its last change had surely been made.
+func stampOf(path string) (stamp string, changed time.Time) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return ""
+		return "", changed
 	}
-	changed, tick := changedAt(path, info), 20*time.Millisecond
+	changed = changedAt(path, info)
+	tick := 20 * time.Millisecond
 	if changed.Nanosecond() == 0 {
 		tick = 2 * time.Second
 	}
 	if time.Since(changed).Abs() < tick {
-		return ""
+		return "", changed.Add(tick)
 	}
-	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano(), " ", changed.UnixNano())
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano(), " ", changed.UnixNano()), changed.Add(tick)
 }

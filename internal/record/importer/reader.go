@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strconv"
+	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -42,10 +44,17 @@ type origin struct {
 // input is a file as its events cite it, and what has been found in it.
 type input struct {
 	path, absolute string
+	// recheck says that an older reader may have imported it, and changed is when it was
+	// last changed, or zero if it is no regular file.
+	recheck bool
+	changed time.Time
 	tally
 }
 
-func (in *input) source(line int) string { return in.absolute + ":" + strconv.Itoa(line) }
+// cite closes a body with the place that it was read from.
+func (in *input) cite(body rawjson.Builder, line int) []byte {
+	return trail.Origin{Path: in.absolute, Line: line, Reader: in.Reader}.Append(body)
+}
 
 // reader turns files into batches. It is the Sink of the file being read.
 type reader struct {
@@ -86,8 +95,10 @@ func (r *reader) read() error {
 	if err != nil {
 		return err
 	}
-	in := &input{f.path, absolute, tally{Stamp: stampOf(f.path)}}
-	if known := r.memo.Files[absolute]; known != nil && known.Stamp == in.Stamp && in.Stamp != "" {
+	known := r.memo.Files[absolute]
+	in := &input{path: f.path, absolute: absolute, recheck: known == nil || known.Reader != readerVersion(known.Format)}
+	in.Stamp, in.changed = stampOf(f.path)
+	if !in.recheck && known.Stamp == in.Stamp && in.Stamp != "" {
 		if !r.following {
 			r.report.repeat(f.path, known)
 		}
@@ -100,11 +111,11 @@ func (r *reader) read() error {
 		return fmt.Errorf("%s: %w", f.path, err)
 	case err != nil:
 		if r.report.skip(f.path, err); errors.Is(err, errUnknownFormat) {
-			in.Skipped, r.inputs = err.Error(), append(r.inputs, in)
+			in.Skipped, in.Reader, r.inputs = err.Error(), readerVersion(""), append(r.inputs, in)
 		}
 		return nil
 	}
-	in.Format, r.input = f.format.Name(), in
+	in.Format, in.Reader, r.input = f.format.Name(), f.format.Version(), in
 	r.report.count(in.Format)
 	if err := f.format.Read(f.source(), r); err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
@@ -121,12 +132,12 @@ func (r *reader) Add(e format.Event) error {
 	} else if e.Kind != kind.Session {
 		r.input.Yielded = true
 	}
-	body := e.Body.Text("source", r.input.source(e.Line)).Done()
+	body := r.input.cite(e.Body, e.Line)
 	b, id := r.batch, r.input.Format+":"+e.ID
 	b.bySession[e.Session] = append(b.bySession[e.Session], id)
 	b.entries = append(b.entries, ledger.Entry{
 		Kind: e.Kind, Agent: cmp.Or(r.Agent, r.input.Format), Session: e.Session, ID: id,
-		ValidFrom: e.Time, Body: []byte(body),
+		ValidFrom: e.Time, Body: body,
 	})
 	b.origins = append(b.origins, origin{r.input, e.Line, e.Forkable})
 	if b.size += len(body); b.size < batchBytes && len(b.entries) < batchEntries {

@@ -25,6 +25,9 @@ type Report struct {
 	Appended   int            `json:"appended"`
 	Duplicates int            `json:"duplicates"`
 	Skipped    []Skipped      `json:"skipped"`
+	// Revised counts the events of an older reader that were corrected or withdrawn.
+	// Appended leaves those revisions out.
+	Revised int `json:"revised,omitzero"`
 	// Graded counts the saves of skills that got a grade. Appended leaves those events out.
 	Graded int `json:"graded,omitzero"`
 	// Damaged lists the first 10,000 of the DamagedLines.
@@ -68,6 +71,8 @@ func (r *Report) skip(path string, why error) {
 // tally is what was found in one file.
 type tally struct {
 	Stamp string `json:"stamp"`
+	// Reader is the version of the reader that found it.
+	Reader int64 `json:"reader"`
 	// Format is "" for a file that was skipped, for the reason in Skipped.
 	Format         string         `json:"format,omitzero"`
 	Skipped        string         `json:"skipped,omitzero"`

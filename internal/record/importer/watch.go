@@ -50,5 +50,5 @@ func (r *Report) dropTold(told map[Problem]bool) (hasNews bool) {
 	r.DamagedLines -= listed - len(r.Damaged)
 	r.Skipped = slices.DeleteFunc(r.Skipped, func(s Skipped) bool { return wasTold(Problem{File: s.File, Reason: s.Reason}) })
 	r.Warnings = slices.DeleteFunc(r.Warnings, func(warning string) bool { return wasTold(Problem{Reason: warning}) })
-	return r.Appended+r.Graded+len(r.Damaged)+len(r.Skipped) > 0
+	return r.Appended+r.Revised+r.Graded+len(r.Damaged)+len(r.Skipped) > 0
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/index/revision"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -20,6 +22,11 @@ type writer struct {
 	report  *Report
 	forks   []*fork
 	authors []author
+	reviser reviser
+}
+
+func newWriter(db *ansdb.DB, report *Report) *writer {
+	return &writer{db: db, report: report, reviser: reviser{db, map[uint64]bool{}, map[*input]*rereading{}}}
 }
 
 // fork is a run of one session's events that another session's file repeats.
@@ -36,37 +43,71 @@ type fork struct {
 func (w *writer) run(ctx context.Context, batches <-chan *batch) error {
 	for b := range batches {
 		w.noteAuthors(b)
-		receipts, err := w.append(ctx, b)
+		receipts, err := w.store(ctx, b)
 		if err == nil {
 			err = w.findForks(ctx, b, receipts)
 		}
 		if err == nil {
-			_, err = w.append(ctx, w.endedForks(b.ended))
+			_, err = w.store(ctx, w.endedForks(b.ended))
 		}
 		if err != nil {
 			return err
 		}
 	}
+	withdrawals, err := w.reviser.withdrawals(ctx)
+	if err == nil {
+		err = w.revise(ctx, withdrawals)
+	}
+	if err != nil {
+		return err
+	}
 	return w.gradeSkills(ctx)
 }
 
+// store appends what is new in a batch, and corrects what an older reader made of the rest.
+func (w *writer) store(ctx context.Context, b *batch) ([]ledger.Receipt, error) {
+	result, err := w.append(ctx, b)
+	w.report.Appended += result.Appended
+	w.report.duplicate(result.Duplicates)
+	for _, from := range b.origins {
+		from.input.Events++
+	}
+	if err != nil {
+		return nil, err
+	}
+	corrections, err := w.reviser.corrections(ctx, b, result.Receipts)
+	if err != nil {
+		return nil, err
+	}
+	return result.Receipts, w.revise(ctx, corrections)
+}
+
+func (w *writer) revise(ctx context.Context, revisions *batch) error {
+	for start := 0; start < len(revisions.entries); start += batchEntries {
+		end := min(start+batchEntries, len(revisions.entries))
+		result, err := w.append(revision.Allow(ctx), &batch{entries: revisions.entries[start:end], origins: revisions.origins[start:end]})
+		w.report.Revised += result.Appended
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // append commits a batch, less any entry that the ledger refuses.
-func (w *writer) append(ctx context.Context, b *batch) ([]ledger.Receipt, error) {
+func (w *writer) append(ctx context.Context, b *batch) (ledger.Result, error) {
 	for len(b.entries) > 0 {
 		result, err := w.db.Append(ctx, b.entries, ledger.KeepFirst())
 		refused, ok := errors.AsType[*ledger.EntryError](err)
 		if !ok {
-			w.report.Appended += result.Appended
-			w.report.duplicate(result.Duplicates)
-			for _, from := range b.origins {
-				from.input.Events++
-			}
-			return result.Receipts, err
+			return result, err
 		}
 		kept := 0
 		for i, entry := range b.entries {
-			why := refused.Err
-			if i != refused.Index {
+			var why error
+			if i == refused.Index {
+				why = refused.Err
+			} else if entry.Kind != revision.Kind {
 				why = entry.Validate()
 			}
 			if from := b.origins[i]; why != nil {
@@ -78,20 +119,22 @@ func (w *writer) append(ctx context.Context, b *batch) ([]ledger.Receipt, error)
 		}
 		b.entries, b.origins = b.entries[:kept], b.origins[:kept]
 	}
-	return nil, nil
+	return ledger.Result{}, nil
 }
 
-func (w *writer) findForks(ctx context.Context, b *batch, receipts []ledger.Receipt) error {
-	view, err := w.db.View(ctx)
-	if err != nil {
-		return err
-	}
+func (w *writer) findForks(ctx context.Context, b *batch, receipts []ledger.Receipt) (err error) {
+	var events *trail.Reader
 	for i, receipt := range receipts {
 		entry, from := &b.entries[i], b.origins[i]
 		if !receipt.Duplicate || !from.forkable {
 			continue
 		}
-		stored, err := view.Event(receipt.Seq, ledger.Headers)
+		if events == nil {
+			if events, err = w.reviser.open(ctx); err != nil {
+				return err
+			}
+		}
+		stored, err := events.Headers(receipt.Seq)
 		if err != nil {
 			return err
 		} else if stored.Session == entry.Session || stored.Agent != entry.Agent {
@@ -124,7 +167,7 @@ func (w *writer) endedForks(ended []*input) *batch {
 		b.origins, b.entries = append(b.origins, f.origin), append(b.entries, ledger.Entry{
 			Kind: kind.Fork, Agent: f.agent, Session: f.session, ValidFrom: f.time,
 			ID:   fmt.Sprintf("%s:fork:%x:%d-%d", f.input.Format, session[:16], f.first, f.last),
-			Body: []byte(body.Text("source", f.input.source(f.line)).Done()),
+			Body: f.input.cite(body, f.line),
 		})
 		return true
 	})

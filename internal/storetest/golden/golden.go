@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the files in api/")
+var update = flag.Bool("update", false, "rewrite the recorded files")
 
 // Lines fails unless the file has just these lines. Each is one promise and makes
 // sense alone, so their order doesn't count.
@@ -30,10 +30,10 @@ func Lines(t *testing.T, path string, lines []string) {
 		t.Errorf(`%s differs from the code:
 
 %s
-A line with - is gone or changed, which breaks programs if it was released.
-A line with + is a new promise. If that is meant, record it:
+A line with - is gone or changed. In api/, that breaks programs if it was released, and
+a line with + is a new promise. If the change is meant, record it:
 
-	go test ./api ./cmd/ansdb -run Recorded -update`, path, diff)
+	go test ./api ./cmd/ansdb ./internal/projection -run Recorded -update`, path, diff)
 	}
 }
 

@@ -17,6 +17,9 @@ type Format struct{}
 // Name implements format.Format.
 func (Format) Name() string { return "openai-chat" }
 
+// Version implements format.Format.
+func (Format) Version() int64 { return 2 }
+
 // lists are the names under which a document has its messages.
 var lists = []string{"messages", "history", "traj"}
 

@@ -14,6 +14,9 @@ type Format struct{}
 // Name implements format.Format.
 func (Format) Name() string { return "claude-code" }
 
+// Version implements format.Format.
+func (Format) Version() int64 { return 2 }
+
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool { return format.Sniff(head, isTranscript) }
 

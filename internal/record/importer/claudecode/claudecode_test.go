@@ -146,11 +146,11 @@ func TestResults(t *testing.T) {
 }
 
 func TestAResultIsNeverBeforeItsCall(t *testing.T) {
-	const call, body = `5 s call:m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"ls"}}`, ` tool.result {"call_id":"c","tool":"Bash","outcome":"ok","output":"a"}`
+	const call, body = `5 s call:m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"ls"}}`, ` tool.result {"call_id":"c","tool":"Bash","outcome":"ok","outcome_by":"ansdb","is_error":false,"output":"a"}`
 	want(t, read(t, bash(5, "ls"), result(2, `"content":"a"`)), call, `5 s u2`+body)
 	want(t, read(t, result(2, `"content":"a"`), bash(5, "ls")), call, `5 s u2:paired`+body)
 	want(t, read(t, result(7, `"content":"a"`), bash(5, "ls")), call, `7 s u7`+body)
-	want(t, read(t, result(2, `"content":"a"`)), `2 s u2 tool.result {"call_id":"c","outcome":"ok","output":"a"}`)
+	want(t, read(t, result(2, `"content":"a"`)), `2 s u2 tool.result {"call_id":"c","outcome":"ok","outcome_by":"ansdb","returned":true,"output":"a"}`)
 }
 
 func TestTimes(t *testing.T) {

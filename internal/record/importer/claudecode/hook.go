@@ -13,6 +13,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -91,7 +92,11 @@ func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) 
 		}
 		add(kind.Session, "first", began, body)
 	}
-	switch text := p.raw.Get(map[bool]string{true: "prompt", false: "last_assistant_message"}[p.Event == UserPromptSubmit]); {
+	text := p.raw.Get("last_assistant_message")
+	if p.Event == UserPromptSubmit {
+		text = p.raw.Get("prompt")
+	}
+	switch {
 	case p.Event == PreToolUse:
 		add(kind.ToolCall, p.useID(), now, p.callBody())
 	case p.Event == PostToolUse || p.Event == PostToolUseFailure || p.Event == PermissionDenied:
@@ -102,7 +107,10 @@ func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) 
 		} else {
 			body = body.Raw("input", given(p.Input, rawjson.Value("{}")))
 		}
-		add(kind.ToolResult, p.useID(), now, body)
+		add(kind.ToolResult, "", now, body)
+		if n := len(entries); p.useID() != "" {
+			entries[n-1].ID = spool.ResultID(entries[n-2].ID)
+		}
 	case p.Event == UserPromptSubmit && text.Kind() == rawjson.String:
 		injected, typed := splitInjected(text, isSlashCommand(text.Text()))
 		if injected != nil {

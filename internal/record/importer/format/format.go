@@ -12,6 +12,9 @@ import (
 type Format interface {
 	// Name is the format's name, and the agent's by default.
 	Name() string
+	// Version goes up whenever Read makes other events of the same file. The importer then
+	// reads its files again, and revises the events that differ.
+	Version() int64
 	// Detect reports whether a file that starts with head is of this format. head
 	// may end in the middle of a line.
 	Detect(head []byte) bool

@@ -17,6 +17,9 @@ type Format struct{}
 // Name implements format.Format.
 func (Format) Name() string { return "gemini" }
 
+// Version implements format.Format.
+func (Format) Version() int64 { return 2 }
+
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool {
 	return format.SniffDocuments(head, func(raw rawjson.Value) bool {

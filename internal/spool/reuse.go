@@ -1,0 +1,163 @@
+package spool
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections/kind"
+)
+
+// The hook names a call and its result after the agent's call id, so that hearing of one
+// call twice, before and after it runs, stores it once. But some providers number their
+// calls afresh in each response. So each further use of an id gets a number, and only the
+// store can tell which use a payload is about. That is decided here, both when the hook
+// appends and when its spool is taken in.
+
+const (
+	resultSuffix = ".result"
+	// redeliveredWithin is how soon a result that is the same in every way must follow to be
+	// taken for the same one, as from a hook that is installed twice.
+	redeliveredWithin = 10 * time.Second
+)
+
+// ResultID returns the id of the result of the call that has that id.
+func ResultID(callID string) string { return callID + resultSuffix }
+
+// Append adds the entries of some payloads as one batch. A call and its result get the ids
+// of the use that they belong to, and an id that is taken is a duplicate.
+func Append(ctx context.Context, store Store, payloads ...[]ledger.Entry) (ledger.Result, error) {
+	u := uses{store: store, pending: map[string]*sighting{}}
+	var entries []ledger.Entry
+	for _, payload := range payloads {
+		start := len(entries)
+		entries = append(entries, payload...)
+		if err := u.number(ctx, entries[start:]); err != nil {
+			return ledger.Result{}, err
+		}
+	}
+	return store.Append(ctx, entries, ledger.KeepFirst())
+}
+
+// Store is where the hook's events go.
+type Store interface {
+	View(context.Context) (*ledger.View, error)
+	Append(context.Context, []ledger.Entry, ...ledger.AppendOption) (ledger.Result, error)
+}
+
+// sighting is an event of the hook's, stored or about to be.
+type sighting struct {
+	time time.Time
+	body []byte
+}
+
+// uses looks up the hook's events, and keeps the first error.
+type uses struct {
+	store   Store
+	view    *ledger.View
+	pending map[string]*sighting
+	err     error
+}
+
+func useID(first string, use int) string {
+	if use == 0 {
+		return first
+	}
+	return fmt.Sprintf("%s#%d", first, use+1)
+}
+
+func (u *uses) find(id string) *sighting {
+	if s := u.pending[id]; s != nil || u.err != nil {
+		return s
+	}
+	seq, err := u.view.SeqOfID(id)
+	u.err = err
+	if seq == 0 {
+		return nil
+	}
+	e, err := u.view.Event(seq, ledger.Bodies)
+	u.err = err
+	return &sighting{e.ValidFrom, e.Body}
+}
+
+func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
+	i := slices.IndexFunc(payload, func(e ledger.Entry) bool { return e.Kind == kind.ToolCall && strings.HasPrefix(e.ID, kind.LivePrefix) })
+	if i < 0 {
+		return nil
+	}
+	if u.view == nil {
+		if u.view, err = u.store.View(ctx); err != nil {
+			return err
+		}
+	}
+	call, result := &payload[i], (*ledger.Entry)(nil)
+	if i+1 < len(payload) && payload[i+1].ID == ResultID(call.ID) {
+		result = &payload[i+1]
+	}
+	call.ID = useID(call.ID, u.choose(call, result))
+	u.note(call)
+	if result != nil {
+		result.ID = ResultID(call.ID)
+		u.note(result)
+	}
+	return u.err
+}
+
+func (u *uses) note(e *ledger.Entry) {
+	if u.find(e.ID) == nil {
+		u.pending[e.ID] = &sighting{e.ValidFrom.Truncate(time.Microsecond), e.Body}
+	}
+}
+
+// count returns how often an id has been used, in a logarithmic number of lookups.
+func (u *uses) count(first string) int {
+	limit := 0
+	for u.find(useID(first, limit)) != nil {
+		limit = 2*limit + 1
+	}
+	return sort.Search(limit, func(use int) bool { return u.find(useID(first, use)) == nil })
+}
+
+// choose returns the use of its id that a call is. result is nil before the call has run.
+func (u *uses) choose(call, result *ledger.Entry) int {
+	next := u.count(call.ID)
+	if next == 0 {
+		return 0
+	}
+	at := call.ValidFrom
+	if result != nil {
+		at = result.ValidFrom
+	}
+	// A payload comes again with its own time if it was spooled after an append that did succeed.
+	for use := next - 1; use >= 0; use-- {
+		id := useID(call.ID, use)
+		if result != nil {
+			id = ResultID(id)
+		}
+		stored := u.find(id)
+		if stored != nil && stored.time.UnixMicro() == at.UnixMicro() {
+			return use
+		} else if stored != nil && stored.time.Before(at) {
+			break
+		}
+	}
+	last := useID(call.ID, next-1)
+	lastCall, lastResult := u.find(last), u.find(ResultID(last))
+	sameCall := lastCall != nil && bytes.Equal(lastCall.body, call.Body)
+	switch {
+	// Another hook may have changed the input between the two payloads.
+	case lastResult == nil && (sameCall || result != nil):
+		return next - 1
+	case sameCall && result != nil && bytes.Equal(lastResult.body, result.Body) && at.Sub(lastResult.time).Abs() < redeliveredWithin:
+		return next - 1
+	// A hook that runs in the background may tell of a call's start after its end.
+	case sameCall && result == nil && at.Before(lastResult.time):
+		return next - 1
+	}
+	return next
+}
