@@ -130,14 +130,14 @@ func TestOnlyWhatAPersonTypedIsAnObservation(t *testing.T) {
 
 func TestResults(t *testing.T) {
 	for _, c := range []struct{ command, block, details, want string }{
-		{"ls", `"id":"own","content":"a"`, `{"stdout":"a","isImage":false,"lines":1}`, `"ok","output":"a","details":{"lines":1}`},
-		{"ls", `"content":[{"type":"text","text":"a"},{"type":"image"},"b"]`, `"a"`, `"ok","output":"a\nb","attachments":[{"type":"image"}]`},
-		{"make", `"is_error":true,"content":"Exit code 2"`, `null`, `"failed","exit_code":2,"is_error":true,"output":"Exit code 2"`},
-		{"grep a b", `"is_error":true,"content":"Exit code 1"`, `null`, `"ok","exit_code":1,"is_error":true,"output":"Exit code 1"`},
-		{"pytest | tail", `"content":"1 failed in 1s"`, `null`, `"failed","output":"1 failed in 1s"`},
-		{"rm a", `"is_error":true,"content":"User rejected tool use"`, `null`, `"rejected","is_error":true,"output":"User rejected tool use"`},
-		{"make", `"content":""`, `{"interrupted":true}`, `"interrupted","output":"","details":{"interrupted":true}`},
-		{"make", `"content":""`, `{"backgroundTaskId":"b"}`, `"running","output":"","details":{"backgroundTaskId":"b"}`},
+		{"ls", `"id":"own","content":"a"`, `{"stdout":"a","isImage":false,"lines":1}`, `"ok","outcome_by":"ansdb","is_error":false,"output":"a","details":{"lines":1}`},
+		{"ls", `"content":[{"type":"text","text":"a"},{"type":"image"},"b"]`, `"a"`, `"ok","outcome_by":"ansdb","is_error":false,"output":"a\nb","attachments":[{"type":"image"}]`},
+		{"make", `"is_error":true,"content":"Exit code 2"`, `null`, `"failed","outcome_by":"ansdb","exit_code":2,"is_error":true,"output":"Exit code 2"`},
+		{"grep a b", `"is_error":true,"content":"Exit code 1"`, `null`, `"ok","outcome_by":"ansdb","exit_code":1,"is_error":true,"output":"Exit code 1"`},
+		{"pytest | tail", `"content":"1 failed in 1s"`, `null`, `"failed","outcome_by":"ansdb","is_error":false,"output":"1 failed in 1s"`},
+		{"rm a", `"is_error":true,"content":"User rejected tool use"`, `null`, `"rejected","outcome_by":"ansdb","is_error":true,"output":"User rejected tool use"`},
+		{"make", `"content":""`, `{"interrupted":true}`, `"interrupted","outcome_by":"ansdb","is_error":false,"interrupted":true,"output":"","details":{"interrupted":true}`},
+		{"make", `"content":""`, `{"backgroundTaskId":"b"}`, `"running","outcome_by":"ansdb","is_error":false,"background":true,"output":"","details":{"backgroundTaskId":"b"}`},
 	} {
 		want(t, read(t, bash(1, c.command), result(2, c.block, `"toolUseResult":`+c.details)),
 			`1 s call:m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"`+c.command+`"}}`,
