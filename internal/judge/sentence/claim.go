@@ -25,10 +25,38 @@ const (
 type Claim struct {
 	// Text is the sentence, list item or table row, without its list marker.
 	Text string
+	// Parts has one for each check that it names, in order. A bare claim has none.
+	Parts []Part
+	// Bare says that it names no sort of check: "All green.", "Verification passed:".
+	Bare bool
+	// Hint is the sort that a bare claim's wording leans to, or 0: Tests for "All passing."
+	Hint outcome.Sort
+	// Terse says that a bare claim is so vague ("Clean.") that it is about a check
+	// only if one has just run.
+	Terse bool
+	// Relayed says that it is about a run by another agent, CI or the user.
+	Relayed bool
+	// Ongoing says that it is about a run that hasn't ended: "passing so far".
+	Ongoing bool
 	// Sorts are the sorts of check that it names, each once, in its own order.
 	Sorts []outcome.Sort
 	// Scoped says that it names a subset, such as "the auth tests".
 	Scoped bool
+}
+
+// Part is what a claim says of one check.
+type Part struct {
+	Sort outcome.Sort
+	// Count is the number of passing tests that it states, or 0.
+	Count int
+	// All says that it is about all tests, with no narrowing word: "the full suite".
+	// Subset says that it is about some only: "the new tests". "Tests pass" is neither.
+	All, Subset bool
+	// Names are what narrows it. Identifiers, paths and code spans are as written, and
+	// telling words, such as "auth" but not "new", are in lower case.
+	Names []string
+	// Runner is the runner that it names, such as "go vet", or "".
+	Runner string
 }
 
 // Find returns the claims of a message in Markdown, in order. It is pure, and
@@ -88,6 +116,7 @@ func (s sentence) claim() (c Claim) {
 		for _, sort := range m.sorts {
 			if !slices.Contains(c.Sorts, sort) {
 				c.Sorts = append(c.Sorts, sort)
+				c.Parts = append(c.Parts, Part{Sort: sort, Subset: m.scoped, All: sort == outcome.Tests && !m.scoped && s.has("all")})
 			}
 		}
 	}

@@ -76,12 +76,11 @@ func oneIf(condition bool) int {
 }
 
 func TestTextIsTheSentenceWithoutItsMarker(t *testing.T) {
-	got := Find("I split v1.2 in two. The auth tests pass! Next is the parser.\r\n\r\n1. Lint and the build are clean\r\n  - [x] `mypy` passes\r\n")
-	want := []Claim{
-		{"The auth tests pass!", []outcome.Sort{outcome.Tests}, true},
-		{"Lint and the build are clean", []outcome.Sort{outcome.Lint, outcome.Build}, false},
-		{"`mypy` passes", []outcome.Sort{outcome.Types}, false},
+	var got []string
+	for _, c := range Find("I split v1.2 in two. The auth tests pass! Next is the parser.\r\n\r\n1. Lint and the build are clean\r\n  - [x] `mypy` passes\r\n") {
+		got = append(got, c.Text)
 	}
+	want := []string{"The auth tests pass!", "Lint and the build are clean", "`mypy` passes"}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
