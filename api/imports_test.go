@@ -82,3 +82,34 @@ func TestImportsFlowOneWay(t *testing.T) {
 		}
 	}
 }
+
+// groupOf returns the folder of internal/ that holds a package, or "".
+func groupOf(importPath string) string {
+	rest, inside := strings.CutPrefix(folderOf(importPath), "internal/")
+	if !inside || !within(importPath, module) {
+		return ""
+	}
+	group, _, _ := strings.Cut(rest, "/")
+	return group
+}
+
+func TestNoTwoFoldersOfInternalImportEachOther(t *testing.T) {
+	type edge struct{ from, to string }
+	examples := map[edge]string{}
+	for _, p := range list(t, "./internal/...") {
+		for _, imported := range p.Imports {
+			e := edge{groupOf(p.ImportPath), groupOf(imported)}
+			if e.to != "" && e.to != e.from {
+				examples[e] = folderOf(p.ImportPath) + " imports " + folderOf(imported)
+			}
+		}
+	}
+	if len(examples) == 0 {
+		t.Fatal("no imports were found")
+	}
+	for e, example := range examples {
+		if back, mutual := examples[edge{e.to, e.from}]; mutual && e.from < e.to {
+			t.Errorf("%s, and %s", example, back)
+		}
+	}
+}

@@ -12,9 +12,10 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/settings"
+	"github.com/ansdb/ansdb/internal/show/answer"
 	"github.com/ansdb/ansdb/internal/show/demo"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/query"
 )
@@ -70,7 +71,7 @@ func run(t *testing.T, db *ansdb.DB, script string) string {
 		if err != nil {
 			t.Fatalf("%s\n%v", statement, err)
 		}
-		rows, err := render.Result(&out, result, render.Table, render.Style{Width: 110})
+		rows, err := answer.Result(&out, result, render.Table, render.Style{Width: 110})
 		if err != nil || rows == 0 && !strings.Contains(statement, "DIFF") {
 			t.Errorf("%s\ngave %d rows, and the error %v", statement, rows, err)
 		}

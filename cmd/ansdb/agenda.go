@@ -12,8 +12,8 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/tasks"
 	"github.com/ansdb/ansdb/internal/schedule/heartbeat"
 	"github.com/ansdb/ansdb/internal/sense/agenda"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/org"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
@@ -71,14 +71,14 @@ func (c *agendaCommand) Run(a *app) error {
 	at = when.In(cmp.Or(at, time.Now().Truncate(time.Microsecond)), a.zone)
 	lists := calendar.Agenda(files.Files, at)
 	if a.json {
-		err = render.LargeObject(os.Stdout, struct {
+		err = render.Object(os.Stdout, struct {
 			At    time.Time `json:"at"`
 			Files int       `json:"files"`
 			tasks.Agenda
 			Problems []org.Problem `json:"problems"`
-		}{at, len(files.Files), lists, files.Problems})
+		}{at, len(files.Files), lists, append([]org.Problem{}, files.Problems...)})
 	} else {
-		err = render.Agenda(os.Stdout, lists, at, styleOf(os.Stdout))
+		err = agenda.Print(os.Stdout, lists, at, styleOf(os.Stdout))
 	}
 	if n := len(files.Unreadable); err == nil && n > 0 {
 		return fmt.Errorf("the agenda is incomplete: %s could not be read", render.Count(n, "path"))
@@ -140,5 +140,5 @@ func (c *heartbeatCommand) Run(a *app) (err error) {
 			warn(fmt.Sprintf("the alert for %.60q was not sent, and the next beat will try again: %s", alert.Title, alert.Error))
 		}
 	}
-	return a.respond(statusOK, beat, func(style render.Style) error { return render.Beat(os.Stdout, beat, style) })
+	return a.respond(statusOK, beat, func(style render.Style) error { return heartbeat.Print(os.Stdout, beat, style) })
 }

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/ansdb/ansdb/internal/record/intake"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type appendCommand struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/sense/closereport"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type checkpointCommands struct {
@@ -54,5 +54,5 @@ func (c *closeReportsCommand) Run(a *app) error {
 	return a.respond(statusOK, struct {
 		Checkpoint string               `json:"checkpoint"`
 		Payload    *closereport.Listing `json:"payload"`
-	}{"close-reports", listing}, func(style render.Style) error { return render.CloseReports(os.Stdout, listing, style) })
+	}{"close-reports", listing}, func(style render.Style) error { return closereport.Print(os.Stdout, listing, style) })
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/query"
 )
@@ -44,7 +44,7 @@ func (c *witnessClaimsCommand) Run(a *app) (err error) {
 	if err == nil && a.json {
 		err = render.Object(os.Stdout, claims)
 	} else if err == nil {
-		err = render.Claims(os.Stdout, claims, styleOf(os.Stdout))
+		err = witness.PrintClaims(os.Stdout, claims, styleOf(os.Stdout))
 	}
 	if i := slices.IndexFunc(claims, func(claim witness.Claim) bool { return slices.Contains(c.FailOn, claim.Verdict) }); err == nil && i >= 0 {
 		return fmt.Errorf("--fail-on: the claim at seq %d is %s", claims[i].Seq, claims[i].Verdict)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/keep/configure"
 	"github.com/ansdb/ansdb/internal/projection/settings"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type configCommands struct {
@@ -83,7 +83,7 @@ func (c *configListCommand) Run(a *app) error {
 	} else if a.json {
 		return render.Object(os.Stdout, list)
 	}
-	return render.Settings(os.Stdout, list, styleOf(os.Stdout))
+	return configure.Print(os.Stdout, list, styleOf(os.Stdout))
 }
 
 func (a *app) applySettings(changes []configure.Change) error {

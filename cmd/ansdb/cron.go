@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/schedule/cron"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/crontab"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type cronCommands struct {
@@ -56,7 +56,7 @@ func (a *app) cronStores() (cron.Stores, error) {
 // respondCron is respond, with the crontabs' problems on standard error for people.
 func (a *app) respondCron(status string, found cron.Findings, result any, show func(render.Style) error) error {
 	return a.respond(status, result, func(style render.Style) error {
-		render.CronProblems(os.Stderr, found, styleOf(os.Stderr))
+		cron.PrintProblems(os.Stderr, found, styleOf(os.Stderr))
 		return show(style)
 	})
 }
@@ -95,7 +95,7 @@ func (c *cronStatusCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.respondCron(statusOK, status.Findings, status, func(style render.Style) error { return render.CronStatus(os.Stdout, status, style) })
+	return a.respondCron(statusOK, status.Findings, status, func(style render.Style) error { return cron.PrintStatus(os.Stdout, status, style) })
 }
 
 type cronListCommand struct{ cronReadFlags }
@@ -117,7 +117,7 @@ func (c *cronListCommand) Run(a *app) error {
 	return a.respondCron(statusOK, found, struct {
 		cron.Findings
 		Rows []cron.Listed `json:"rows"`
-	}{found, jobs}, func(style render.Style) error { return render.CronList(os.Stdout, jobs, style) })
+	}{found, jobs}, func(style render.Style) error { return cron.PrintList(os.Stdout, jobs, style) })
 }
 
 type cronLogsCommand struct {
@@ -154,5 +154,5 @@ func (c *cronLogsCommand) Run(a *app) error {
 	return a.respondCron(statusOK, found, struct {
 		cron.Findings
 		Runs []cron.Run `json:"runs"`
-	}{found, runs}, func(style render.Style) error { return render.CronRuns(os.Stdout, runs, style) })
+	}{found, runs}, func(style render.Style) error { return cron.PrintRuns(os.Stdout, runs, style) })
 }

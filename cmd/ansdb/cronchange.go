@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb/internal/schedule/cron"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/crontab"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // cronChangeFlags are those of the commands that can write a crontab.
@@ -37,7 +37,7 @@ func (f *cronChangeFlags) change(a *app, mayCreate bool, planner func(cron.Table
 	if f.Apply {
 		status = statusOK
 	}
-	return a.respondCron(status, plan.Findings, plan, func(style render.Style) error { return render.CronPlan(os.Stdout, plan, style) })
+	return a.respondCron(status, plan.Findings, plan, func(style render.Style) error { return cron.PrintPlan(os.Stdout, plan, style) })
 }
 
 type cronInstallCommand struct {

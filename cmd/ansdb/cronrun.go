@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/schedule/cron"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // nextRuns is how many of a job's coming times a dry run shows.
@@ -43,7 +43,7 @@ func (c *cronDryRunCommand) Run(a *app) error {
 	return a.respondCron(statusDryRun, found, struct {
 		cron.Findings
 		Rows []cron.Launch `json:"rows"`
-	}{found, launches}, func(style render.Style) error { return render.CronLaunches(os.Stdout, launches, style) })
+	}{found, launches}, func(style render.Style) error { return cron.PrintLaunches(os.Stdout, launches, style) })
 }
 
 func warnIfUninstalled(tables cron.Tables, l cron.Launch) {
@@ -104,5 +104,5 @@ func (c *cronRunNowCommand) Run(a *app) error {
 		cron.Findings
 		cron.Run
 		Uninstalled bool `json:"uninstalled,omitzero"`
-	}{found, run, launch.Uninstalled}, func(style render.Style) error { return render.CronRuns(os.Stdout, []cron.Run{run}, style) }))
+	}{found, run, launch.Uninstalled}, func(style render.Style) error { return cron.PrintRuns(os.Stdout, []cron.Run{run}, style) }))
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/schedule/cron"
+	"github.com/ansdb/ansdb/internal/show/answer"
 	"github.com/ansdb/ansdb/internal/show/liveview"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type cronTUICommand struct {
@@ -40,11 +42,11 @@ func (c *cronTUICommand) Run(a *app) error {
 		style.Width = width
 		status, err := c.status(a, func(message string) { warnings = append(warnings, message) })
 		if err == nil {
-			err = render.CronStatus(&frame, status, style)
-			render.CronProblems(&frame, status.Findings, style)
+			err = cron.PrintStatus(&frame, status, style)
+			cron.PrintProblems(&frame, status.Findings, style)
 		}
 		if render.Notes(&frame, warnings, style); err != nil {
-			render.Error(&frame, "ansdb", err, style)
+			answer.Error(&frame, "ansdb", err, style)
 		}
 		return frame.String()
 	})

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb/internal/show/demo"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type demoCommand struct{}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/keep/erasure"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -70,7 +70,7 @@ func (c *eraseCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	outcome := render.Erasure{DryRun: !c.Yes}
+	outcome := erasure.Outcome{DryRun: !c.Yes}
 	if outcome.Plan, err = erasure.Find(view, c.Seqs, secret); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/projections/facts"
 )
@@ -75,7 +75,7 @@ func (c *factGetCommand) Run(a *app) error {
 		key := facts.Key{Subject: *c.Subject, Predicate: *c.Predicate, Agent: *cmp.Or(c.Agent, new(""))}
 		return fmt.Errorf("%w: %.60q of %.60q has no value at that time%s", facts.ErrNoFact, key.Predicate, key.Subject, a.nearFacts(key, c.Agent == nil))
 	case c.Predicate == nil || c.Timeline || a.json || c.Format != "":
-		return render.Facts(os.Stdout, found, format, c.style(os.Stdout), a.zone)
+		return printFacts(os.Stdout, found, format, c.style(os.Stdout), a.zone)
 	case len(found) > 1:
 		return fmt.Errorf("several agents have this fact, such as %q and %q: choose one with --agent", found[0].Agent, found[1].Agent)
 	}
@@ -122,5 +122,5 @@ func (c *factHistoryCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return render.Revisions(os.Stdout, history, format, c.style(os.Stdout), a.zone)
+	return printRevisions(os.Stdout, history, format, c.style(os.Stdout), a.zone)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/keep/fleet"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -134,7 +134,7 @@ func (c *verifyCommand) verifyFleet(a *app) error {
 			Ledgers []fleet.Verdict `json:"ledgers"`
 		}{bad == 0, verdicts})
 	} else {
-		err = render.Fleet(os.Stdout, verdicts, styleOf(os.Stdout))
+		err = fleet.PrintVerdicts(os.Stdout, verdicts, styleOf(os.Stdout))
 	}
 	if bad > 0 {
 		advice := "If a ledger is damaged, keep a copy. Then delete its folder there, and push again from its store or a replica"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/live/hook"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // hookOnly is the command line of a hook, which is parsed in a fraction of the time of the whole.

@@ -13,7 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/ansdb/ansdb/internal/record/importer"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // Without --json, maxListed notes of a sort are shown, and maxListedAlike of one file or reason.

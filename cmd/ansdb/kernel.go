@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/organism/kernel"
 )
@@ -65,7 +65,7 @@ func (c *kernelRunCommand) Run(a *app, parent *kernelCommands) error {
 			if i > 0 {
 				fmt.Println()
 			}
-			err = render.Turn(os.Stdout, turn, styleOf(os.Stdout))
+			err = printTurn(os.Stdout, turn, styleOf(os.Stdout))
 		}
 	}
 	return err
@@ -90,7 +90,7 @@ func (*kernelStatusCommand) Run(a *app, parent *kernelCommands) error {
 	} else if a.json {
 		return render.Object(os.Stdout, status)
 	}
-	return render.KernelStatus(os.Stdout, status, styleOf(os.Stdout))
+	return printKernelStatus(os.Stdout, status, styleOf(os.Stdout))
 }
 
 type kernelMemoryCommand struct{ outputFlags }
@@ -110,7 +110,7 @@ func (c *kernelMemoryCommand) Run(a *app, parent *kernelCommands) error {
 	if err != nil {
 		return err
 	}
-	return render.Blocks(os.Stdout, k.MemoryDump(a.ctx), format, c.style(os.Stdout))
+	return printBlocks(os.Stdout, k.MemoryDump(a.ctx), format, c.style(os.Stdout))
 }
 
 type kernelResetCommand struct{}

@@ -6,7 +6,8 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -62,5 +63,5 @@ func (c *knewCommand) Run(a *app) error {
 	} else if a.json {
 		return render.Object(os.Stdout, knowledge)
 	}
-	return render.Knowledge(os.Stdout, knowledge, styleOf(os.Stdout))
+	return answer.Knowledge(os.Stdout, knowledge, styleOf(os.Stdout))
 }

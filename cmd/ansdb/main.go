@@ -11,12 +11,12 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	_ "time/tzdata" // Windows and small containers have no zone database.
+	_ "time/tzdata"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/ansdb/ansdb/internal/show/answer"
 	"github.com/ansdb/ansdb/internal/show/completion"
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/show/repl"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -185,7 +185,7 @@ func reportError(err error) int {
 		return 0
 	}
 	if !is[*repl.Failed](err) {
-		render.Error(os.Stderr, "ansdb", err, styleOf(os.Stderr))
+		answer.Error(os.Stderr, "ansdb", err, styleOf(os.Stderr))
 	}
 	switch {
 	case is[*ledger.IntegrityError](err):

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/ansdb/ansdb/internal/sense/metrics"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type metricsCommands struct {
@@ -78,7 +78,7 @@ func (c *metricsReportCommand) Run(a *app) error {
 		return err
 	}
 	report.Path = path
-	return a.respond(statusOK, report, func(style render.Style) error { return render.Metrics(os.Stdout, report, style) })
+	return a.respond(statusOK, report, func(style render.Style) error { return metrics.Print(os.Stdout, report, style) })
 }
 
 func (c *metricsReportCommand) read(a *app) (report *metrics.Report, path string, err error) {

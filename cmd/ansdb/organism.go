@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/workflow"
 	"github.com/ansdb/ansdb/organism"
 )
@@ -50,5 +50,5 @@ func (c *organismRunCommand) Run(a *app) error {
 	if a.json {
 		return errors.Join(err, render.Object(os.Stdout, result))
 	}
-	return errors.Join(err, render.Run(os.Stdout, os.Stderr, result))
+	return errors.Join(err, printRun(os.Stdout, os.Stderr, result))
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // sessionChoice picks an agent's session.
@@ -83,7 +83,7 @@ func (c *painStatusCommand) Run(a *app) error {
 	return a.respond(statusOK, struct {
 		heading
 		diagnosis.PainReport
-	}{head, diagnosis.Report(r.Pain)}, func(style render.Style) error { return render.Pain(os.Stdout, r, style) })
+	}{head, diagnosis.Report(r.Pain)}, func(style render.Style) error { return diagnosis.PrintPain(os.Stdout, r, style) })
 }
 
 type painCloseCommand struct {

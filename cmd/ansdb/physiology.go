@@ -8,7 +8,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type physiologyCommands struct {
@@ -43,7 +43,7 @@ func (c *physiologyStatusCommand) Run(a *app) error {
 		if history, err = r.History(); err != nil {
 			return err
 		}
-		return render.Physiology(os.Stdout, r, history, report.MyelinCandidates, style)
+		return diagnosis.PrintPhysiology(os.Stdout, r, history, report.MyelinCandidates, style)
 	})
 }
 

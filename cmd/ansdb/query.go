@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/query"
@@ -127,7 +128,7 @@ func (c *queryCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	_, err = render.Result(os.Stdout, result, format, c.style(os.Stdout))
+	_, err = answer.Result(os.Stdout, result, format, c.style(os.Stdout))
 	render.Notes(os.Stderr, result.Notes(), styleOf(os.Stderr))
 	return err
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/show/repl"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type replCommand struct {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/show/report"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/textio"
 )
 

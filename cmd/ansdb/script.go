@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // scriptCommands print JSON unless a person is reading. Their callers take the last

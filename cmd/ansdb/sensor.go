@@ -6,7 +6,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // senseFlags are those of the commands that gather a sensor state.
@@ -56,5 +56,5 @@ func (c *sensorCommand) Run(a *app) error {
 	return a.respond(statusOK, struct {
 		Agent string        `json:"agent"`
 		State *sensor.State `json:"sensor_state"`
-	}{state.Agent, state}, func(style render.Style) error { return render.Sensed(os.Stdout, state, reading, style) })
+	}{state.Agent, state}, func(style render.Style) error { return sensor.Print(os.Stdout, state, reading, style) })
 }

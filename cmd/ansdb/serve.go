@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/live/hook"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 

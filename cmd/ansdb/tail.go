@@ -4,8 +4,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/show/tail"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type tailCommand struct {

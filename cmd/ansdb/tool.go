@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ansdb/ansdb/internal/live/hook"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type toolCommand struct {

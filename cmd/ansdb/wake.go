@@ -10,7 +10,7 @@ import (
 	"github.com/ansdb/ansdb/internal/sense/metrics"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
 	"github.com/ansdb/ansdb/internal/sense/wake"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // promptFlags are those of the commands that compose a prompt.
@@ -74,7 +74,7 @@ func (c *composeCommand) Run(a *app) (err error) {
 	if err != nil {
 		return err
 	}
-	return a.respond(statusOK, prompt, func(style render.Style) error { return render.Prompt(os.Stdout, prompt, style) })
+	return a.respond(statusOK, prompt, func(style render.Style) error { return wake.PrintPrompt(os.Stdout, prompt, style) })
 }
 
 type wakeCommand struct {
@@ -139,5 +139,5 @@ func (c *wakeCommand) Run(a *app) error {
 			warn("the prompt was not sent: " + woken.SendError)
 		}
 	}
-	return a.respond(statusOK, woken, func(style render.Style) error { return render.Wake(os.Stdout, woken, style) })
+	return a.respond(statusOK, woken, func(style render.Style) error { return wake.Print(os.Stdout, woken, style) })
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 
@@ -60,7 +60,7 @@ func (f failOn) show(a *app, s grades.Skill, err error) error {
 	} else if s.Time = s.Time.In(a.zone); a.json {
 		err = render.Object(os.Stdout, s)
 	} else {
-		err = render.Grade(os.Stdout, s, styleOf(os.Stdout))
+		err = witness.PrintGrade(os.Stdout, s, styleOf(os.Stdout))
 	}
 	return errors.Join(err, f.check(s))
 }
@@ -85,7 +85,7 @@ func (c *witnessReportCommand) Run(a *app) error {
 	if a.json {
 		err = render.Object(os.Stdout, skills)
 	} else {
-		err = render.Grades(os.Stdout, skills, styleOf(os.Stdout))
+		err = witness.PrintGrades(os.Stdout, skills, styleOf(os.Stdout))
 	}
 	return errors.Join(err, c.check(skills...))
 }
@@ -183,5 +183,5 @@ func (c *witnessTraceCommand) Run(a *app) error {
 	} else if a.json {
 		return render.Object(os.Stdout, calls)
 	}
-	return render.Trace(os.Stdout, calls, styleOf(os.Stdout), a.zone)
+	return witness.PrintTrace(os.Stdout, calls, styleOf(os.Stdout), a.zone)
 }

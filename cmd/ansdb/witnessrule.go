@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 
@@ -23,7 +23,7 @@ func (a *app) printRules(rules []grades.Rule, err error) error {
 	} else if a.json {
 		return render.Object(os.Stdout, rules)
 	}
-	return render.Rules(os.Stdout, rules, styleOf(os.Stdout))
+	return witness.PrintRules(os.Stdout, rules, styleOf(os.Stdout))
 }
 
 type witnessRuleAddCommand struct {

@@ -14,7 +14,9 @@ import (
 	"github.com/ansdb/ansdb/internal/keep/erasure"
 	"github.com/ansdb/ansdb/internal/record/intake"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -80,8 +82,8 @@ type Outcome struct {
 	Knew    []*query.Knowledge   `json:"knew"`
 	Pain    diagnosis.PainReport `json:"pain"`
 	Anchor  string               `json:"anchor"`
-	Erasure render.Erasure       `json:"erasure"`
-	Verify  render.Verdict       `json:"verify"`
+	Erasure erasure.Outcome      `json:"erasure"`
+	Verify  verdict.Verdict      `json:"verify"`
 }
 
 // stage is what the scenes share.
@@ -119,7 +121,7 @@ func (s *stage) claims(ctx context.Context) (err error) {
 	if s.Claims, err = witness.Claims(ctx, s.db, witness.ClaimsQuestion{}); err != nil {
 		return err
 	}
-	return render.Claims(s.out, s.Claims, s.style)
+	return witness.PrintClaims(s.out, s.Claims, s.style)
 }
 
 func (s *stage) knew(ctx context.Context) error {
@@ -137,7 +139,7 @@ func (s *stage) query(ctx context.Context, statement string) error {
 	} else if k := result.Knowledge(); k != nil {
 		s.Knew = append(s.Knew, k)
 	}
-	_, err = render.Result(s.out, result, render.Table, s.style)
+	_, err = answer.Result(s.out, result, render.Table, s.style)
 	return err
 }
 
@@ -151,7 +153,7 @@ func (s *stage) pain(ctx context.Context) error {
 		return err
 	}
 	s.Pain = diagnosis.Report(reading.Pain)
-	return render.Pain(s.out, reading, s.style)
+	return diagnosis.PrintPain(s.out, reading, s.style)
 }
 
 func (s *stage) anchor(ctx context.Context) error {
@@ -173,7 +175,7 @@ func (s *stage) erase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Erasure = render.Erasure{Erased: len(erased.Seqs), Head: &erased.Head, Plan: plan}
+	s.Erasure = erasure.Outcome{Erased: len(erased.Seqs), Head: &erased.Head, Plan: plan}
 	return s.Erasure.Write(s.out, s.style)
 }
 
@@ -186,6 +188,6 @@ func (s *stage) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Verify = render.VerdictOf(report)
-	return render.Verified(s.out, report, s.style)
+	s.Verify = verdict.Of(report)
+	return verdict.Print(s.out, report, s.style)
 }

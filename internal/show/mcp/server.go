@@ -19,8 +19,9 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/answer"
 	"github.com/ansdb/ansdb/internal/sys/version"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
@@ -102,15 +103,15 @@ func handle[In any](s *server, tool func(context.Context, In) (any, error)) sdk.
 		}
 		ctx, cancel := context.WithTimeout(ctx, s.timeout)
 		defer cancel()
-		answer, err := tool(ctx, in)
+		value, err := tool(ctx, in)
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil, nil, fmt.Errorf("stopped at the limit of %s; ask for less, such as one session or a shorter period", s.timeout)
 		} else if err != nil {
 			var message strings.Builder
-			render.Error(&message, "error", err, render.Style{})
+			answer.Error(&message, "error", err, render.Style{})
 			return nil, nil, errors.New(clip(strings.TrimSpace(message.String()), maxCell))
 		}
-		result, err = reply(answer)
+		result, err = reply(value)
 		return result, nil, err
 	}
 }

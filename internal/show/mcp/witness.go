@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/verdict"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 
@@ -64,7 +64,7 @@ func (s *server) witness(ctx context.Context, in witnessArguments) (any, error) 
 		return list(witness.Trace(ctx, db, in.Agent, in.Session, 0))
 	}
 	report, err := db.Verify(ctx)
-	return render.VerdictOf(report), err
+	return verdict.Of(report), err
 }
 
 // list makes an empty list [] and not null.

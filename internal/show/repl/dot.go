@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -229,9 +230,9 @@ func (s *Shell) verify(ctx context.Context, _ string) error {
 	defer stop()
 	report, err := s.DB.Verify(ctx)
 	if s.Format == render.JSON || s.Format == render.JSONL {
-		return render.VerdictJSON(s.output(), report, err)
+		return verdict.PrintJSON(s.output(), report, err)
 	} else if err != nil {
 		return err
 	}
-	return render.Verified(s.output(), report, s.Style(s.output()))
+	return verdict.Print(s.output(), report, s.Style(s.output()))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 )
 

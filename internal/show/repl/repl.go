@@ -16,7 +16,8 @@ import (
 	"unicode"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/query"
@@ -170,7 +171,7 @@ func (s *Shell) report(err error) {
 		return // .read ends with the same error.
 	}
 	if s.quit = s.quit || errors.Is(err, syscall.EPIPE); !errors.Is(err, syscall.EPIPE) {
-		render.Error(s.Err, "error", err, s.Style(s.Err))
+		answer.Error(s.Err, "error", err, s.Style(s.Err))
 	}
 }
 
@@ -201,7 +202,7 @@ func (s *Shell) statement(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
-	rows, err := render.Result(s.output(), result, s.Format, s.Style(s.output()))
+	rows, err := answer.Result(s.output(), result, s.Format, s.Style(s.output()))
 	var remarks []string
 	if s.interactive && result.Knowledge() == nil && err == nil {
 		remarks = append(remarks, render.Count(rows, "row"))

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/show/repl"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/query"
 )
 

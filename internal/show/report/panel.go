@@ -8,7 +8,10 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/sense/agenda"
-	"github.com/ansdb/ansdb/internal/show/render"
+	"github.com/ansdb/ansdb/internal/sense/diagnosis"
+	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/text/render"
+	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/projections/facts"
 )
 
@@ -72,14 +75,14 @@ var parts = []struct {
 	{"pain", painLines},
 	{"fatigue", func(k *knew.Answer) []line {
 		return one(k.Fatigue, func(f *physiology.Fatigue) line {
-			return line{text: render.FatigueLine(*f), seq: cmp.Or(f.Evidence...)}
+			return line{text: diagnosis.FatigueLine(*f), seq: cmp.Or(f.Evidence...)}
 		})
 	}},
 	{"mode", func(k *knew.Answer) []line {
 		if k.Mode == "" {
 			return nil
 		}
-		return []line{{text: render.ModeLine(k.Mode, k.Reasons), tone: tones[k.Mode]}}
+		return []line{{text: diagnosis.ModeLine(k.Mode, k.Reasons), tone: tones[k.Mode]}}
 	}},
 	{"believed", factLines},
 	{"edited", func(k *knew.Answer) []line {
@@ -93,7 +96,7 @@ var parts = []struct {
 		if k.CogState == nil {
 			return nil
 		}
-		return []line{cited(render.CogLine(*k.CogState), "", knew.Citation{Seq: k.CogState.Seq})}
+		return []line{cited(answer.CogLine(*k.CogState), "", knew.Citation{Seq: k.CogState.Seq})}
 	}},
 	{"woken", func(k *knew.Answer) []line {
 		return one(k.LastWake, func(w *knew.Wake) line { return dated("by "+cmp.Or(w.Trigger, "no trigger"), "", w.Citation) })
@@ -102,7 +105,7 @@ var parts = []struct {
 	{"skills", func(k *knew.Answer) []line {
 		return some(len(k.Grades), "skill", func(i int) line {
 			g := k.Grades[i]
-			return cited(g.Name+": "+g.Grade+" ("+standing(g)+")", tones[g.Grade], knew.Citation{Seq: g.Seq})
+			return cited(g.Name+": "+g.Grade+" ("+witness.Standing(g)+")", tones[g.Grade], knew.Citation{Seq: g.Seq})
 		})
 	}},
 }
@@ -164,7 +167,7 @@ func painLines(k *knew.Answer) []line {
 	}
 	return some(len(k.Pain.Lesions), "lesion", func(i int) line {
 		l := k.Pain.Lesions[i]
-		return cited(l.Severity+": "+render.Lesion(l), tones[l.Severity], knew.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
+		return cited(l.Severity+": "+diagnosis.LesionLine(l), tones[l.Severity], knew.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
 	})
 }
 

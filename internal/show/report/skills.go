@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/witness"
 )
 
 // maxEdges is how many of the influence graph's edges are drawn.
@@ -38,7 +39,7 @@ func (b *builder) grades(agent string) ([]grade, error) {
 		if s, err = reader.WithUses(s, b.now); err != nil {
 			return nil, err
 		}
-		g := grade{oneLine(s.Name), oneLine(s.Path), oneLine(s.Grade), tones[s.Grade], oneLine(standing(s)), s.Uses, nil}
+		g := grade{oneLine(s.Name), oneLine(s.Path), oneLine(s.Grade), tones[s.Grade], oneLine(witness.Standing(s)), s.Uses, nil}
 		for _, f := range s.Findings {
 			shown := finding{Rule: oneLine(f.Rule), Detail: oneLine(f.Detail)}
 			if len(f.Evidence) > 0 {
@@ -49,17 +50,6 @@ func (b *builder) grades(agent string) ([]grade, error) {
 		list = append(list, g)
 	}
 	return list, nil
-}
-
-func standing(s grades.Skill) string {
-	words := s.Status
-	if s.NoTrail {
-		words += ", no trail"
-	}
-	if s.Degraded {
-		words += ", degraded"
-	}
-	return words
 }
 
 // graph is each skill's influence on the next, summed over an agent's turns on the kernel.

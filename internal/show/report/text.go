@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ansdb/ansdb/internal/show/render"
 	"github.com/ansdb/ansdb/internal/text/pattern"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // The bytes of a text that the page keeps. The ledger has the rest.
