@@ -89,10 +89,13 @@ func (s *salvaged) head(context.Context) (tip, error)       { return s.tip, nil 
 func (s *salvaged) sealedHead(context.Context) (tip, error) { return s.tip, nil }
 func (s *salvaged) close() error                            { return s.lock.Close() }
 
-func (*salvaged) catchUp(context.Context, space) (bool, error)          { return false, index.ErrUnavailable }
-func (*salvaged) commit(context.Context, *request) (Result, error)      { return Result{}, errSalvage }
-func (*salvaged) extend(context.Context, []Event) error                 { return errSalvage }
-func (*salvaged) scrub(context.Context, uint64) (uint64, error)         { return 0, errSalvage }
-func (*salvaged) drop(context.Context, []string) ([]string, error)      { return nil, errSalvage }
-func (*salvaged) rebuild(context.Context, []string) (uint64, error)     { return 0, errSalvage }
-func (*salvaged) audit(context.Context, string, kv.Key) (sample, error) { return sample{}, errSalvage }
+func (*salvaged) catchUp(context.Context, space) (progress, error) {
+	return progress{}, index.ErrUnavailable
+}
+func (*salvaged) stepDown(context.Context, index.Versions) (bool, error) { return false, nil }
+func (*salvaged) commit(context.Context, *request) (Result, error)       { return Result{}, errSalvage }
+func (*salvaged) extend(context.Context, []Event) error                  { return errSalvage }
+func (*salvaged) scrub(context.Context, uint64) (uint64, error)          { return 0, errSalvage }
+func (*salvaged) drop(context.Context, []string) ([]string, error)       { return nil, errSalvage }
+func (*salvaged) rebuild(context.Context, []string) (uint64, error)      { return 0, errSalvage }
+func (*salvaged) audit(context.Context, string, kv.Key) (sample, error)  { return sample{}, errSalvage }

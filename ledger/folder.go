@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -44,7 +46,7 @@ func (s site) makeFolder() error {
 	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, cacheName, "spool", "SERVE", "lost+found", ".DS_Store"}
 	for _, entry := range entries {
 		// Another process may have created the store since the first look.
-		if !slices.Contains(harmless, entry.Name()) && !s.exists() {
+		if !slices.Contains(harmless, entry.Name()) && !strings.HasPrefix(entry.Name(), "SERVE.") && !s.exists() {
 			return fmt.Errorf("%s is not a store, and is not empty (it has %q): name a new or empty folder", s.dir, entry.Name())
 		}
 	}
@@ -80,4 +82,22 @@ func (s site) lock() (site, *flock.Flock, error) {
 		return nil
 	}
 	return s, lock, nil
+}
+
+// isHeld reports whether another holds the store's lock.
+func (s site) isHeld() bool {
+	_, lock, err := s.lock()
+	if err == nil {
+		_ = lock.Close()
+	}
+	return errors.Is(err, errHeld)
+}
+
+// headWritten returns when the head was last noted, or zero if that is unknown.
+func (s site) headWritten() time.Time {
+	info, err := s.fs.Stat(s.path(headName))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

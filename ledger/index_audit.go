@@ -43,14 +43,26 @@ type auditor struct {
 	aside  *store
 }
 
-func (l *Ledger) auditIndexes(ctx context.Context) (err error) {
+// auditIndexes audits the store's indexes, and those in this release's cache.
+func (l *Ledger) auditIndexes(ctx context.Context) error {
+	if err := l.auditIn(ctx, l); err != nil || !l.site.hasCache() {
+		return err
+	}
+	cache, err := l.openCache()
+	if err != nil {
+		return nil //nolint:nilerr // A cache that can't be had is not read either.
+	}
+	return l.auditIn(ctx, cache)
+}
+
+func (l *Ledger) auditIn(ctx context.Context, holder *Ledger) (err error) {
 	at := l.site
 	if at.dir, err = os.MkdirTemp("", "ansdb-verify-"); err != nil {
 		return fmt.Errorf("making a folder to rebuild the indexes in: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(at.dir)) }()
-	a := auditor{l, newStore(at)}
-	a.aside.borrowedLog = l.reader(ctx, space{})
+	a := auditor{holder, newStore(at)}
+	a.aside.borrowedLog = l.log(ctx)
 	if a.aside.engine, err = engine.Open(at.fs, at.dir, engine.Scratch, func() error { return nil }); err != nil {
 		return fmt.Errorf("rebuilding the indexes in %s: %w", at.dir, err)
 	}

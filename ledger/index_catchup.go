@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,34 +11,84 @@ import (
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 
-// catchUp takes one step towards an index that covers want.
-func (s *store) catchUp(_ context.Context, want space) (done bool, err error) {
-	covered := func() bool {
-		s.stateMu.RLock()
-		defer s.stateMu.RUnlock()
-		return s.cursor(want.index, want.version).covers(want)
+// nearEvents is a gap that an index closes in about the time of an append.
+const nearEvents = 1024
+
+// progress is the outcome of one step of catching up.
+type progress struct {
+	done    bool
+	reached uint64
+}
+
+// catchUp takes one step towards an index that covers want. Other indexes that are
+// behind come along, so that one pass over the log serves them all.
+func (s *store) catchUp(_ context.Context, want space) (progress, error) {
+	got, far, err := s.standing(want)
+	if got.done || err != nil {
+		return got, err
 	}
-	if covered() {
-		return true, nil
+	if far {
+		s.rebuilding.Lock()
+		defer s.rebuilding.Unlock()
 	}
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	indexers := s.allIndexers()
-	i := slices.IndexFunc(indexers, func(ix indexer) bool { return ix.Name == want.index && ix.Version == want.version })
+	before, _, err := s.standing(want)
+	if before.done || err != nil {
+		return before, err
+	}
+	err = s.borrowUpTo(want.seq)
+	if err == nil && far {
+		err = s.indexAside(s.company(want))
+	} else if err == nil {
+		err = s.indexMore(s.company(want))
+	}
+	got, _, _ = s.standing(want)
 	switch {
+	case isGone(err):
+		return got, err
+	case err != nil && !got.done && got.reached <= before.reached:
+		return got, fmt.Errorf("%w: %v", index.ErrUnavailable, err) //nolint:errorlint // The cause must not be taken for the log's.
+	}
+	// If another index failed, it is left behind, for its own reader to find out.
+	return got, nil
+}
+
+// standing says how far an index is, and whether it has far to go. It fails if this
+// store won't build that version.
+func (s *store) standing(want space) (got progress, far bool, err error) {
+	s.stateMu.RLock()
+	defer s.stateMu.RUnlock()
+	c := s.cursor(want.index, want.version)
+	if c.version == want.version {
+		got = progress{c.covers(want), c.seq}
+	}
+	switch {
+	case got.done:
+		return got, false, nil
 	case s.stopped:
-		return false, engine.ErrStopped
-	case covered():
-		return true, nil
-	case i < 0 || want.seq > s.tip.Seq:
-		return false, index.ErrUnavailable
+		return got, false, engine.ErrStopped
+	case !s.keeps(want), c.version > want.version, want.seq > s.tip.Seq && s.lender == nil:
+		return got, false, index.ErrUnavailable
 	}
-	if err := s.indexMore(indexers[i : i+1]); isGone(err) {
-		return false, err
-	} else if err != nil {
-		return false, fmt.Errorf("%w: %v", index.ErrUnavailable, err) //nolint:errorlint // The cause must not be taken for the log's.
+	return got, max(s.tip.Seq, want.seq)-got.reached > nearEvents, nil
+}
+
+// company returns the indexer of want, and those that are behind but no further than
+// it. The caller has the turn.
+func (s *store) company(want space) []indexer {
+	wanted := slices.DeleteFunc(s.allIndexers(), func(ix indexer) bool { return ix.Name != want.index })
+	if want.index == treeIndex().Name {
+		return wanted
 	}
-	return covered(), nil
+	start, company := s.reached(wanted), wanted
+	for _, ix := range s.indexers {
+		reached, newer := s.reached([]indexer{ix}), s.cursors[ix.Name].version > ix.Version
+		if ix.Name != want.index && start <= reached && reached < s.tip.Seq && !newer && !s.keptByLender(ix) {
+			company = append(company, ix)
+		}
+	}
+	return company
 }
 
 // allIndexers adds the one that no append or replay waits for.
@@ -59,59 +108,45 @@ func (s *store) reached(indexers []indexer) uint64 {
 }
 
 // indexMore gives the next stretch of the log to those of the indexers that lack
-// it. A stretch is short, so that appends get their turn in between. Each index
-// is built and committed on a goroutine of its own, while another decodes the
-// stretch after. The caller has the turn.
+// it. A stretch is short, so that appends get their turn in between. The caller
+// has the turn.
 func (s *store) indexMore(indexers []indexer) error {
-	for _, ix := range indexers {
-		if c, ok := s.cursors[ix.Name]; !ok || c.version != ix.Version {
-			if err := s.dropIndex(ix); err != nil {
-				return err
-			}
+	st, err := s.beginStretch(indexers)
+	if err != nil {
+		return err
+	}
+	defer s.endStretch(st)
+	var commitMu sync.Mutex
+	return st.build(func(r *run, seq uint64) error {
+		commitMu.Lock()
+		defer commitMu.Unlock()
+		return s.commitRun(r, seq)
+	})
+}
+
+// indexAside is indexMore, but gives up the caller's turn while it builds, so that
+// appends wait only for its commits. An append never writes to an index that is behind.
+func (s *store) indexAside(indexers []indexer) error {
+	st, err := s.beginStretch(indexers)
+	if err != nil {
+		return err
+	}
+	<-s.turn
+	err = st.build(func(r *run, seq uint64) error {
+		s.turn <- struct{}{}
+		defer func() { <-s.turn }()
+		if s.stopped || s.overtaken(st, r) {
+			return nil
 		}
-	}
-	start := s.reached(indexers)
-	f := s.feed
-	if s.feed = nil; f == nil || f.taken != start {
-		f = &feed{log: s.log(), taken: start, written: map[string]int{}}
-	}
-	runs := make([]*run, len(indexers))
-	for i, ix := range indexers {
-		runs[i] = s.startRun(ix)
-		runs[i].Expect(f.written[ix.Name])
-	}
-	for ends := start == s.tip.Seq; !ends; {
-		events, err := f.take(s.tip.Seq)
-		if err != nil {
-			return err
-		}
-		ends = f.taken == s.tip.Seq || closesLists(&events[len(events)-1])
-		var (
-			workers  sync.WaitGroup
-			commitMu sync.Mutex
-		)
-		for _, r := range runs {
-			if r.after < f.taken {
-				fresh := events[max(r.after+1, events[0].Seq)-events[0].Seq:]
-				workers.Go(func() {
-					if r.add(fresh); ends && r.err == nil {
-						r.finish()
-						commitMu.Lock()
-						defer commitMu.Unlock()
-						r.err = s.commitRun(r, fresh[len(fresh)-1].Seq)
-					}
-				})
-			}
-		}
-		f.fill(s.tip.Seq)
-		workers.Wait()
-	}
-	if f.taken < s.tip.Seq && f.err == nil {
-		s.feed = f
-	}
-	var err error
-	for _, r := range runs {
-		err, f.written[r.Name] = cmp.Or(err, r.err), len(r.pairs)
+		return s.commitRun(r, seq)
+	})
+	s.turn <- struct{}{}
+	s.endStretch(st)
+	switch {
+	case s.stopped:
+		return engine.ErrStopped
+	case s.drops != st.drops:
+		return nil // The next step starts afresh.
 	}
 	return err
 }
@@ -128,8 +163,12 @@ func (s *store) commitRun(r *run, seq uint64) error {
 }
 
 func (s *store) dropIndex(ix indexer) error {
+	if c, ok := s.cursors[ix.Name]; ok && c.version < ix.Version {
+		_ = s.removeCaches() // They stood in for this index. One that stays is only wasted room.
+	}
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
+	s.drops++
 	prefix, empty := space{index: ix.Name}.prefix(), cursor{version: ix.Version}
 	err := s.engine.Commit(false, func(b engine.Batch) {
 		b.DeleteRange(prefix, prefix.End())

@@ -75,16 +75,6 @@ func TestAnIndexIsBuiltOnceAndRebuiltForANewVersion(t *testing.T) {
 	}
 }
 
-func TestAClientReadsAnIndexThatItsOwnerLacks(t *testing.T) {
-	dir := newDir(t)
-	old, newer := byKind(1, func(*Event) {}), byKind(2, func(*Event) {})
-	owner := openAt(t, dir, using(old))
-	client := openAt(t, dir, using(newer))
-	add(t, client, []Entry{{Kind: "a"}})
-	wantIndexed(t, client, newer, "a2:1")
-	wantIndexed(t, owner, old, "a1:1")
-}
-
 func TestACaughtUpIndexHasTheBytesOfALiveOne(t *testing.T) {
 	ix := byKind(1, func(*Event) {})
 	var dumps [2][]kv.Pair

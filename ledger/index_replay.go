@@ -37,12 +37,16 @@ func (l *Ledger) Replay(ctx context.Context, options ReplayOptions) (Replayed, e
 		names []string
 		head  tip
 	)
+	l.displace(ctx)
 	err := l.with(ctx, func(b backend) (err error) {
 		if names, err = b.drop(ctx, options.Indexes); err == nil {
 			head, err = b.head(ctx)
 		}
 		return err
 	})
+	if err == nil {
+		err = l.site.removeCaches()
+	}
 	for done := uint64(0); done < head.Seq && err == nil; {
 		err = l.with(ctx, func(b backend) (err error) {
 			done, err = b.rebuild(ctx, names)
@@ -97,6 +101,7 @@ func (s *store) dropAll() error {
 	// Once the cursors are gone, no reader is let into an index.
 	s.stateMu.Lock()
 	clear(s.cursors)
+	s.drops++
 	s.stateMu.Unlock()
 	// The format key goes too, as it shares its block with the first index's keys.
 	// Until it is back, the head file has the format.

@@ -6,14 +6,16 @@ import "github.com/ansdb/ansdb/internal/kv"
 // every key that is already there.
 //
 //	'a'                   the format version
+//	'b'                   in a cache of indexes, the last event of the borrowed log
 //	'c' name              an index's cursor: its version, and the last seq in it
 //	'd' name 0xff key     an index's data
 //	'l' u64 seq           a page of the log, keyed by its last seq
 const (
-	familyFormat  = 'a'
-	familyCursor  = 'c'
-	familyDerived = 'd'
-	familyLog     = 'l'
+	familyFormat   = 'a'
+	familyBorrowed = 'b'
+	familyCursor   = 'c'
+	familyDerived  = 'd'
+	familyLog      = 'l'
 )
 
 // The names in a store's folder, besides the socket.
@@ -25,9 +27,11 @@ const (
 	// successorName is a whole database that is to take the place of dbName.
 	successorName = "db.next"
 	// cacheName is a folder in which others may keep what they can do without. An erasure deletes it.
-	cacheName   = "cache"
-	keyName     = "signing.key"
-	replicaName = "REPLICA"
+	cacheName = "cache"
+	// cachedIndexesName is the folder in cacheName that has each release's cache of indexes.
+	cachedIndexesName = "indexes"
+	keyName           = "signing.key"
+	replicaName       = "REPLICA"
 )
 
 // space names a part of the keyspace that a client may read: the log if index

@@ -45,9 +45,6 @@ type Options struct {
 // patience is how long a call goes on looking for an owner, or trying to be one.
 const patience = time.Minute
 
-// maxRebuilds is how often an index may be dropped under one read before that gives up.
-const maxRebuilds = 100
-
 // backend is the store itself, or a client of the process that holds it. Every
 // call can be repeated on another backend after an error for which isGone holds.
 type backend interface {
@@ -55,12 +52,13 @@ type backend interface {
 	sealedHead(ctx context.Context) (tip, error)
 	commit(ctx context.Context, r *request) (Result, error)
 	read(ctx context.Context, in space, r kv.Range, limit int) (pairs []kv.Pair, more bool, err error)
-	catchUp(ctx context.Context, want space) (done bool, err error)
+	catchUp(ctx context.Context, want space) (progress, error)
 	scrub(ctx context.Context, from uint64) (next uint64, err error)
 	drop(ctx context.Context, names []string) (dropped []string, err error)
 	rebuild(ctx context.Context, names []string) (reached uint64, err error)
 	audit(ctx context.Context, name string, from kv.Key) (sample, error)
 	extend(ctx context.Context, events []Event) error
+	stepDown(ctx context.Context, asker index.Versions) (bool, error)
 	close() error
 }
 
@@ -74,6 +72,13 @@ type Ledger struct {
 	access Access
 	// seen is the highest head that any backend has reported.
 	seen atomic.Uint64
+	// displacedAt is when l last stepped down as the owner, or nil.
+	displacedAt atomic.Pointer[time.Time]
+	// lender is set if l is another Ledger's cache of indexes.
+	lender *Ledger
+
+	cacheMu sync.Mutex
+	cache   *Ledger
 
 	mu      sync.Mutex
 	backend backend
@@ -103,13 +108,19 @@ func newSite(dir string, options Options) (site, error) {
 	return site{fs: vfs.Default, dir: dir, now: time.Now, warn: warn, indexers: options.Indexers}, err
 }
 
+func newLedger(at site, access Access) *Ledger {
+	l := &Ledger{site: at, access: access}
+	l.site.displaced = l.noteDisplaced
+	return l
+}
+
 func open(ctx context.Context, at site, access Access) (*Ledger, error) {
 	if access == Create {
 		if err := at.makeFolder(); err != nil {
 			return nil, err
 		}
 	}
-	l := &Ledger{site: at, access: access}
+	l := newLedger(at, access)
 	if _, err := l.current(ctx, nil); err != nil {
 		return nil, err
 	}
@@ -122,6 +133,9 @@ func open(ctx context.Context, at site, access Access) (*Ledger, error) {
 
 // Close releases the store. If other processes are using it, one takes over.
 func (l *Ledger) Close() error {
+	if l.lender == nil {
+		l.closeCache()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	b := l.backend
@@ -187,7 +201,8 @@ func (l *Ledger) connect(ctx context.Context) (backend, error) {
 	for pause := 500 * time.Microsecond; ; pause = min(2*pause, 16*time.Millisecond) {
 		b, head, err := l.attempt(ctx)
 		if err == nil {
-			if seen := l.seen.Load(); head.Seq < seen {
+			// A cache may be begun again, and so go back.
+			if seen := l.seen.Load(); head.Seq < seen && l.lender == nil {
 				return nil, errors.Join(broken(head.Seq+1, "the store now ends at seq %d, but had seq %d a moment ago", head.Seq, seen), b.close())
 			}
 			l.see(head.Seq)
@@ -212,9 +227,14 @@ func (l *Ledger) attempt(ctx context.Context) (backend, tip, error) {
 		b   backend
 		err error
 	)
-	if l.access == Salvage {
+	switch {
+	case l.access == Salvage:
 		b, err = salvage(l.site)
-	} else {
+	case l.lender != nil:
+		b, err = ownCache(l.site, l.lender)
+	case l.standsBack():
+		err = errHeld
+	default:
 		b, err = own(l.site, l.access)
 	}
 	if errors.Is(err, errHeld) {
@@ -236,31 +256,15 @@ func (l *Ledger) see(seq uint64) {
 	}
 }
 
-// reader reads a space. An index that is dropped under it is caught up again,
-// and then reads as it did: it is a function of the log alone.
-func (l *Ledger) reader(ctx context.Context, in space) kv.Reader {
-	return readerFunc(func(r kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
-		for range maxRebuilds {
-			err = l.with(ctx, func(b backend) (err error) {
-				pairs, more, err = b.read(ctx, in, r, limit)
-				return err
-			})
-			if !errors.Is(err, index.ErrUnavailable) {
-				break
-			} else if err := l.catchUp(ctx, in); err != nil {
-				return nil, false, err
-			}
-		}
-		return pairs, more, err
+func (l *Ledger) read(ctx context.Context, in space, r kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
+	err = l.with(ctx, func(b backend) (err error) {
+		pairs, more, err = b.read(ctx, in, r, limit)
+		return err
 	})
+	return pairs, more, err
 }
 
-func (l *Ledger) catchUp(ctx context.Context, want space) (err error) {
-	for done := false; !done && err == nil; {
-		err = l.with(ctx, func(b backend) (err error) {
-			done, err = b.catchUp(ctx, want)
-			return err
-		})
-	}
-	return err
+// log returns a reader of the log's pages.
+func (l *Ledger) log(ctx context.Context) kv.Reader {
+	return readerFunc(func(r kv.Range, limit int) ([]kv.Pair, bool, error) { return l.read(ctx, space{}, r, limit) })
 }

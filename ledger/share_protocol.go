@@ -25,6 +25,7 @@ const (
 	opRebuild
 	opAudit
 	opExtend
+	opStepDown
 )
 
 const (
@@ -199,6 +200,23 @@ func getNames(r *binenc.Reader) []string {
 		names[i] = r.Text()
 	}
 	return names
+}
+
+func putVersions(w binenc.Writer, versions index.Versions) binenc.Writer {
+	w = w.Len(len(versions))
+	for name, version := range versions {
+		w = w.Text(name).Uint(version)
+	}
+	return w
+}
+
+func getVersions(r *binenc.Reader) index.Versions {
+	versions := index.Versions{}
+	for range r.Len() {
+		name := r.Text()
+		versions[name] = r.Uint()
+	}
+	return versions
 }
 
 func (d *draft) times() [3]*time.Time {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/ledger/internal/socket"
@@ -71,9 +72,19 @@ func (c *remote) read(ctx context.Context, in space, keys kv.Range, limit int) (
 	return pairs, more, err
 }
 
-func (c *remote) catchUp(ctx context.Context, want space) (done bool, err error) {
-	err = c.call(ctx, putSpace(binenc.Writer{opCatchUp}, want), func(r *binenc.Reader) { done = r.Bool() })
-	return done, err
+func (c *remote) catchUp(ctx context.Context, want space) (got progress, err error) {
+	err = c.call(ctx, putSpace(binenc.Writer{opCatchUp}, want), func(r *binenc.Reader) {
+		got.done = r.Bool()
+		if r.More() {
+			got.reached = r.Uint()
+		}
+	})
+	return got, err
+}
+
+func (c *remote) stepDown(ctx context.Context, asker index.Versions) (left bool, err error) {
+	err = c.call(ctx, putVersions(binenc.Writer{opStepDown}, asker), func(r *binenc.Reader) { left = r.Bool() })
+	return left, err
 }
 
 func (c *remote) scrub(ctx context.Context, from uint64) (next uint64, err error) {
@@ -142,8 +153,8 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 		pairs, more, err := b.read(ctx, in, keys, limit)
 		return putPairs(w, pairs, more), errors.Join(r.Err(), err)
 	case opCatchUp:
-		done, err := b.catchUp(ctx, getSpace(r))
-		return w.Bool(done), err
+		got, err := b.catchUp(ctx, getSpace(r))
+		return w.Bool(got.done).Uint(got.reached), err
 	case opScrub:
 		next, err := b.scrub(ctx, r.Uint())
 		return w.Uint(next), err
@@ -166,6 +177,13 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 			return nil, err
 		}
 		return w, b.extend(ctx, events)
+	case opStepDown:
+		asker := getVersions(r)
+		if err := r.Err(); err != nil {
+			return nil, err
+		}
+		left, err := b.stepDown(ctx, asker)
+		return w.Bool(left), err
 	}
 	return nil, errors.New("the process that has the store open is an older release, which can't do this: end it and try again")
 }

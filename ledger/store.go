@@ -27,6 +27,8 @@ type site struct {
 	present  func() error
 	warn     func(string)
 	indexers []indexer
+	// displaced is called when the store steps down for a newer release.
+	displaced func()
 }
 
 func (s site) path(name string) string { return s.fs.PathJoin(s.dir, name) }
@@ -43,6 +45,8 @@ type store struct {
 	headFile *headfile.File
 	// borrowedLog is set in a store that holds only indexes of another's log.
 	borrowedLog kv.Reader
+	// lender is set in a cache of indexes, and is the Ledger whose log it borrows.
+	lender *Ledger
 	// folderSeen is when head last looked for the folder, in Unix nanoseconds.
 	folderSeen atomic.Int64
 
@@ -54,6 +58,10 @@ type store struct {
 	turn chan struct{}
 	// feed has what the last step of catching up decoded ahead. It goes with the turn.
 	feed *feed
+	// drops counts the times that an index was emptied. It goes with the turn.
+	drops uint64
+	// rebuilding is held, before the turn, for a step that gives the turn up meanwhile.
+	rebuilding sync.Mutex
 	// isReplica says that the replica's file was there when last looked for. It goes with the turn.
 	isReplica bool
 	// unsettled says that the log goes beyond the noted head, so that its end may be

@@ -61,8 +61,8 @@ type View struct {
 // the call is final. Only [Backfill] can add to such a time, and only [Ledger.Erase]
 // can take a body from it.
 func (l *Ledger) View(ctx context.Context) (*View, error) {
-	v := &View{log: l.reader(ctx, space{}), indexers: l.site.indexers}
-	v.open = func(s space) (kv.Reader, error) { return l.reader(ctx, s), l.catchUp(ctx, s) }
+	v := &View{log: l.log(ctx), indexers: l.site.indexers}
+	v.open = func(s space) (kv.Reader, error) { return l.openIndex(ctx, s) }
 	err := l.with(ctx, func(b backend) (err error) {
 		if waiting.Of(ctx) == waiting.ForPast {
 			v.tip, err = b.sealedHead(ctx)
@@ -135,9 +135,9 @@ func (v *View) SeqAt(t time.Time) (uint64, error) {
 }
 
 // Index is for ansdb's own projections. It returns an index that covers at least
-// this view's events. If the store can't supply that, as when its owner is
-// another release, the index is built in memory from the log. An indexer with no
-// version gives way to the one of that name that the ledger was opened with.
+// this view's events. If neither the store nor its cache can supply that, the
+// index is built in memory from the log. An indexer with no version gives way to the
+// one of that name that the ledger was opened with.
 func (v *View) Index(ix index.Indexer[*Event]) (kv.Reader, error) {
 	if reader, ok := v.indexes[ix.Name]; ok {
 		return reader, nil

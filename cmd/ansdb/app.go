@@ -61,9 +61,10 @@ func (a *app) withoutSignals() context.Context {
 	return commandContext()
 }
 
-// commandContext has reads wait for a commit in flight only where they name a record time.
+// commandContext has reads wait for a commit in flight only where they name a record time,
+// and show their progress when they wait for an index.
 func commandContext() context.Context {
-	return waiting.With(context.Background(), waiting.ForPresent)
+	return waiting.WithProgress(waiting.With(context.Background(), waiting.ForPresent), indexingProgress())
 }
 
 func (a *app) dir() (string, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -27,5 +28,20 @@ func (p *progress) show(done, total uint64) {
 func (p *progress) clear() {
 	if p.bar != nil {
 		_, p.bar = p.bar.Clear(), nil
+	}
+}
+
+// indexingProgress returns a function that shows a bar while any read waits for an index.
+func indexingProgress() func(done, total uint64) {
+	var mu sync.Mutex
+	bar := progress{doing: "indexing"}
+	return func(done, total uint64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if done < total {
+			bar.show(done, total)
+		} else {
+			bar.clear()
+		}
 	}
 }

@@ -17,7 +17,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Any command that has the store open serves the others, over a Unix socket that only you can reach. This one does nothing else. It ends at Ctrl-C, or when the store's folder is deleted.
+	return `Any command that has the store open serves the others, over a Unix socket that only you can reach. This one only does that, and keeps the indexes up to date. It ends at Ctrl-C, when the store's folder is deleted, or when a newer release takes over.
 
 Example:
 
@@ -58,5 +58,6 @@ func (c *serveCommand) Run(a *app) error {
 	}{dir, os.Getpid()}); err != nil {
 		return err
 	}
+	limitMemory()
 	return db.Serve(a.ctx, idle)
 }

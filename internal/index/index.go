@@ -29,3 +29,7 @@ type Indexer[E any] struct {
 // ErrUnavailable says that an index can't be brought up to date in the store,
 // for instance because the store's owner is a release that doesn't have it.
 var ErrUnavailable = errors.New("the index is not available")
+
+// ErrBehind is the answer to a reader that never waits, if an index is far behind
+// or of another version.
+var ErrBehind = errors.New("an index is waiting to be rebuilt")

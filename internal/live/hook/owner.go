@@ -9,19 +9,27 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/projection"
 )
 
-// serveLock is held by the background owner, so that a store gets only one.
-const serveLock = "SERVE"
+// firstServeLock is what hooks of the first release look for.
+const firstServeLock = "SERVE"
+
+// serveLock is held by the background owner, so that a store gets only one. Its name
+// goes by the versions of the indexes, because an older release's owner can't build them.
+func serveLock() string { return firstServeLock + "." + index.VersionsOf(projection.Indexers()).Tag() }
 
 // StartOwner starts a detached "ansdb serve" for the store, unless it has one.
-// Later hooks then skip the cost of opening the database.
+// Later hooks then skip the cost of opening the database, and it does any rebuild
+// that they need.
 func StartOwner(dir string) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, serveLock))
+	lock := flock.New(filepath.Join(dir, serveLock()))
 	if free, err := lock.TryRLock(); !free {
 		return err
 	}
@@ -44,9 +52,12 @@ func ClaimOwner(ctx context.Context, dir string) (release func() error) {
 	// A hook that is only looking holds the lock for a moment.
 	ctx, stop := context.WithTimeout(ctx, 100*time.Millisecond)
 	defer stop()
-	lock := flock.New(filepath.Join(dir, serveLock), flock.SetFlag(os.O_RDWR))
+	lock := flock.New(filepath.Join(dir, serveLock()), flock.SetFlag(os.O_RDWR))
 	if held, _ := lock.TryLockContext(ctx, 5*time.Millisecond); !held {
 		return nil
 	}
-	return lock.Close
+	// With this one too, if it is free, the first release starts no owner beside this.
+	first := flock.New(filepath.Join(dir, firstServeLock))
+	_, _ = first.TryLock()
+	return func() error { return errors.Join(first.Close(), lock.Close()) }
 }

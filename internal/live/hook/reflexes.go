@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/settings"
@@ -89,6 +91,8 @@ type router struct {
 	db      *ansdb.DB
 	reading *diagnosis.Reading
 	ended   outcome.Outcome
+	// skipped is why a reflex was skipped, or nil.
+	skipped error
 }
 
 // Route runs the built-in reflexes, and then the rules. With an error it still returns what fired.
@@ -113,13 +117,23 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 			err = r.restate()
 		}
 	}
-	if err == nil {
+	if r.goesOn(err) {
 		err = r.skills()
 	}
-	if err == nil && rules.For(e.Event) && (e.Seq == 0 || slices.Contains(answerable, e.Event)) {
+	if r.goesOn(err) && rules.For(e.Event) && (e.Seq == 0 || slices.Contains(answerable, e.Event)) {
 		err = r.match(rules)
 	}
-	return r.Fired, err
+	return r.Fired, cmp.Or(err, r.skipped)
+}
+
+// goesOn reports whether the next reflex is to run. It does after one that was
+// skipped for want of an index, since it may need another.
+func (r *router) goesOn(err error) bool {
+	if errors.Is(err, index.ErrBehind) {
+		r.skipped = err
+		return true
+	}
+	return err == nil
 }
 
 func (r *router) read() (_ *diagnosis.Reading, err error) {

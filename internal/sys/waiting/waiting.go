@@ -41,3 +41,19 @@ func Of(ctx context.Context) Mode {
 	mode, _ := ctx.Value(modeKey{}).(Mode)
 	return mode
 }
+
+type progressKey struct{}
+
+// WithProgress has report told how many events are done while a read waits for an
+// index. The last call of a wait has done equal to total. Calls may be concurrent.
+func WithProgress(ctx context.Context, report func(done, total uint64)) context.Context {
+	return context.WithValue(ctx, progressKey{}, report)
+}
+
+// Progress returns what [WithProgress] set, or else a function that does nothing.
+func Progress(ctx context.Context) func(done, total uint64) {
+	if report, ok := ctx.Value(progressKey{}).(func(done, total uint64)); ok {
+		return report
+	}
+	return func(uint64, uint64) {}
+}
