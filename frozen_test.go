@@ -61,7 +61,12 @@ func frozenCopy(t *testing.T, name string) string {
 
 func openExisting(t *testing.T, dir string) *ansdb.DB {
 	t.Helper()
-	db, err := ansdb.Open(t.Context(), dir, ansdb.MustExist(), ansdb.OnWarning(func(warning string) { t.Error(warning) }))
+	db, err := ansdb.Open(t.Context(), dir, ansdb.MustExist(), ansdb.OnWarning(func(warning string) {
+		// A deep verify skips the indexes whose versions have risen since the store was frozen.
+		if !strings.Contains(warning, "index was written by another release") {
+			t.Error(warning)
+		}
+	}))
 	storetest.Check(t, err)
 	t.Cleanup(func() { storetest.Check(t, db.Close()) })
 	return db

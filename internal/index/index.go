@@ -14,8 +14,8 @@ import "errors"
 type Indexer[E any] struct {
 	// Name is the index's part of the derived keyspace.
 	Name string
-	// Version must change whenever Index would write anything else for the same
-	// log. The index is then rebuilt.
+	// Version must rise whenever Index would write anything else for the same
+	// log. The index is then rebuilt, and the release counts as the newer one.
 	Version uint64
 	// Index is called once for each event, in seq order. It must be a pure
 	// function of the event and of what it wrote before. An erased event comes

@@ -24,7 +24,7 @@ type Fold interface {
 // Projection is a fold that has snapshots.
 type Projection struct {
 	Name string
-	// Version must change whenever the fold, or its snapshot's layout, does.
+	// Version must rise whenever the fold, or its snapshot's layout, does.
 	Version int
 	New     func(*Reader) Fold
 }

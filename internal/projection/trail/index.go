@@ -91,9 +91,12 @@ func responsesKey(agent string) kv.Key { return kv.Tag(familyResponses).Text(age
 // Indexer returns the index of streams, with a snapshot of each projection for
 // about every so many events of a stream.
 func Indexer(every int64, projections ...Projection) index.Indexer[*ledger.Event] {
-	versions := fmt.Sprint(version, every)
+	// The ledger tells a newer release by a higher version. The high half of this one
+	// is a sum, so to remove a projection, add more than its version to the index's own.
+	versions, sum := fmt.Sprint(version, every), uint64(version)
 	for _, p := range projections {
 		versions += fmt.Sprint(" ", p.Name, p.Version)
+		sum += uint64(p.Version)
 	}
 	of := func(w *index.Writer) *builder {
 		b, ok := w.Memo.(*builder)
@@ -104,7 +107,7 @@ func Indexer(every int64, projections ...Projection) index.Indexer[*ledger.Event
 		return b
 	}
 	return index.Indexer[*ledger.Event]{
-		Name: name, Version: Hash(versions) >> 32,
+		Name: name, Version: sum<<32 | Hash(versions)>>32,
 		Index:    func(e *ledger.Event, w *index.Writer) error { return of(w).add(e) },
 		EndBatch: func(w *index.Writer) error { return of(w).endBatch() },
 	}
