@@ -68,6 +68,7 @@ type reader struct {
 	inputs      []*input
 	file        *file
 	input       *input
+	uncalled    uncalled
 	done, total int64
 
 	// sessions has the store's sessions, once there have been many lookups.
@@ -116,10 +117,12 @@ func (r *reader) read() error {
 		return nil
 	}
 	in.Format, in.Reader, r.input = f.format.Name(), f.format.Version(), in
+	r.uncalled = uncalled{}
 	r.report.count(in.Format)
 	if err := f.format.Read(f.source(), r); err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
+	in.ClaimsWithoutCalls = r.uncalled.hasClaim()
 	r.batch.ended, r.inputs = append(r.batch.ended, in), append(r.inputs, in)
 	r.report.conclude(in.path, &in.tally)
 	return nil
@@ -133,6 +136,7 @@ func (r *reader) Add(e format.Event) error {
 		r.input.Yielded = true
 	}
 	body := r.input.cite(e.Body, e.Line)
+	r.uncalled.see(e.Kind, body)
 	b, id := r.batch, r.input.Format+":"+e.ID
 	b.bySession[e.Session] = append(b.bySession[e.Session], id)
 	b.entries = append(b.entries, ledger.Entry{

@@ -82,6 +82,8 @@ type tally struct {
 	Damaged        []Problem      `json:"damaged,omitzero"`
 	DamagedLines   int            `json:"damaged_lines,omitzero"`
 	UnfinishedLine int            `json:"unfinished_line,omitzero"`
+	// ClaimsWithoutCalls says that its agent says that checks pass, and calls no tool.
+	ClaimsWithoutCalls bool `json:"claims_without_calls,omitzero"`
 }
 
 func (r *Report) count(format string) {
@@ -121,6 +123,9 @@ func (r *Report) conclude(path string, t *tally) {
 	}
 	if !t.Yielded {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s is of the format %s, but has no messages or calls", path, t.Format))
+	}
+	if t.ClaimsWithoutCalls {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s says that checks pass, but has no tool calls that the format %s can read, so its claims can't be confirmed", path, t.Format))
 	}
 }
 
