@@ -25,6 +25,8 @@ func (strictSink) Damaged(int, string)          {}
 func (strictSink) Unfinished(int)               {}
 func (strictSink) IDs(string) ([]string, error) { return nil, nil }
 
+func (strictSink) Times(string) (map[string]time.Time, error) { return nil, nil }
+
 // FuzzFormats gives every format the same text, whichever would be detected.
 func FuzzFormats(f *testing.F) {
 	paths, _ := filepath.Glob("../../../fixtures/logs/*.json*")

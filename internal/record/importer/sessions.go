@@ -3,6 +3,7 @@ package importer
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -22,6 +23,26 @@ func (r *reader) IDs(session string) (ids []string, err error) {
 		}
 	}
 	return ids, err
+}
+
+// Times implements format.Sink.
+func (r *reader) Times(session string) (map[string]time.Time, error) {
+	result, err := r.db.Query(r.ctx, "SELECT id, valid_from FROM events WHERE session = :session AND id IS NOT NULL", query.Param("session", session))
+	if err != nil {
+		return nil, err
+	}
+	times := map[string]time.Time{}
+	for row, err := range result.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		id, _ := row[0].(string)
+		own, ok := strings.CutPrefix(id, r.input.Format+":")
+		if ok {
+			times[own], _ = row[1].(time.Time)
+		}
+	}
+	return times, nil
 }
 
 func (r *reader) storedIDs(session string) (ids []string, err error) {

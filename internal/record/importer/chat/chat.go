@@ -1,5 +1,5 @@
 // Package chat reads conversations in OpenAI's chat layout: a list of messages, bare
-// or inside a document, as Hermes, SWE-agent and tau-bench also write them.
+// or inside a document, as Hermes, SWE-agent, mini-swe-agent and tau-bench also write them.
 package chat
 
 import (
@@ -18,7 +18,7 @@ type Format struct{}
 func (Format) Name() string { return "openai-chat" }
 
 // Version implements format.Format.
-func (Format) Version() int64 { return 2 }
+func (Format) Version() int64 { return 3 }
 
 // lists are the names under which a document has its messages.
 var lists = []string{"messages", "history", "traj"}

@@ -36,6 +36,7 @@ type conversation struct {
 	acted bool
 	// openFile is the file that SWE-agent's editor has open, which its edits don't name.
 	openFile string
+	shell    textShell
 }
 
 func newConversation(sink format.Sink, name string, fileTime time.Time) *conversation {
@@ -50,6 +51,7 @@ func (c *conversation) begin(head rawjson.Value, line int) {
 		about = inner
 	}
 	c.thread.Name = cmp.Or(about.First("session_id", "sessionId", "conversation_id", "id").Display(), head.Get("session").Text())
+	c.shell.known = isMiniDocument(head)
 	c.model = about.Get("model").Text()
 	c.Time = format.FirstTime(about.Get("started_at"), about.Get("session_start"), about.Get("created_at"), about.Get("timestamp"))
 	c.write(func() {
@@ -113,6 +115,7 @@ func (c *conversation) add(raw rawjson.Value, line int) error {
 		c.Time = format.FirstTime(m.timestamp)
 	}
 	c.write(func() {
+		c.proveCommand(&m)
 		c.Line = line
 		c.Stamp(m.timestamp)
 		c.convert(&m, place)
@@ -129,6 +132,7 @@ func (c *conversation) convert(m *message, place string) {
 		c.assistant(m, place)
 	case eventKind == kind.ToolResult, m.kind == "function_call_output", eventKind == kind.Observation && c.acted:
 		c.result(place, m.callID, m.tool, m.content, m.isError)
+	case eventKind == kind.Observation && c.shell.known && c.harnessSays(place, m.content):
 	case eventKind == "":
 		c.Other(cmp.Or(m.role, m.kind), place, m.raw)
 	default:
@@ -150,12 +154,17 @@ func (c *conversation) assistant(m *message, place string) {
 	for i, block := range thoughts {
 		c.Say(kind.Thinking, place+".thinking"+strconv.Itoa(i), block.Get("thinking"))
 	}
-	c.Say(kind.Message, place, content)
+	calls = append(calls, m.calls()...)
+	c.shell.waiting = false
+	if calls == nil && m.action.Text() == "" {
+		c.sayWithCommand(place, content)
+	} else {
+		c.Say(kind.Message, place, content)
+	}
 	c.Say(kind.Message, place+".refusal", m.refusal)
 	if m.usage.Kind() == rawjson.Object {
 		c.Usage(place+".usage", c.usage(m))
 	}
-	calls = append(calls, m.calls()...)
 	if c.acted = calls == nil && m.action.Text() != ""; c.acted {
 		calls = append(calls, rawjson.Builder{}.Text("name", "bash").Raw("arguments", m.action).Done())
 	}
@@ -201,7 +210,12 @@ func (c *conversation) result(place, given, tool string, content rawjson.Value, 
 	if !found {
 		call = format.Call{ID: c.pending.Name(given, place), Tool: tool}
 	}
-	r := format.Result{Content: content}
+	r, tagged := shellResult(textOf(content))
+	if tagged {
+		c.InPlaceOf(kind.ToolResult, textOf(content))
+	} else {
+		r.Content = content
+	}
 	if isError {
 		r.Flag = outcome.FlagError
 	}

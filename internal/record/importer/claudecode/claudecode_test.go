@@ -27,6 +27,8 @@ func (l *log) Damaged(line int, reason string) {
 func (l *log) Unfinished(line int)        { l.Damaged(line, "unfinished") }
 func (*log) IDs(string) ([]string, error) { return nil, nil }
 
+func (*log) Times(string) (map[string]time.Time, error) { return nil, nil }
+
 func read(t *testing.T, lines ...string) log {
 	t.Helper()
 	var l log

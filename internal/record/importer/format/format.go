@@ -43,6 +43,9 @@ type Event struct {
 	Body rawjson.Builder
 	// Content tells the event from another in the same place. Only a Thread reads it.
 	Content rawjson.Value
+	// ContentKind is the kind that an earlier reader gave this event, or "". A Thread
+	// derives the ID from that one.
+	ContentKind string
 	// Forkable says that a session in which this ID turns up again is a fork.
 	Forkable bool
 	// OtherType is the source's name for an event of the kind "other".
@@ -58,4 +61,6 @@ type Sink interface {
 	Unfinished(line int)
 	// IDs returns the ids that this format has added to a session, in any run.
 	IDs(session string) ([]string, error)
+	// Times returns the time of each of those that has been stored.
+	Times(session string) (map[string]time.Time, error)
 }

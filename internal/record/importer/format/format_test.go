@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -25,6 +26,8 @@ func (l *log) Damaged(line int, reason string) {
 }
 func (l *log) Unfinished(line int)        { l.lines = append(l.lines, fmt.Sprint(line, " unfinished")) }
 func (*log) IDs(string) ([]string, error) { return nil, nil }
+
+func (*log) Times(string) (map[string]time.Time, error) { return nil, nil }
 
 // wantRecords reads records that start with "id", and checks how each report starts.
 func wantRecords(t *testing.T, in io.Reader, want ...string) {

@@ -1,8 +1,10 @@
 package format
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -25,6 +27,8 @@ type Thread struct {
 	session, place string
 	held           []heldEvent
 	heldSize       int
+	// storedTimes has the time of each stored message, if some have gained a part.
+	storedTimes map[string]time.Time
 }
 
 type heldEvent struct {
@@ -35,12 +39,13 @@ type heldEvent struct {
 // Add implements Sink.
 func (t *Thread) Add(e Event) error {
 	// A message's first part takes its place, so that messages of different parts differ.
+	identity := cmp.Or(e.ContentKind, e.Kind)
 	if place, _, _ := strings.Cut(e.ID, "."); place != t.place {
 		e.ID, t.place = place, place
 	} else if e.ID == place {
-		e.ID += "." + e.Kind
+		e.ID += "." + identity
 	}
-	held := heldEvent{e, ContentDigest(e.Kind, e.Content)}
+	held := heldEvent{e, ContentDigest(identity, e.Content)}
 	if held.Content = nil; t.session != "" {
 		return t.pass(held)
 	}
@@ -69,6 +74,11 @@ func (t *Thread) Flush() (session string, err error) {
 }
 
 func (t *Thread) pass(e heldEvent) error {
+	place, _, isPart := strings.Cut(e.ID, ".")
+	stored, ok := t.storedTimes[place]
+	if ok && isPart {
+		e.Time = stored
+	}
 	e.Session, e.ID = t.session, Digest(t.session, e.digest)+":"+e.ID
 	return t.Sink.Add(e.Event)
 }
@@ -99,10 +109,32 @@ func (t *Thread) choose() (string, error) {
 			return taken && !slices.Contains(digests, Digest(session, e.digest))
 		})
 		if i < 0 {
-			return session, nil
+			return session, t.findStoredTimes(session, stored)
 		}
 		if session = Digest(session, t.held[i].ID, t.held[i].digest)[:nameDigits]; t.Name != "" {
 			session = t.Name + "~" + session
 		}
 	}
+}
+
+// findStoredTimes is for a part of a stored message that an earlier reader didn't make, such
+// as a call. It must go beside that message, whose time may be one that the file no longer has.
+func (t *Thread) findStoredTimes(session string, stored map[string][]string) error {
+	gained := slices.ContainsFunc(t.held, func(e heldEvent) bool {
+		place, _, _ := strings.Cut(e.ID, ".")
+		return stored[place] != nil && stored[e.ID] == nil
+	})
+	if !gained {
+		return nil
+	}
+	times, err := t.Times(session)
+	t.storedTimes = make(map[string]time.Time, len(times))
+	for id, at := range times {
+		_, place, _ := strings.Cut(id, ":")
+		// A place that was used twice has no one time.
+		if len(stored[place]) == 1 {
+			t.storedTimes[place] = at
+		}
+	}
+	return err
 }

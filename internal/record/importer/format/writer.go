@@ -22,6 +22,14 @@ type Writer struct {
 	Err     error
 	// untimed says that Time is only the file's.
 	untimed bool
+	// former is what an earlier reader made in the next event's place.
+	former Event
+}
+
+// InPlaceOf gives the next event the identity of the one that an earlier reader made of the
+// same record, which had that kind and Content. Importing again then corrects that event.
+func (w *Writer) InPlaceOf(eventKind string, content rawjson.Value) {
+	w.former = Event{Kind: eventKind, Content: content}
 }
 
 // StartAtFileTime is for a conversation with no times. Each record is then a microsecond
@@ -36,6 +44,9 @@ func (w *Writer) Add(eventKind, id string, body rawjson.Builder, content rawjson
 func (w *Writer) add(e Event) {
 	if e.Session, e.Line = w.Session, w.Line; e.Time.Before(w.Time) || e.Time.IsZero() {
 		e.Time = w.Time
+	}
+	if w.former.Kind != "" {
+		e.ContentKind, e.Content, w.former = w.former.Kind, w.former.Content, Event{}
 	}
 	if w.Err == nil {
 		w.Err = w.Sink.Add(e)
