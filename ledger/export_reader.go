@@ -37,7 +37,7 @@ func VerifyExport(ctx context.Context, r io.Reader, options ...VerifyOption) (Re
 // readExport verifies an export, and hands on its events a chunk at a time.
 func readExport(ctx context.Context, r io.Reader, c *chain, accept func([]Event) error) (tip, error) {
 	had := c.last
-	in, err := textio.Decode(r)
+	in, err := textio.Unpack(r)
 	if err != nil {
 		return tip{}, exportReadError(c, 1, err)
 	}

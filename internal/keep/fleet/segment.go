@@ -73,7 +73,7 @@ func (x *exporter) pack(first, limit uint64, size int) (data []byte, last ledger
 // linesOf yields a segment's lines, each valid until the next. There is at least one, or an error.
 func linesOf(first uint64, data []byte) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		in, err := textio.Decode(bytes.NewReader(data))
+		in, err := textio.Unpack(bytes.NewReader(data))
 		if err != nil || !bytes.HasPrefix(data, []byte(zstdMagic)) {
 			yield(nil, broken(first, "%s is not whole zstd data", segmentName(first)))
 			return

@@ -31,7 +31,7 @@ func edit(name string, change func([]byte) []byte) error {
 	if err != nil {
 		return err
 	}
-	in, err := textio.Decode(bytes.NewReader(data))
+	in, err := textio.Unpack(bytes.NewReader(data))
 	if err != nil {
 		return err
 	}

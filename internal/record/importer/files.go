@@ -159,7 +159,7 @@ func (f *file) open() (err error) {
 	if f.handle, err = os.Open(f.path); err != nil {
 		return err
 	}
-	if f.text, err = textio.Decode(f.handle); err != nil {
+	if f.text, err = textio.Unpack(f.handle); err != nil {
 		return err
 	}
 	head, readErr := f.text.Peek(headBytes)

@@ -102,7 +102,7 @@ func Append(ctx context.Context, in io.Reader, open func() (*ansdb.DB, error), o
 }
 
 func read(ctx context.Context, in io.Reader, options Options, chunks chan<- chunk) {
-	text, err := textio.Decode(in)
+	text, err := textio.Unpack(in)
 	s := scanner{in: text, line: 1}
 	for c := (chunk{err: err}); ; c = (chunk{}) {
 		for size := 0; c.err == nil && size < chunkBytes && len(c.entries) < chunkEntries && (!options.Stream || size == 0); {

@@ -84,7 +84,7 @@ func FromFile(ctx context.Context, path, agent string, warn func(string)) (r *Re
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	in, err := textio.Decode(file)
+	in, err := textio.Unpack(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -132,7 +132,7 @@ func Text(t *testing.T, s fleet.Storage) string {
 		if strings.HasSuffix(name, ".jsonl.zst") {
 			data, _, err := s.Get(t.Context(), name)
 			storetest.Check(t, err)
-			in, err := textio.Decode(bytes.NewReader(data))
+			in, err := textio.Unpack(bytes.NewReader(data))
 			storetest.Check(t, err)
 			_, err = io.Copy(&text, in)
 			storetest.Check(t, err)

@@ -38,8 +38,8 @@ func saved(t *testing.T, name, text string) string {
 	return content(t, path)
 }
 
-func decode(data string) (string, error) {
-	in, err := textio.Decode(iotest.OneByteReader(strings.NewReader(data)))
+func unpack(data string) (string, error) {
+	in, err := textio.Unpack(iotest.OneByteReader(strings.NewReader(data)))
 	if err != nil {
 		return "", err
 	}
@@ -47,41 +47,69 @@ func decode(data string) (string, error) {
 	return string(text), err
 }
 
-func TestDecode(t *testing.T) {
+func TestUnpack(t *testing.T) {
 	const text = "{\"a\":\"é😀\"}\n"
-	utf16 := func(order unicode.Endianness, bom unicode.BOMPolicy) string {
-		encoded, err := unicode.UTF16(order, bom).NewEncoder().String(text)
+	utf16 := func(order unicode.Endianness) string {
+		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 		storetest.Check(t, err)
 		return encoded
 	}
 	for name, data := range map[string]string{
-		"plain":            text,
-		"BOM":              "\uFEFF" + text,
-		"UTF-16LE":         utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":         utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE, no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE, no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
-		"gzip, joined":     saved(t, "a.gz", text[:3]) + saved(t, "a.GZ", text[3:]),
-		"gzip of UTF-16":   saved(t, "a.gz", utf16(unicode.LittleEndian, unicode.UseBOM)),
-		"zstd of a BOM":    saved(t, "a.zst", "\uFEFF"+text),
-		"pzstd":            "\x50\x2a\x4d\x18\x04\x00\x00\x00size" + saved(t, "a.zst", text),
+		"plain":          text,
+		"BOM":            "\uFEFF" + text,
+		"UTF-16LE":       utf16(unicode.LittleEndian),
+		"UTF-16BE":       utf16(unicode.BigEndian),
+		"gzip, joined":   saved(t, "a.gz", text[:3]) + saved(t, "a.GZ", text[3:]),
+		"gzip of UTF-16": saved(t, "a.gz", utf16(unicode.LittleEndian)),
+		"zstd of a BOM":  saved(t, "a.zst", "\uFEFF"+text),
+		"pzstd":          "\x50\x2a\x4d\x18\x04\x00\x00\x00size" + saved(t, "a.zst", text),
 	} {
-		if got, err := decode(data); got != text || err != nil {
+		if got, err := unpack(data); got != text || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
 	for _, short := range []string{"", "1", "[]\n", "\x00\x00\x00\x00{}"} {
-		if got, err := decode(short); got != short || err != nil {
+		if got, err := unpack(short); got != short || err != nil {
 			t.Errorf("%q: got %q, %v", short, got, err)
 		}
 	}
 }
 
+func TestDecodeLeavesBytesWithNoMarkAlone(t *testing.T) {
+	for _, data := range []string{"", "\xff", "\xef\xbb", "\xff\xfd bad", "a\xffb", "{\x00}\x00", "\x00{\x00}", "😀\xc3", saved(t, "a.gz", "text")} {
+		in, err := textio.Decode(iotest.OneByteReader(strings.NewReader(data)))
+		storetest.Check(t, err)
+		if got, err := io.ReadAll(in); string(got) != data || err != nil {
+			t.Errorf("%q: got %q, %v", data, got, err)
+		}
+	}
+}
+
+func TestDecodeGivesALineWithoutWaitingForMore(t *testing.T) {
+	for _, data := range []string{"1\n", "\uFEFF1\n", "\xff\xfe1\x00\n\x00"} {
+		r := strings.NewReader(data)
+		in, err := textio.Decode(readerFunc(func(p []byte) (int, error) {
+			if r.Len() == 0 {
+				t.Errorf("%q: a pipe would have stalled", data)
+			}
+			return r.Read(p)
+		}))
+		storetest.Check(t, err)
+		if got, err := in.ReadString('\n'); got != "1\n" || err != nil {
+			t.Errorf("%q: got %q, %v", data, got, err)
+		}
+	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
 func TestEveryCutOfCompressedDataIsAnError(t *testing.T) {
 	for _, name := range []string{"a.gz", "a.zst"} {
 		data := saved(t, name, "one\ntwo\n")
 		for n := 4; n < len(data); n++ {
-			if _, err := decode(data[:n]); !errors.Is(err, textio.ErrCompression) {
+			if _, err := unpack(data[:n]); !errors.Is(err, textio.ErrCompression) {
 				t.Errorf("%s cut to %d of %d bytes: %v", name, n, len(data), err)
 			}
 		}
