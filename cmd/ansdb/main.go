@@ -29,12 +29,11 @@ const (
 	exitIntegrity = 3
 )
 
-const description = `A flight recorder for AI agents: a hash-chained ledger that answers "what did it know at time T?"
+const description = `A flight recorder for AI agents: a hash-chained ledger that answers
+"what did it know at time T?" Example:
 
-Example:
-
-	ansdb import ~/.claude/projects
-	ansdb knew claude-code --at '2h ago'`
+    ansdb import ~/.claude/projects
+    ansdb knew claude-code --at '2h ago'`
 
 // globals are the flags of every command.
 type globals struct {
@@ -49,36 +48,36 @@ type globals struct {
 type commands struct {
 	globals
 
-	Demo       demoCommand        `cmd:"" group:"Ask" help:"Show ansdb at work on a synthetic story, in a temporary store."`
-	Knew       knewCommand        `cmd:"" group:"Ask" help:"Say what an agent knew at one moment."`
-	Report     reportCommand      `cmd:"" group:"Ask" help:"Write an agent's sessions as one HTML page."`
-	Query      queryCommand       `cmd:"" group:"Ask" help:"Run one statement."`
+	Import     importCommand      `cmd:"" group:"Daily" help:"Import agents' logs. It is safe to run again."`
+	Hook       hookCommands       `cmd:"" group:"Daily" help:"Record Claude Code live, and answer with reflexes."`
+	Knew       knewCommand        `cmd:"" group:"Daily" help:"Say what an agent knew at one moment."`
+	Query      queryCommand       `cmd:"" group:"Daily" help:"Run one statement."`
+	Report     reportCommand      `cmd:"" group:"Daily" help:"Write an agent's sessions as one HTML page."`
+	Pain       painCommands       `cmd:"" group:"Daily" help:"What is failing, and closing it with a proof."`
+	Witness    witnessCommands    `cmd:"" group:"Daily" help:"Grade skills and claims against the tool trail."`
+	Tail       tailCommand        `cmd:"" group:"Daily" help:"Show the last events, and follow new ones."`
+	Verify     verifyCommand      `cmd:"" group:"Daily" help:"Check that the record is whole."`
+	Demo       demoCommand        `cmd:"" group:"Daily" help:"Show ansdb on a synthetic story, in a temporary store."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
-	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	MCP        mcpCommand         `cmd:"" name:"mcp" group:"Ask" help:"Let a model query and remember, over MCP."`
-	Import     importCommand      `cmd:"" group:"Record" help:"Import agents' logs. It is safe to run again."`
-	Hook       hookCommands       `cmd:"" group:"Record" help:"Record Claude Code live, and answer with reflexes."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
-	Pain       painCommands       `cmd:"" group:"Sense" help:"What is failing, and closing it with a proof."`
 	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
 	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`
-	Compose    composeCommand     `cmd:"" group:"Sense" help:"Compose a wake prompt, and record nothing."`
-	Wake       wakeCommand        `cmd:"" group:"Sense" help:"Sense, compose a prompt, record it and send it."`
-	Agenda     agendaCommand      `cmd:"" group:"Sense" help:"List the overdue, upcoming and stalled tasks in Org files."`
-	Heartbeat  heartbeatCommand   `cmd:"" group:"Sense" help:"Record an agent's Org tasks, and prompt it if any needs attention."`
-	Cron       cronCommands       `cmd:"" group:"Sense" help:"Check, run and change the jobs of a crontab."`
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`
 	Metrics    metricsCommands    `cmd:"" group:"Sense" help:"Counts and latencies of wakes, reflexes and jobs."`
 	Tool       toolCommand        `cmd:"" group:"Sense" help:"Try a hook payload against the reflexes."`
-	Witness    witnessCommands    `cmd:"" group:"Sense" help:"Grade skills and claims against the tool trail."`
+	Compose    composeCommand     `cmd:"" group:"Wake" help:"Compose a wake prompt, and record nothing."`
+	Wake       wakeCommand        `cmd:"" group:"Wake" help:"Sense, compose a prompt, record it and send it."`
+	Agenda     agendaCommand      `cmd:"" group:"Wake" help:"List the overdue, upcoming and stalled tasks in Org files."`
+	Heartbeat  heartbeatCommand   `cmd:"" group:"Wake" help:"Record an agent's Org tasks, and prompt it if any needs attention."`
+	Cron       cronCommands       `cmd:"" group:"Wake" help:"Check, run and change the jobs of a crontab."`
 	Kernel     kernelCommands     `cmd:"" group:"Think" help:"Run the six-step kernel, which needs no model."`
 	Organism   organismCommands   `cmd:"" group:"Think" help:"Run a workflow of stages, with every decision auditable."`
+	Anchor     anchorCommand      `cmd:"" group:"Trust" help:"Sign a checkpoint, to keep somewhere else."`
+	Prove      proveCommand       `cmd:"" group:"Trust" help:"Print a proof that one event is in the ledger."`
+	Erase      eraseCommand       `cmd:"" group:"Trust" help:"Remove events' bodies for good, and keep the chain."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
-	Verify     verifyCommand      `cmd:"" group:"Keep" help:"Check that the record is whole."`
-	Anchor     anchorCommand      `cmd:"" group:"Keep" help:"Sign a checkpoint, to keep somewhere else."`
-	Prove      proveCommand       `cmd:"" group:"Keep" help:"Print a proof that one event is in the ledger."`
-	Erase      eraseCommand       `cmd:"" group:"Keep" help:"Remove events' bodies for good, and keep the chain."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
 	Export     exportCommand      `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`
 	Restore    restoreCommand     `cmd:"" group:"Keep" help:"Verify an export, and rebuild it as a new store."`
@@ -124,7 +123,7 @@ func execute(args []string) error {
 	if isHook(args) {
 		grammar, cli = &hook, &hook.globals
 	}
-	parser, err := kong.New(grammar, kong.Name("ansdb"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	parser, err := kong.New(grammar, kong.Name("ansdb"), kong.Description(description), kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/ansdb/ansdb/internal/storetest"
+)
+
+func TestTheOverviewFitsOneScreenAndNamesEveryCommand(t *testing.T) {
+	parser, err := kong.New(&commands{}, kong.Name("ansdb"), kong.Description(description))
+	storetest.Check(t, err)
+	text := overview(parser.Model.Node)
+	if lines := strings.Count(text, "\n"); lines > 40 {
+		t.Errorf("it has %d lines:\n%s", lines, text)
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		if len(line) > 80 {
+			t.Errorf("%q is wider than 80 columns", line)
+		}
+	}
+	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	for _, command := range parser.Model.Children {
+		if !slices.Contains(words, command.Name) {
+			t.Errorf("it doesn't name %s", command.Name)
+		}
+	}
+}
