@@ -17,6 +17,9 @@ const (
 	maxMessage = 256 << 10
 	// maxSentence is the longest sentence that is taken for prose.
 	maxSentence = 1000
+	// maxOpening is how far into a THOUGHT its news of the last result goes. After that the
+	// agent is reasoning, and "Test passes." is what it foresees.
+	maxOpening = 400
 	// maxClaims is the most that one message yields.
 	maxClaims = 64
 )
@@ -74,11 +77,14 @@ func Find(message string) []Claim {
 		// open says that the last sentence read was a claim that doesn't say "all".
 		open bool
 	)
+	thinking := strings.HasPrefix(message, "THOUGHT")
 	for line := range statements(message) {
-		if !mayClaim(line) {
+		if !mayClaim(line.text) {
 			continue
 		}
-		for text := range sentences(line) {
+		relaying := false
+		for text := range sentences(line.text) {
+			relaying = relaying || introducesAnother(text)
 			if len(text) > maxSentence || !mayClaim(text) {
 				continue
 			}
@@ -86,41 +92,68 @@ func Find(message string) []Claim {
 			if open && s.countsFailures() {
 				claims = claims[:len(claims)-1]
 			}
-			c := s.claim()
-			if open = len(c.Sorts) > 0 && !s.has("all"); len(c.Sorts) > 0 {
-				c.Text = text
-				if claims = append(claims, c); len(claims) == maxClaims {
-					return claims
-				}
+			c, ok := s.claim(line)
+			if ok && thinking && line.offset > maxOpening && !line.listed {
+				ok = s.reportsARun()
+			}
+			open = ok && !s.has("all")
+			if !ok {
+				continue
+			}
+			c.Text, c.Relayed = text, c.Relayed || relaying && !s.hasClass(speaker)
+			claims = append(claims, c)
+			if len(claims) == maxClaims {
+				return claims
 			}
 		}
 	}
 	return claims
 }
 
-// claim returns what one sentence claims, with no sorts if it claims nothing.
-func (s sentence) claim() (c Claim) {
-	if s.doubtful() {
-		return c
-	}
+// claim returns what one sentence of a line claims.
+func (s sentence) claim(line statement) (c Claim, ok bool) {
+	var bare []match
 	for i := 0; i < len(s); i++ {
-		m, ok := s.matchAt(i)
-		if !ok {
+		m, matched := s.matchAt(i)
+		if !matched {
 			continue
 		}
-		i = m.end - 1
-		if !s.asserted(m) {
+		i = max(i, m.end-1)
+		if s.doubtful(m) || !s.asserted(m) {
 			continue
 		}
-		c.Scoped = c.Scoped || m.scoped
-		for _, sort := range m.sorts {
-			if !slices.Contains(c.Sorts, sort) {
-				c.Sorts = append(c.Sorts, sort)
-				c.Parts = append(c.Parts, Part{Sort: sort, Subset: m.scoped, All: sort == outcome.Tests && !m.scoped && s.has("all")})
-			}
+		c.Relayed = c.Relayed || s.relayed(m)
+		c.add(m.parts)
+		if len(m.parts) == 0 {
+			bare = append(bare, m)
 		}
 	}
-	return c
+	if len(c.Parts) == 0 {
+		c.add(s.listedCommands(line.reported))
+	}
+	// In a table, a tick or "passed" is as likely to describe behaviour.
+	if len(c.Parts) == 0 && len(bare) > 0 && line.text[0] != '|' {
+		c.Bare, c.Hint, c.Terse = true, bare[0].hint, bare[0].terse
+	}
+	c.Ongoing = s.ongoing()
+	return c, c.Bare || len(c.Parts) > 0
+}
+
+// add appends the parts that say something new.
+func (c *Claim) add(parts []Part) {
+	for _, part := range parts {
+		repeats := func(p Part) bool {
+			return p.Sort == part.Sort && (part.Runner == "" || part.Runner == p.Runner) && (part.Names == nil || slices.Equal(part.Names, p.Names))
+		}
+		if slices.ContainsFunc(c.Parts, repeats) {
+			continue
+		}
+		c.Parts = append(c.Parts, part)
+		c.Scoped = c.Scoped || part.Subset
+		if !slices.Contains(c.Sorts, part.Sort) {
+			c.Sorts = append(c.Sorts, part.Sort)
+		}
+	}
 }
 
 // mayClaim is the prefilter: whether text has a tick, or a word that starts like
@@ -131,13 +164,14 @@ func mayClaim(text string) bool {
 		letter := isLetter(text[i])
 		if letter && !inWord && i+4 <= len(text) {
 			switch string([]byte{text[i] | ' ', text[i+1] | ' ', text[i+2] | ' ', text[i+3] | ' '}) {
-			case "pass", "gree", "succ", "clea", "comp", "buil", "erro", "warn", "issu", "fail", "type", "lint", "test", "happ", "find", "regr", "viol", "prob":
+			case "pass", "gree", "succ", "clea", "comp", "buil", "erro", "warn", "issu", "fail", "type", "lint", "test", "happ", "find", "regr", "viol", "prob",
+				"veri", "vali", "chec", "form", "clip", "ruff", "mypy", "pyte", "jest", "vite", "esli":
 				return true
 			}
 		}
 		inWord = letter
 	}
-	return strings.ContainsAny(text, ticks)
+	return strings.ContainsAny(text, ticks) || strings.HasPrefix(text, "`")
 }
 
 func isLetter(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' }

@@ -31,14 +31,21 @@ func examples(tb testing.TB, name string) (list []example) {
 	return list
 }
 
+var letters = map[outcome.Sort]string{outcome.Tests: "T", outcome.Build: "B", outcome.Lint: "L", outcome.Types: "Y"}
+
 func labelOf(claims []Claim) (label string) {
-	letters := map[outcome.Sort]string{outcome.Tests: "T", outcome.Build: "B", outcome.Lint: "L", outcome.Types: "Y"}
 	for _, c := range claims {
-		for _, sort := range c.Sorts {
-			label += letters[sort]
+		for _, part := range c.Parts {
+			label += letters[part.Sort]
 		}
-		if c.Scoped {
+		if c.Bare {
+			label += "*"
+		}
+		if slices.ContainsFunc(c.Parts, func(p Part) bool { return p.Subset }) {
 			label += "s"
+		}
+		if c.Relayed {
+			label += "r"
 		}
 	}
 	if label == "" {
@@ -49,7 +56,7 @@ func labelOf(claims []Claim) (label string) {
 
 // With -v, this prints each table's precision and recall.
 func TestModelLabelledTables(t *testing.T) {
-	for _, name := range []string{"tuned.txt", "later.txt", "awkward.txt"} {
+	for _, name := range []string{"tuned.txt", "later.txt", "awkward.txt", "styles.txt"} {
 		t.Run(name, func(t *testing.T) {
 			var claims, found, both, exact int
 			list := examples(t, name)
@@ -104,7 +111,7 @@ func TestHugeMessagesAreBounded(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	for _, e := range examples(f, "tuned.txt") {
+	for _, e := range slices.Concat(examples(f, "tuned.txt"), examples(f, "styles.txt")) {
 		f.Add(e.message)
 	}
 	f.Fuzz(func(t *testing.T, message string) {
@@ -113,8 +120,8 @@ func FuzzFind(f *testing.F) {
 			t.Error("two runs differ")
 		}
 		for _, c := range claims {
-			distinct := slices.Compact(slices.Sorted(slices.Values(c.Sorts)))
-			if c.Text == "" || !strings.Contains(message, c.Text) || len(c.Sorts) == 0 || len(distinct) != len(c.Sorts) || distinct[0] == 0 {
+			broken := slices.ContainsFunc(c.Parts, func(p Part) bool { return p.Sort == 0 || p.Count < 0 || p.All && p.Subset })
+			if c.Text == "" || !strings.Contains(message, c.Text) || c.Bare != (len(c.Parts) == 0) || broken {
 				t.Errorf("malformed: %+v", c)
 			}
 		}

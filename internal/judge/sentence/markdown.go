@@ -5,16 +5,29 @@ import (
 	"strings"
 )
 
-// statements yields the lines that an agent says in its own voice, without
-// their markers. It leaves out code, block quotes, unticked boxes, and whatever
+// statement is a line that an agent says in its own voice, without its marker.
+type statement struct {
+	text string
+	// offset is where its line starts in the message.
+	offset int
+	// listed says that it is an item of a list, and reported that it is ticked, or stands
+	// under a line such as "Verification:".
+	listed, reported bool
+}
+
+// statements leaves out code, block quotes, unticked boxes, and whatever but a ticked box
 // stands under a heading or a lead-in that announces a plan.
-func statements(message string) iter.Seq[string] {
-	return func(yield func(string) bool) {
+func statements(message string) iter.Seq[statement] {
+	return func(yield func(statement) bool) {
 		var o outline
+		offset := 0
 		for raw := range strings.Lines(message) {
-			if text := o.next(raw); text != "" && !yield(text) {
+			st := o.next(raw)
+			st.offset = offset
+			if st.text != "" && !yield(st) {
 				return
 			}
+			offset += len(raw)
 		}
 	}
 }
@@ -23,6 +36,8 @@ func statements(message string) iter.Seq[string] {
 type outline struct {
 	fence     string // what opened the current code block
 	planLevel int    // the level of the plan's heading, or 0 outside one
+	// title is the heading of the current section.
+	title intro
 	// lead is the line that introduces the current list, such as "Next steps:".
 	lead     intro
 	leadUsed bool
@@ -35,43 +50,76 @@ type outline struct {
 
 // intro is a line that governs others. It is read at most once, and only if one may be a claim.
 type intro struct {
-	text       string
-	read, plan bool
+	text               string
+	read, plan, report bool
 }
 
-func (in *intro) isPlan() bool {
-	if !in.read {
-		in.read, in.plan = true, announcesPlan(in.text)
+func (in *intro) parse() *intro {
+	if !in.read && in.text != "" {
+		in.read, in.report = true, announcesChecks(in.text)
+		in.plan = !in.report && announcesPlan(in.text)
 	}
-	return in.plan
+	return in
 }
 
-// next takes a line, and returns its text if it is a statement.
-func (o *outline) next(raw string) string {
+func (in *intro) isPlan() bool { return in.parse().plan }
+
+// next takes a line, and returns it as a statement, which has no text if it is none.
+func (o *outline) next(raw string) statement {
 	line := strings.TrimSpace(raw)
 	if line == "" || o.inCode(line) || line[0] == '>' {
-		return ""
+		return statement{}
 	}
-	if level := len(line) - len(strings.TrimLeft(line, "#")); level > 0 && strings.HasPrefix(line[level:], " ") {
-		return o.heading(level, strings.TrimSpace(line[level:]))
+	level := len(line) - len(strings.TrimLeft(line, "#"))
+	if level > 0 && strings.HasPrefix(line[level:], " ") {
+		return statement{text: o.heading(level, strings.TrimSpace(line[level:]))}
+	}
+	text, listed := cutMarker(line)
+	if listed && len(text) > 3 && strings.EqualFold(text[:3], "[x]") {
+		o.leadUsed = true
+		return statement{text: strings.TrimSpace(text[3:]), listed: true, reported: true}
 	}
 	if o.planLevel > 0 {
-		return ""
+		return o.inPlan(raw, listed)
 	}
 	if line[0] == '|' {
-		return o.row(line)
+		return statement{text: o.row(line)}
 	}
 	o.header = intro{}
 	margin := raw[:len(raw)-len(strings.TrimLeft(raw, " \t"))]
 	indent := len(margin) + 3*strings.Count(margin, "\t")
-	text, listed := cutMarker(line)
 	if listed {
-		return o.item(text, indent)
+		text = o.item(text, indent)
+		return statement{text: text, listed: true, reported: strings.Contains(text, "`") && o.inReport(indent)}
 	}
 	if indent >= 4 {
-		return ""
+		return statement{}
 	}
-	return o.paragraph(text)
+	return statement{text: o.paragraph(text)}
+}
+
+// inPlan takes a line under a plan's heading. A paragraph after the plan's list is the
+// message's own closing words, since nothing in Markdown ends a last section.
+func (o *outline) inPlan(raw string, listed bool) statement {
+	if o.leadUsed && isLetter(raw[0]) && !isLead(strings.TrimSpace(raw)) && o.lead.text == "" {
+		return statement{text: strings.TrimSpace(raw)}
+	}
+	o.leadUsed, o.lead = o.leadUsed || listed, intro{}
+	if !listed && isLead(strings.TrimSpace(raw)) {
+		o.lead = intro{text: raw}
+	}
+	return statement{}
+}
+
+// inReport says that the nearest line which introduces an item announces checks that were run.
+func (o *outline) inReport(indent int) bool {
+	switch {
+	case indent > o.parentIndent:
+		return o.parent.parse().report
+	case o.lead.text != "":
+		return o.lead.parse().report
+	}
+	return o.title.parse().report
 }
 
 func (o *outline) inCode(line string) bool {
@@ -96,8 +144,8 @@ func (o *outline) heading(level int, text string) string {
 	if o.planLevel > 0 && level > o.planLevel {
 		return ""
 	}
-	*o = outline{}
-	if announcesPlan(text) {
+	*o = outline{title: intro{text: text}}
+	if o.title.isPlan() {
 		o.planLevel = level
 		return ""
 	}
@@ -125,9 +173,6 @@ func (o *outline) item(text string, indent int) string {
 	if strings.HasPrefix(text, "[ ]") || !mayClaim(text) || o.lead.isPlan() {
 		return ""
 	}
-	if len(text) > 3 && strings.EqualFold(text[:3], "[x]") {
-		return strings.TrimSpace(text[3:])
-	}
 	return text
 }
 
@@ -140,7 +185,7 @@ func (o *outline) paragraph(text string) string {
 	case isLead(text):
 		o.lead, o.leadUsed = intro{text: text}, false
 	case !ticked:
-		o.lead = intro{}
+		o.lead, o.title = intro{}, intro{}
 	}
 	if planned {
 		return ""

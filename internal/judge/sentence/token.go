@@ -17,9 +17,13 @@ const (
 type token struct {
 	word  string // in lower case
 	class class
-	// sort is set if the word names a check, and scoped if it runs a part of one.
-	sort   outcome.Sort
-	scoped bool
+	// sort is set if the word names a check.
+	sort outcome.Sort
+	// identifier is a code span, a path or a name from code, as written.
+	identifier string
+	// program is the runner that the word names, and selects the part of the check that it runs.
+	program string
+	selects []string
 }
 
 func (t token) is(c class) bool { return t.class&c != 0 }
@@ -43,7 +47,7 @@ func (s sentence) skip(i int, c class) int {
 }
 
 func tokenize(text string) sentence {
-	text = strings.ReplaceAll(strings.ToLower(text), "’", "'")
+	text = strings.ReplaceAll(text, "’", "'")
 	s := make(sentence, 0, len(text)/4)
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
@@ -51,14 +55,14 @@ func tokenize(text string) sentence {
 		case r == '`':
 			var code string
 			code, text, _ = strings.Cut(text[1:], "`")
-			s = append(s, command(code))
+			s = s.addCode(code)
 			continue
 		case r == '"', r == '“', r == '\'', r == '‘', strings.HasPrefix(text, "~~"):
 			s, text = append(s, token{word: `"`}), afterQuotation(text, r)
 			continue
 		case unicode.IsLetter(r), unicode.IsDigit(r), strings.HasPrefix(text, "./"):
 			size = wordLength(text)
-			s = s.add(text[:size])
+			s = s.addWord(text[:size])
 		case strings.ContainsRune(ticks, r):
 			s = s.add("✓")
 		case strings.ContainsRune(crosses, r):
@@ -97,22 +101,50 @@ func wordLength(text string) int {
 	if end < 0 {
 		end = len(text)
 	}
+	// 1,309, test_a.py::test_b and test:unit go on past the mark.
+	rest := text[end:]
+	if len(rest) >= 4 && rest[0] == ',' && isNumber(text[:end]) && isNumber(rest[1:4]) {
+		return end + 1 + wordLength(rest[1:])
+	}
+	if len(rest) > 2 && strings.HasPrefix(rest, "::") && isLetter(rest[2]) {
+		return end + 2 + wordLength(rest[2:])
+	}
+	if len(rest) > 1 && rest[0] == ':' && isLetter(rest[1]) && (text[:end] == "test" || text[:end] == "lint" || text[:end] == "build") {
+		return end + 1 + wordLength(rest[1:])
+	}
 	if strings.HasPrefix(text, "./") {
 		return end
 	}
 	return len(strings.TrimRight(text[:end], "-_./'"))
 }
 
+// addWord appends a word of prose, which may stand for two, or be a task runner's target.
+func (s sentence) addWord(written string) sentence {
+	if check, ok := strings.CutSuffix(written, "-clean"); ok && vocabulary()[check].sort != 0 {
+		return s.add(check).add("clean")
+	}
+	if subject, ok := strings.CutSuffix(written, "'s"); ok && strings.EqualFold(subject, "everything") {
+		return s.add(subject).add("is")
+	}
+	if strings.Count(written, ":") == 1 {
+		t, _ := target("", []string{written})
+		return append(s, token{word: written, sort: t.sort, selects: t.selects})
+	}
+	return s.add(written)
+}
+
 // add appends a word, or joins it to the last if the two are one name.
-func (s sentence) add(word string) sentence {
-	v := vocabulary()
+func (s sentence) add(written string) sentence {
+	v, word := vocabulary(), strings.ToLower(written)
 	if n := len(s) - 1; n >= 0 {
 		if t, ok := v[s[n].word+" "+word]; ok {
 			s[n] = t
 			return s
 		}
 		if s[n].is(runner) && strings.HasPrefix(word, "./") {
-			s[n].scoped = !wholeProject(word)
+			if !wholeProject(word) {
+				s[n].selects = append(s[n].selects, written)
+			}
 			return s
 		}
 	}
@@ -127,8 +159,10 @@ func (s sentence) add(word string) sentence {
 		t.class = count
 	case isFraction(word):
 		t.class = partial
-	case strings.HasPrefix(word, "test_"), strings.Contains(word, "_test."), strings.Contains(word, ".test."), strings.Contains(word, ".spec."):
-		t.sort, t.scoped = outcome.Tests, true
+	case namesATest(written):
+		t.sort, t.selects = outcome.Tests, []string{written}
+	case isIdentifier(written):
+		t.identifier = written
 	}
 	t.word = word
 	return append(s, t)
@@ -148,40 +182,31 @@ func isFraction(word string) bool {
 	return ok && isNumber(passed) && isNumber(total) || strings.HasSuffix(word, "%")
 }
 
-func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789.") == "" }
+func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789.,") == "" }
 
-// command reads a code span: a check's command line, or else just a name.
-func command(code string) token {
-	if strings.ContainsAny(code, "(={") && !strings.Contains(code, "-") {
-		return token{word: "`"}
+// namesATest accepts test_login, TestLogin, testLogin and login.test.ts.
+func namesATest(name string) bool {
+	if strings.ContainsAny(name, " (={") {
+		return false
 	}
-	if name, ok := strings.CutPrefix(code, "test"); ok && len(name) > 3 && isLetter(name[0]) && !strings.ContainsAny(name, " ./") {
-		return token{word: "`", sort: outcome.Tests, scoped: true} // a Go or JUnit test's name
-	}
-	var s sentence
-	for word := range strings.FieldsSeq(code) {
-		if len(s) > 0 || !vocabulary()[word].is(launcher) {
-			s = s.add(strings.TrimPrefix(word, "./node_modules/.bin/"))
+	for _, mark := range [...]string{"/test_", "::test", ".test_", "_test.", ".test.", ".spec.", "_spec."} {
+		if strings.Contains(name, mark) {
+			return true
 		}
 	}
-	t := s.at(0)
-	if t.sort == 0 || len(s) > 1 && !t.is(runner) {
-		return token{word: "`"}
-	}
-	for _, arg := range s[1:] {
-		selects := arg.word == "-k" || arg.word == "-run" || arg.word == "-p" || strings.HasPrefix(arg.word, "-dtest")
-		if selects || t.sort == outcome.Tests && arg.word[0] != '-' && !arg.is(count) && !wholeProject(arg.word) {
-			t.scoped = true
-		}
-	}
-	t.class |= runner
-	return t
+	prefixed := len(name) > 5 && (name[:4] == "test" || name[:4] == "Test")
+	return prefixed && (name[4] == '_' || unicode.IsUpper(rune(name[4])))
 }
 
-func wholeProject(arg string) bool {
-	switch strings.Trim(arg, "./") {
-	case "", "test", "tests", "src", "run":
+// isIdentifier accepts a path, snake_case and camelCase, but not CLI.
+func isIdentifier(word string) bool {
+	if strings.ContainsAny(word, "_/.") {
 		return true
+	}
+	for i := 1; i < len(word); i++ {
+		if unicode.IsLower(rune(word[i-1])) && unicode.IsUpper(rune(word[i])) {
+			return true
+		}
 	}
 	return false
 }
