@@ -145,7 +145,12 @@ func (c *Claim) add(parts []Part) {
 		repeats := func(p Part) bool {
 			return p.Sort == part.Sort && (part.Runner == "" || part.Runner == p.Runner) && (part.Names == nil || slices.Equal(part.Names, p.Names))
 		}
-		if slices.ContainsFunc(c.Parts, repeats) {
+		earlier := slices.IndexFunc(c.Parts, repeats)
+		if earlier >= 0 {
+			p := &c.Parts[earlier]
+			if p.Count == 0 && p.Subset == part.Subset {
+				p.Count = part.Count
+			}
 			continue
 		}
 		c.Parts = append(c.Parts, part)

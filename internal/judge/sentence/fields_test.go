@@ -36,6 +36,7 @@ func TestFields(t *testing.T) {
 		{"All tests pass in 12s.", "T all"},
 		{"All 4 test suites pass.", "T all"},
 		{"212 passed, 3 skipped", "T 212"},
+		{"Unit tests (12 packages) pass.", "T some [unit]"},
 		{"Both tests passed.", "T some 2"},
 		{"Both tests and lint pass.", "T; L"},
 		{"All 7 new tests pass.", "T some 7"},

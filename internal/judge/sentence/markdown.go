@@ -36,6 +36,9 @@ func statements(message string) iter.Seq[statement] {
 type outline struct {
 	fence     string // what opened the current code block
 	planLevel int    // the level of the plan's heading, or 0 outside one
+	// drafting says that the headings so far are those of a plan's document, whose
+	// "Verification" is still to be done.
+	drafting bool
 	// title is the heading of the current section.
 	title intro
 	// lead is the line that introduces the current list, such as "Next steps:".
@@ -90,7 +93,9 @@ func (o *outline) next(raw string) statement {
 	indent := len(margin) + 3*strings.Count(margin, "\t")
 	if listed {
 		text = o.item(text, indent)
-		return statement{text: text, listed: true, reported: strings.Contains(text, "`") && o.inReport(indent)}
+		// Commands in a numbered list are steps to take.
+		numbered := isNumber(line[:1])
+		return statement{text: text, listed: true, reported: !numbered && strings.Contains(text, "`") && o.inReport(indent)}
 	}
 	if indent >= 4 {
 		return statement{}
@@ -144,12 +149,22 @@ func (o *outline) heading(level int, text string) string {
 	if o.planLevel > 0 && level > o.planLevel {
 		return ""
 	}
-	*o = outline{title: intro{text: text}}
-	if o.title.isPlan() {
+	*o = outline{title: intro{text: text}, drafting: o.drafting || headsADraft(text)}
+	if o.title.isPlan() || o.drafting && o.title.report {
 		o.planLevel = level
 		return ""
 	}
 	return text
+}
+
+func headsADraft(heading string) bool {
+	heading = strings.ToLower(heading[:min(len(heading), 20)])
+	for _, opening := range [...]string{"files to ", "implementation plan", "implementation steps", "proposed ", "plan:"} {
+		if strings.HasPrefix(heading, opening) {
+			return true
+		}
+	}
+	return heading == "context"
 }
 
 func (o *outline) row(line string) string {

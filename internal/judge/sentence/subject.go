@@ -190,7 +190,8 @@ func (s sentence) readAside(part *Part, i int) (end int) {
 	if length < 0 || s.at(i+length+1).is(stop) && !s.at(i+length+1).is(joiner|label) {
 		return i
 	}
-	if part.Count == 0 {
+	unit := s.at(i + 2)
+	if part.Count == 0 && (unit.word == ")" || unit.word == "total" || unit.is(success) || unit.sort == outcome.Tests) {
 		part.Count = countOf(s[i+1])
 	}
 	if s[i+1].sort == part.Sort && s[i+1].is(runner) {

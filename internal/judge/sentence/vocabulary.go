@@ -60,7 +60,7 @@ var words = [...]struct {
 	{vague, `new newly added existing pre-existing preexisting focused focussed targeted relevant related affected remaining other my own these those
 		this that both first second third last latest same original updated modified changed touched rebuilt specific selected individual single regular
 		actual current failing previously previously-failing formerly fixed additional associated corresponding applicable long short quick
-		one i we i've wrote just module modules package packages file files directory folder class case cases project project's its their a an`},
+		isolation one i we i've wrote just module modules package packages file files directory folder class case cases project project's its their a an`},
 	{count, `one two three four five six seven eight nine ten eleven twelve 100%`},
 	{filler, `was were is are has have been now still all both also again already do does finally indeed actually currently fully completely
 		remain remains stay stays continue_to continues_to back_to came_back comes_back looks look went turned do did too functionally status result results`},
