@@ -96,17 +96,18 @@ func literalStart(expression string) string {
 
 func hash(text string) uint32 {
 	_ = text[cueLength-1]
-	return spread(uint32(text[0])<<24 | uint32(text[1])<<16 | uint32(text[2])<<8 | uint32(text[3]))
+	return spread(uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16 | uint32(text[3])<<24)
 }
 
 // spread is Knuth's multiplicative hash.
 func spread(fourBytes uint32) uint32 { return fourBytes * 2654435761 >> (32 - hashBits) }
 
-// candidates returns the positions, in order, of the rules whose cue text has.
-func (x *index) candidates(text string, indent int) (rules []int) {
+// candidates returns the positions, in order, of the rules that text could match.
+// It uses the room that rules has.
+func (x *index) candidates(rules []int, text string, indent int) []int {
 	consider := func(cues []cue, rest string) {
 		for _, c := range cues {
-			if strings.HasPrefix(rest, c.text) && (indent <= maxIndent || x.matchers[c.rule].is.has(indented)) {
+			if strings.HasPrefix(rest, c.text) && x.matchers[c.rule].allows(text, indent) {
 				rules = append(rules, c.rule)
 			}
 		}
@@ -115,17 +116,24 @@ func (x *index) candidates(text string, indent int) (rules []int) {
 	for at := x.nextCue(text, 0); at >= 0; at = x.nextCue(text, at+1) {
 		consider(x.buckets[x.byHash[hash(text[at:])]], text[at:])
 	}
+	if len(rules) < 2 {
+		return rules
+	}
 	slices.Sort(rules)
 	return slices.Compact(rules)
+}
+
+func (m *matcher) allows(text string, indent int) bool {
+	return (indent <= maxIndent || m.is.has(indented)) && (!m.startsWithNumber || isDigit(text[0]))
 }
 
 // nextCue returns the first offset, from that one on, at which a cue may begin, or -1.
 // Most of the package's time is spent in this loop.
 func (x *index) nextCue(text string, from int) int {
 	hashes := &x.byHash
-	for rest := text[from:]; len(rest) >= cueLength; rest = rest[1:] {
-		if hashes[hash(rest)] != 0 {
-			return len(text) - len(rest)
+	for at := from; at+cueLength <= len(text); at++ {
+		if hashes[hash(text[at:at+cueLength])] != 0 {
+			return at
 		}
 	}
 	return -1

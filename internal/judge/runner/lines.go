@@ -43,6 +43,8 @@ type scanner struct {
 	lines   []line
 	number  int
 	heading string
+	// room is where the next line's rules go, to save an allocation for each.
+	room []int
 }
 
 func (s *scanner) scan(output string) {
@@ -71,10 +73,14 @@ func (s *scanner) add(text string) {
 	if isScriptHeading(text) {
 		s.heading = text
 	}
-	rules := s.index.candidates(text, indent)
-	if len(rules) == 0 {
+	if cap(s.room) < 16 {
+		s.room = make([]int, 0, 128)
+	}
+	rules := s.index.candidates(s.room, text, indent)
+	if len(rules) == 0 || isExcerpt(text) {
 		return
 	}
+	s.room = rules[len(rules):]
 	s.lines = append(s.lines, line{s.number, label, s.heading, text, rules})
 }
 
@@ -126,9 +132,15 @@ func withoutEscapes(text string) string {
 		before, after, _ := strings.Cut(text, "\x1b")
 		plain.WriteString(before)
 		length := escapeLength(after)
-		// A move to the first column is a carriage return by another name.
-		if after[:length] == "[G" || after[:length] == "[1G" {
+		switch after[:length] {
+		case "[G", "[1G":
+			// A move to the first column is a carriage return by another name.
 			plain.WriteByte('\r')
+		case "[K", "[0K", "[2K":
+			// These erase the line, if the cursor is at its start.
+			if strings.HasSuffix(plain.String(), "\r") {
+				plain.Reset()
+			}
 		}
 		text = after[length:]
 	}

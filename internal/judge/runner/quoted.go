@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// This file leaves out reports that are only quoted. Most need nothing done: a rule
-// matches from the start of a line, so it never sees past grep's "path:12:", a listing's
-// line number, a diff's "+", a string's quotation mark or deep indentation.
+// This file leaves out reports that are only quoted. Many need nothing done: a rule
+// matches from the start of a line, so it doesn't see past a listing's line number.
 
 const (
 	// maxFenced is the most lines that a quotation may span. An opening mark with no
@@ -16,6 +15,19 @@ const (
 	// maxEnclosing is how many earlier parts are asked whether they enclose one.
 	maxEnclosing = 16
 )
+
+// isExcerpt reports whether a line is a string, a comment or one of grep's results.
+// A compiler's "path:12:" differs from grep's in being followed by a column or a space.
+func isExcerpt(text string) bool {
+	if strings.IndexByte("\"'`", text[0]) >= 0 || strings.HasPrefix(text, "//") {
+		return true
+	}
+	word, _, _ := strings.Cut(text, " ")
+	_, afterPath, _ := strings.Cut(word, ":")
+	row, rest, _ := strings.Cut(afterPath, ":")
+	column, _, _ := strings.Cut(rest, ":")
+	return isNumber(row) && rest != "" && !isNumber(column)
+}
 
 // quotations follows the diffs, Markdown fences and multi-line strings of an output.
 type quotations struct {

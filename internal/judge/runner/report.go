@@ -6,7 +6,7 @@
 //
 //  1. lines.go and wrappers.go make each line plain, without colours or a wrapper's prefix.
 //  2. index.go finds the few rules that a line could match, without running any.
-//  3. quoted.go and parts.go gather the lines that match into parts, such as one Go package.
+//  3. gather.go makes parts, such as one Go package, of the lines that match and are not quoted.
 //  4. runs.go sums the parts of a run into a Report.
 //
 // The runners are data. rule.go explains a row, and the rules_*.go files hold them.
@@ -33,6 +33,9 @@ func (s Sort) String() string {
 	}
 	return names[s]
 }
+
+// MaxReports is the most reports that one output gives. The latest are kept.
+const MaxReports = 200
 
 // The most entries that a Report's lists hold.
 const (

@@ -121,6 +121,9 @@ type matcher struct {
 	runner *runner
 	is     role
 	regexp func() *regexp.Regexp
+	// literal is the length of the text that the rule matches, if it is only literal text.
+	literal          int
+	startsWithNumber bool
 }
 
 func newMatcher(of *runner, r rule) *matcher {
@@ -131,24 +134,42 @@ func newMatcher(of *runner, r rule) *matcher {
 		}
 		return regexp.MustCompile(`^(?:` + line + `)`)
 	}
-	return &matcher{runner: of, is: r.is | of.all, regexp: sync.OnceValue(compile)}
+	m := &matcher{runner: of, is: r.is | of.all, regexp: sync.OnceValue(compile)}
+	for _, number := range []string{`\d`, "{passed}", "{failed}", "{skipped}", "{total}", "{row}"} {
+		m.startsWithNumber = m.startsWithNumber || strings.HasPrefix(r.line, number)
+	}
+	if r.has == "" && regexp.QuoteMeta(literalStart(r.line)) == r.line {
+		m.literal = len(literalStart(r.line))
+	}
+	return m
 }
 
 // match is a line that a rule matched.
 type match struct {
 	*matcher
 	line *line
-	// bounds has the start and end of the whole match, and then of each group.
+	// end is where the match ends, and bounds has where each group starts and ends.
+	end    int
 	bounds []int
 }
 
 func (m *matcher) match(l *line) (match, bool) {
+	if m.literal > 0 {
+		// The index has compared the text already.
+		return match{m, l, m.literal, nil}, true
+	}
 	bounds := m.regexp().FindStringSubmatchIndex(l.text)
-	return match{m, l, bounds}, bounds != nil
+	if bounds == nil {
+		return match{}, false
+	}
+	return match{m, l, bounds[1], bounds}, true
 }
 
 // groups yields the name and text of each named group that matched something.
 func (m match) groups(yield func(name, text string) bool) {
+	if m.bounds == nil {
+		return
+	}
 	for i, name := range m.regexp().SubexpNames() {
 		start, end := m.bounds[2*i], m.bounds[2*i+1]
 		if name != "" && start < end && !yield(name, m.line.text[start:end]) {
@@ -159,10 +180,13 @@ func (m match) groups(yield func(name, text string) bool) {
 
 // rest returns what follows the match, less a duration such as " (3 ms)" or " [0.30ms]".
 func (m match) rest() string {
-	rest := strings.TrimSpace(m.line.text[m.bounds[1]:])
-	at := max(strings.LastIndex(rest, " ("), strings.LastIndex(rest, " ["))
-	if at > 0 && isDuration(strings.TrimRight(rest[at+2:], ")]")) {
-		return rest[:at]
+	rest := strings.TrimSpace(m.line.text[m.end:])
+	if !strings.HasSuffix(rest, ")") && !strings.HasSuffix(rest, "]") {
+		return rest
+	}
+	at := strings.LastIndexAny(rest, "([")
+	if at > 0 && isDuration(rest[at+1:len(rest)-1]) {
+		return strings.TrimSpace(rest[:at])
 	}
 	return rest
 }

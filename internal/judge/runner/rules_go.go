@@ -5,6 +5,7 @@ const (
 	// A program may print any message after a place, so only the compiler's usual ones
 	// are known without the line "# package" above them.
 	goCompileError = `(?:undefined: |syntax error: |cannot (?:use|convert|assign|infer|range|call) |invalid (?:operation|argument)|assignment mismatch|unknown field |missing |expected |too many |not enough |declared and not used|no required module|no new variables|could not import |"[^"]*" imported |\S+ (?:undefined|redeclared|declared and not used|is not a type))`
+	vetCues        = " format %| call has | call needs | lock|arg list ends|unreachable code|self-assignment|struct field tag|the cancel function"
 	// goPackageTime is what gotestsum prints after a package, but not after a test.
 	goPackageTime = `(?: \((?:cached|[\d.]+[mµ]?s|\d+m[\d.]+s)\))?(?: \(coverage: .*\))?$`
 )
@@ -15,7 +16,7 @@ var goRunners = []runner{
 		{line: `--- PASS: `, is: ends | passes | named | indented},
 		{line: `--- FAIL: {name} \(\d`, is: ends | fails | indented},
 		{line: `--- SKIP: `, is: ends | skips | indented},
-		{line: `ok\s+{part}\s+(?:[\d.]+s|\(cached\))\s.*\[no tests to run\]$`, is: closes | empty},
+		{line: `ok\s+{part}\s+(?:[\d.]+s|\(cached\))\s.*\[no tests to run\]$`, has: "[no tests to run]", is: closes | empty},
 		{line: `ok\s+{part}\s+(?:[\d.]+s|\(cached\))(?:$|\s+coverage:)`, is: closes},
 		{line: `\?\s+{part}\s+\[no test files\]$`, is: closes | empty},
 		{line: `FAIL\s+{part}\s+(?:\d+\.\d{3}s|\[(?:build|setup) failed\])$`, is: closes | fails},
@@ -35,16 +36,17 @@ var goRunners = []runner{
 		{line: `DONE \d+ runs, \d+ tests`, is: closes | voids},
 	}},
 	{name: "golangci-lint", sort: Lint, language: "go", rules: []rule{
-		{line: `(?P<path>[^\s:]+\.go):{row}(?::\d+)?: .* \([a-z][a-z0-9_]{2,}\)$`, has: ".go:", is: fails | weak},
+		{line: `(?P<path>[^\s:]+\.go):{row}(?::\d+)?: .* \([a-z][a-z0-9_]{2,}\)$`, has: ".go:", is: fails},
 		{line: `0 issues\.$`, is: closes},
-		{line: `{failed} issues:$`, has: " issues:", is: closes},
-		{line: `(?P<path>[^\s:]+\.go):\d+(?::\d+)?: .* \((?:errcheck|govet|staticcheck|unused|ineffassign|gosimple|revive|gocritic|gosec|gofmt|goimports|gofumpt|typecheck|misspell|unparam|\w+lint|\w+check)\)$`, has: ".go:", is: fails},
+		// An issue tracker could print this line too, but not the count for each linter.
+		{line: `{failed} issues:$`, has: " issues:", is: weak | closes},
+		{line: `\* [a-z0-9_]+: \d+$`, is: follows | adjacent | afterVerdict},
 	}},
 	{name: "staticcheck", sort: Lint, language: "go", rules: []rule{
-		{line: goPlace + `.* \((?:SA|ST|S|U|QF)\d{4}\)$`, has: ".go:", is: fails},
+		{line: goPlace + `.* \((?:SA|ST|S|U|QF)\d{4}\)$`, has: " (SA| (ST| (S1| (U1| (QF", is: fails},
 	}},
 	{name: "go vet", sort: Lint, language: "go", rules: []rule{
-		{line: goPlace + `(?:\S+ (?:format %|call (?:has|needs) |passes lock by value|arg list ends)|unreachable code$|self-assignment of |struct field tag |the cancel function |.* copies lock)`, has: ".go:", is: fails},
+		{line: goPlace + `(?:\S+ (?:format %|call (?:has|needs) |passes lock by value|arg list ends)|unreachable code$|self-assignment of |struct field tag |the cancel function |.* copies lock)`, has: vetCues, is: fails},
 	}},
 	{name: "go build", sort: Build, language: "go", rules: []rule{
 		{line: `# [\w.-]+(?:/\S+)?(?: \[\S+\])?$`, is: weak},

@@ -15,7 +15,7 @@ var javascriptChecks = []runner{
 	{name: "biome", sort: Lint, language: "javascript", rules: []rule{
 		// The heading of a diagnostic doesn't say whether it is an error. The next line does.
 		{line: `(?P<at>[^\s:]+:\d+):\d+ (?:lint/|assist/|parse)\S* .*━$`, has: " lint/| assist/| parse ", is: weak},
-		{line: `(?P<here>[×✖]) `, has: "^×|^✖", is: follows | adjacent | weak},
+		{line: `(?P<here>[×✖]) (?:[^S]|S[^o])`, has: "^×|^✖", is: follows | adjacent | fails | stands},
 		{line: `Checked \d+ files? in \d+\S*s\.`, is: closes},
 		{line: `Found {failed} errors?\.$`, is: follows | adjacent | closes},
 		{line: `[×✖] Some (?:errors|warnings) were emitted while `, has: " were emitted while ", is: trails | closes | fails | indented},

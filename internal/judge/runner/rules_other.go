@@ -7,7 +7,8 @@ var otherRunners = []runner{
 	}},
 	{name: "minitest", sort: Tests, language: "ruby", rules: []rule{
 		{line: `(?P<name>[\w:]+#test_\S+) = [\d.]+ s = \.$`, has: "#test_", is: passes},
-		{line: `(?P<name>[\w:]+#test_\S+?)(?: \[\S+\])?:$`, has: "#test_", is: fails | weak},
+		{line: `(?:\d+\) )?(?:Failure|Error):$`, has: "Failure:|Error:", is: weak},
+		{line: `(?P<name>[\w:]+#test_\S+?)(?: \[\S+\])?:$`, has: "#test_", is: follows | adjacent | fails},
 		{line: `(?P<tally>\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors.*)`, has: " assertions, ", is: closes},
 	}},
 	{name: "rubocop", sort: Lint, language: "ruby", rules: []rule{

@@ -29,8 +29,8 @@ var pythonRunners = []runner{
 		{line: `FAIL Required test coverage of `, is: follows | fails | stands},
 	}},
 	{name: "django", sort: Tests, language: "python", rules: []rule{
-		{line: `Found \d+ test\(s\)\.$`, is: opens},
-		{line: `Creating test database for alias `},
+		{line: `Found \d+ test\(s\)\.$`, is: weak},
+		{line: `Creating test database for alias `, is: weak},
 		{line: unittestName + ` \.\.\. ok$`, has: " ... ok", is: follows | passes},
 		{line: `(?:FAIL|ERROR): ` + unittestName, has: "FAIL: |ERROR: ", is: follows | fails},
 		{line: `Ran {total} tests? in [\d.]+s$`, is: follows},
@@ -47,6 +47,9 @@ var pythonRunners = []runner{
 		{line: `FAILED \({tally}\)$`, is: follows | adjacent | closes | fails},
 		{line: `FAILED \((?:failures|errors)=\d`, is: closes | fails},
 		{line: `NO TESTS RAN`, is: follows | closes | empty},
+	}},
+	{name: "sympy", sort: Tests, language: "python", rules: []rule{
+		{line: `tests finished: (?P<tally>\d+ passed.*) in [\d.]+ seconds$`, is: closes},
 	}},
 	{name: "mypy", sort: Types, language: "python", rules: []rule{
 		{line: pythonPlace + `(?::\d+)?: error: `, has: ": error: ", is: fails},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // run is the parts that make one Report.
@@ -29,7 +30,7 @@ func sum(parts []*part, whole bool) (reports []Report) {
 		r.keys[key] = true
 		r.parts = append(r.parts, p)
 	}
-	for _, r := range runs {
+	for _, r := range runs[max(len(runs)-MaxReports, 0):] {
 		report := r.report(whole)
 		if r.parts[0].tool == "" || describeHook(&report, r.parts[0].tool) {
 			reports = append(reports, report)
@@ -49,15 +50,32 @@ func (p *part) identity() (key string, isKnown bool) {
 	return p.label, !p.runner.sums
 }
 
+// matrixJob is the same for jobs such as "[CI/test-1]" and "[CI/test-2]" with equal counts.
+// They ran the same tests on two versions, so those are counted once.
+type matrixJob struct {
+	label  string
+	stated counts
+}
+
 func (r *run) report(whole bool) Report {
 	of := r.parts[0].runner
 	report := Report{Runner: of.name, Sort: of.sort, Language: of.language, Empty: of.sort == Tests, Counted: of.sort == Tests}
+	closed := 0
+	jobs := map[matrixJob]bool{}
 	for _, p := range r.parts {
-		report.addCounts(p, whole)
+		job := matrixJob{strings.TrimRight(p.label, "0123456789.)] "), p.stated}
+		isRepeat := jobs[job] && p.label != "" && p.stated != counts{} && !of.sums
+		if !isRepeat {
+			report.addCounts(p, whole)
+		}
+		jobs[job] = true
 		report.addNames(p)
-		report.Final = report.Final || p.closed != 0
 		report.Failed = report.Failed || p.failed()
+		if p.closed != 0 {
+			closed++
+		}
 	}
+	report.Final = closed == len(r.parts) || of.sums && closed > 0
 	if of.sort == Tests && !report.Counted {
 		report.Passed, report.Failures, report.Skipped = 0, 0, 0
 	}
@@ -98,7 +116,7 @@ func (p *part) totals() (c counts, known bool) {
 		c.passed = c.passes()
 		return c, true
 	case p.started > 0 && p.started == p.ended():
-		return p.seen, p.failed() == (p.seen.failed > 0)
+		return p.seen, p.nameFailed == (p.seen.failed > 0)
 	}
 	return p.stated, p.empty
 }
@@ -141,6 +159,7 @@ func distinct(names, except []string, limit int) (kept []string) {
 		return nil
 	}
 	seen := make(map[string]bool, min(len(names), limit))
+	kept = make([]string, 0, min(len(names), limit))
 	for _, name := range except {
 		seen[name] = true
 	}
@@ -154,4 +173,9 @@ func distinct(names, except []string, limit int) (kept []string) {
 }
 
 // plain returns a copy of text that is valid UTF-8.
-func plain(text string) string { return strings.Clone(strings.ToValidUTF8(text, "")) }
+func plain(text string) string {
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "")
+	}
+	return strings.Clone(text)
+}

@@ -22,7 +22,7 @@ func (c *counts) add(word, number string) {
 	case "passed", "pass", "passing", "succeeded", "flaky", "xpassed":
 		c.passed += int(n)
 		c.statedPassed, c.complete = true, true
-	case "failed", "fail", "failing", "failure", "failures", "error", "errors", "errored", "cancelled", "invalid", "timed":
+	case "failed", "fail", "failing", "failure", "failures", "error", "errors", "errored", "exceptions", "cancelled", "invalid", "timed":
 		c.failed += int(n)
 	case "skipped", "skip", "skips", "ignored", "pending", "todo", "xfailed", "incomplete", "expected":
 		c.skipped += int(n)

@@ -11,6 +11,10 @@ const (
 // unwrap splits a line into the labels that wrappers put before it, and the runner's own
 // text. These are not expressions, since every line of every output comes through here.
 func unwrap(text string) (label, rest string) {
+	if text[0] <= ' ' {
+		return "", text
+	}
+	label, text = cutJobAndStep(text)
 	for range maxWrappers {
 		more, after, found := cutPrefix(text)
 		if !found {
@@ -35,11 +39,7 @@ func cutPrefix(text string) (label, rest string, found bool) {
 		// lefthook draws a bar beside a job's output.
 		return "", text[len("│ "):], true
 	}
-	label, rest, found = cutTask(text)
-	if found {
-		return label, rest, true
-	}
-	return cutJobAndStep(text)
+	return cutTask(text)
 }
 
 // cutBrackets cuts the "[task]" of mise and concurrently, and the "[CI/test]   |" of act.
@@ -82,14 +82,17 @@ func cutTime(text string) (label, rest string, found bool) {
 }
 
 // cutJobAndStep cuts the job, step and time, split by tabs, of "gh run view --log".
-func cutJobAndStep(text string) (label, rest string, found bool) {
-	job, rest, _ := strings.Cut(text, "\t")
-	_, rest, found = strings.Cut(rest, "\t")
-	if !found {
-		return "", text, false
+func cutJobAndStep(text string) (job, rest string) {
+	end := strings.IndexByte(text, '\t')
+	if end < 0 {
+		return "", text
 	}
-	_, rest, found = cutTime(strings.TrimPrefix(rest, "\uFEFF"))
-	return job, rest, found
+	_, rest, _ = strings.Cut(text[end+1:], "\t")
+	_, rest, found := cutTime(strings.TrimPrefix(rest, "\uFEFF"))
+	if !found {
+		return "", text
+	}
+	return text[:end], strings.TrimPrefix(rest, " ")
 }
 
 // cutTask cuts a prefix that begins with the name of a package or a service.

@@ -45,79 +45,7 @@ type part struct {
 
 func (p *part) failed() bool { return p.condemned || p.suspected && p.closed == 0 }
 
-// source is one runner under one label. It has one part at a time.
-type source struct {
-	runner *runner
-	label  string
-}
-
-type gatherer struct {
-	latest map[source]*part
-	// parts has those with a line that isn't weak.
-	parts []*part
-	// unsure has, by label, those begun since a runner last closed.
-	unsure map[string][]*part
-}
-
-// gather returns the parts that lines make, in order.
-func gather(lines []line) []*part {
-	g := gatherer{latest: map[source]*part{}, unsure: map[string][]*part{}}
-	matchers := theIndex().matchers
-	for i := range lines {
-		for _, position := range lines[i].rules {
-			m := matchers[position]
-			if g.offer(m, &lines[i]) && !m.is.has(weak|shared) {
-				break
-			}
-		}
-	}
-	return slices.DeleteFunc(g.parts, func(p *part) bool { return p.void })
-}
-
-// offer reports whether the rule takes the line, and if so adds it to a part.
-func (g *gatherer) offer(rule *matcher, l *line) bool {
-	from := source{rule.runner, l.label}
-	p := g.latest[from]
-	continues := p != nil && p.continuesWith(rule, l)
-	if rule.is.has(follows) && !continues {
-		return false
-	}
-	m, matches := rule.match(l)
-	if !matches {
-		return false
-	}
-	if !continues {
-		p = &part{runner: rule.runner, label: l.label, heading: l.heading, began: l.number}
-		g.latest[from] = p
-		g.unsure[l.label] = append(g.unsure[l.label], p)
-	}
-	if p.first == 0 && !rule.is.has(weak) {
-		p.first = l.number
-		g.parts = append(g.parts, p)
-	}
-	p.add(m)
-	if rule.is.has(closes) && !rule.is.has(weak|shared) {
-		g.forgetUnsure(p)
-	}
-	return true
-}
-
-// forgetUnsure drops the parts with only weak or provisional lines, once a runner has closed.
-// Those lines were that runner's: Jest and Mocha both print "✓ name", for example.
-func (g *gatherer) forgetUnsure(closed *part) {
-	for _, p := range g.unsure[closed.label] {
-		if p.sure || p.first != 0 && p.last < closed.began {
-			continue
-		}
-		p.void = true
-		from := source{p.runner, p.label}
-		if g.latest[from] == p {
-			delete(g.latest, from)
-		}
-	}
-	delete(g.unsure, closed.label)
-}
-
+// continuesWith reports whether l, if the rule matches it, belongs to this part.
 func (p *part) continuesWith(rule *matcher, l *line) bool {
 	distance := l.number - p.last
 	switch {
@@ -150,7 +78,9 @@ func (p *part) add(m match) {
 	case m.is.has(closes):
 		p.close(m, tellsOfFailure, countsFailures)
 	case p.planned && p.started == p.ended():
+		firstFailure := p.summary
 		p.close(m, p.seen.failed > 0, false)
+		p.summary = cmp.Or(firstFailure, p.summary)
 	case tellsOfFailure:
 		p.suspected = true
 		p.condemned = p.condemned || m.is.has(stands)
