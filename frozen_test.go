@@ -146,7 +146,7 @@ func TestTheFrozenStoreHasEveryKindOfItsFormat(t *testing.T) {
 	format, err := os.ReadFile("FORMAT.md")
 	storetest.Check(t, err)
 	_, table, _ := strings.Cut(string(format), "\n## Kinds\n")
-	table, _, _ = strings.Cut(table, "\n## ")
+	table, _, _ = strings.Cut(table, "\n#")
 	listed := regexp.MustCompile("(?m)^\\| `([a-z_.]+)` \\|").FindAllStringSubmatch(table, -1)
 	if len(listed) < 40 {
 		t.Fatalf("only %d kinds were found in FORMAT.md", len(listed))
