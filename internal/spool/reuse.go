@@ -3,12 +3,14 @@ package spool
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sort"
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -19,15 +21,16 @@ import (
 // store can tell which use a payload is about. That is decided here, both when the hook
 // appends and when its spool is taken in.
 
-const (
-	resultSuffix = ".result"
-	// redeliveredWithin is how soon a result that is the same in every way must follow to be
-	// taken for the same one, as from a hook that is installed twice.
-	redeliveredWithin = 10 * time.Second
-)
+// redeliveredWithin is how soon a result that is the same in every way must follow to be
+// taken for the same one, as from a hook that is installed twice.
+const redeliveredWithin = 10 * time.Second
 
-// ResultID returns the id of the result of the call that has that id.
-func ResultID(callID string) string { return callID + resultSuffix }
+// ID returns the id of a stream's event of that kind and name, such as a call id at its
+// first use. It must never change, since a session can outlast the release that began it.
+func ID(agent, session, eventKind, name string) string {
+	sum := sha256.Sum256([]byte(strings.Join([]string{agent, session, eventKind, name}, "\x00")))
+	return fmt.Sprintf("%s%x", kind.LivePrefix, sum[:16])
+}
 
 // Append adds the entries of some payloads as one batch. A call and its result get the ids
 // of the use that they belong to, and an id that is taken is a duplicate.
@@ -96,13 +99,15 @@ func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
 		}
 	}
 	call, result := &payload[i], (*ledger.Entry)(nil)
-	if i+1 < len(payload) && payload[i+1].ID == ResultID(call.ID) {
+	resultID := ID(call.Agent, call.Session, kind.ToolResult, rawjson.Value(call.Body).Get("call_id").Text())
+	if i+1 < len(payload) && payload[i+1].ID == resultID {
 		result = &payload[i+1]
 	}
-	call.ID = useID(call.ID, u.choose(call, result))
+	use := u.choose(call, result, resultID)
+	call.ID = useID(call.ID, use)
 	u.note(call)
 	if result != nil {
-		result.ID = ResultID(call.ID)
+		result.ID = useID(resultID, use)
 		u.note(result)
 	}
 	return u.err
@@ -124,7 +129,7 @@ func (u *uses) count(first string) int {
 }
 
 // choose returns the use of its id that a call is. result is nil before the call has run.
-func (u *uses) choose(call, result *ledger.Entry) int {
+func (u *uses) choose(call, result *ledger.Entry, resultID string) int {
 	next := u.count(call.ID)
 	if next == 0 {
 		return 0
@@ -137,7 +142,7 @@ func (u *uses) choose(call, result *ledger.Entry) int {
 	for use := next - 1; use >= 0; use-- {
 		id := useID(call.ID, use)
 		if result != nil {
-			id = ResultID(id)
+			id = useID(resultID, use)
 		}
 		stored := u.find(id)
 		if stored != nil && stored.time.UnixMicro() == at.UnixMicro() {
@@ -146,8 +151,7 @@ func (u *uses) choose(call, result *ledger.Entry) int {
 			break
 		}
 	}
-	last := useID(call.ID, next-1)
-	lastCall, lastResult := u.find(last), u.find(ResultID(last))
+	lastCall, lastResult := u.find(useID(call.ID, next-1)), u.find(useID(resultID, next-1))
 	sameCall := lastCall != nil && bytes.Equal(lastCall.body, call.Body)
 	switch {
 	// Another hook may have changed the input between the two payloads.

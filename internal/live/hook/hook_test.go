@@ -269,3 +269,17 @@ func TestAReusedCallIDIsAnotherCall(t *testing.T) {
 		})
 	}
 }
+
+func TestACallOfTheFirstReleaseIsRecognised(t *testing.T) {
+	const recorded = `{"kind":"tool.call","agent":"claude-code","session":"s","id":"hook:d631dbf554c273a41247f2e29f58d0d0","body":{"call_id":"t","tool":"Bash","input":{"command":"pytest"},"source":"hook"}}
+{"kind":"tool.result","agent":"claude-code","session":"s","id":"hook:8731fd0c3ead33c0863e62ab9537f4c7","body":{"call_id":"t","tool":"Bash","outcome":"ok","output":"1 passed in 1s","source":"hook"}}`
+	for _, announced := range []bool{true, false} {
+		c := start(t)
+		storetest.Append(t, c.db, recorded)
+		if announced {
+			c.send("PreToolUse", bash("", "pytest"))
+		}
+		c.send("PostToolUseFailure", bash("", "pytest")+`,"error":"Exit code 1"`)
+		storetest.Want(t, c.db, "SELECT outcome FROM tool_calls ORDER BY seq", "ok", "failed")
+	}
+}

@@ -73,12 +73,12 @@ func (p *Payload) AfterCompaction() bool { return p.raw.Get("source").Text() == 
 func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) {
 	// name makes the id the same whenever the hook sees the same thing.
 	add := func(eventKind, name string, at time.Time, body rawjson.Builder) {
-		id := rand.Text()
+		id := kind.LivePrefix + rand.Text()
 		if name != "" {
-			id = fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join([]string{agent, p.Session, eventKind, name}, "\x00"))))[:32]
+			id = spool.ID(agent, p.Session, eventKind, name)
 		}
 		entries = append(entries, ledger.Entry{
-			Kind: eventKind, Agent: agent, Session: p.Session, ID: kind.LivePrefix + id, ValidFrom: at, Body: []byte(body.Text("source", "hook").Done()),
+			Kind: eventKind, Agent: agent, Session: p.Session, ID: id, ValidFrom: at, Body: []byte(body.Text("source", "hook").Done()),
 		})
 	}
 	began := now
@@ -107,10 +107,7 @@ func (p *Payload) Entries(agent string, now time.Time) (entries []ledger.Entry) 
 		} else {
 			body = body.Raw("input", given(p.Input, rawjson.Value("{}")))
 		}
-		add(kind.ToolResult, "", now, body)
-		if n := len(entries); p.useID() != "" {
-			entries[n-1].ID = spool.ResultID(entries[n-2].ID)
-		}
+		add(kind.ToolResult, p.useID(), now, body)
 	case p.Event == UserPromptSubmit && text.Kind() == rawjson.String:
 		injected, typed := splitInjected(text, isSlashCommand(text.Text()))
 		if injected != nil {
