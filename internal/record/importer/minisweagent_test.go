@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
 )
 
 func miniDocument(messages ...string) string {
@@ -61,18 +63,35 @@ func TestOnlyCommandsThatRanAreCalls(t *testing.T) {
 	storetest.Want(t, db, "SELECT text FROM messages WHERE role = 'user' OR text = 'Done.' ORDER BY time", "Go.", "Done.")
 }
 
-func TestImportingAgainTurnsPromptsIntoResults(t *testing.T) {
-	t.Parallel()
-	db := storetest.Open(t)
-	path := write(t, t.TempDir(), "run.json", miniDocument(said("user", "Go."), said("assistant", fencedMake), said("user", makeFailed)))
+// readByTheFirstRelease stores a run as three messages, and returns its file and session.
+func readByTheFirstRelease(t *testing.T, db *ansdb.DB) (path, session string) {
+	t.Helper()
+	path = write(t, t.TempDir(), "run.json", miniDocument(said("user", "Go."), said("assistant", fencedMake), said("user", makeFailed)))
 	// The file's time is no longer the one that the older reader gave its messages.
 	storetest.Check(t, os.Chtimes(path, time.Unix(100, 0), time.Unix(100, 0)))
-	session := format.ContentDigest("observation", rawjson.Quote("Go."))[:12]
+	session = format.ContentDigest("observation", rawjson.Quote("Go."))[:12]
 	for i, e := range []struct{ kind, text string }{{"observation", "Go."}, {"message", fencedMake}, {"observation", makeFailed}} {
 		id := format.Digest(session, format.ContentDigest(e.kind, rawjson.Quote(e.text)))
 		storetest.Append(t, db, fmt.Sprintf(`{"kind":%q,"agent":"openai-chat","session":%q,"id":"openai-chat:%s:%d","valid_from":%d,"body":{"text":%q,"source":%q}}`,
 			e.kind, session, id, i+1, i+1, e.text, path+":1"))
 	}
+	return path, session
+}
+
+func TestNoCallIsReadOutOfAnErasedMessage(t *testing.T) {
+	t.Parallel()
+	db := storetest.Open(t)
+	path, _ := readByTheFirstRelease(t, db)
+	_, err := db.Erase(t.Context(), ledger.Erasure{Seqs: []uint64{2}, Reason: "a leak"})
+	storetest.Check(t, err)
+	run(t, db, path)
+	storetest.Want(t, db, "SELECT count(*) FROM events WHERE body LIKE '%make%'", "0")
+}
+
+func TestImportingAgainTurnsPromptsIntoResults(t *testing.T) {
+	t.Parallel()
+	db := storetest.Open(t)
+	path, session := readByTheFirstRelease(t, db)
 	wantRevised(t, run(t, db, path), 2)
 	storetest.Want(t, db, callsAndEnd, "bash|make|failed|2|no rule\n")
 	storetest.Want(t, db, "SELECT text FROM messages ORDER BY time", "Go.", "THOUGHT: Build it.")

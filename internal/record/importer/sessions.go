@@ -27,7 +27,7 @@ func (r *reader) IDs(session string) (ids []string, err error) {
 
 // Times implements format.Sink.
 func (r *reader) Times(session string) (map[string]time.Time, error) {
-	result, err := r.db.Query(r.ctx, "SELECT id, valid_from FROM events WHERE session = :session AND id IS NOT NULL", query.Param("session", session))
+	result, err := r.db.Query(r.ctx, "SELECT id, CASE WHEN NOT erased THEN valid_from END FROM events WHERE session = :session AND id IS NOT NULL", query.Param("session", session))
 	if err != nil {
 		return nil, err
 	}

@@ -62,5 +62,6 @@ type Sink interface {
 	// IDs returns the ids that this format has added to a session, in any run.
 	IDs(session string) ([]string, error)
 	// Times returns the time of each of those that has been stored.
+	// That of an erased event is zero.
 	Times(session string) (map[string]time.Time, error)
 }

@@ -29,6 +29,10 @@ type Thread struct {
 	heldSize       int
 	// storedTimes has the time of each stored message, if some have gained a part.
 	storedTimes map[string]time.Time
+	// stored has the digests of the session's events by their place, and erased the places
+	// of those that have no body any more.
+	stored map[string][]string
+	erased map[string]bool
 }
 
 type heldEvent struct {
@@ -75,6 +79,10 @@ func (t *Thread) Flush() (session string, err error) {
 
 func (t *Thread) pass(e heldEvent) error {
 	place, _, isPart := strings.Cut(e.ID, ".")
+	// A new part of an erased message would bring its text back.
+	if isPart && t.erased[place] && t.stored[e.ID] == nil {
+		return nil
+	}
 	stored, ok := t.storedTimes[place]
 	if ok && isPart {
 		e.Time = stored
@@ -129,8 +137,13 @@ func (t *Thread) findStoredTimes(session string, stored map[string][]string) err
 	}
 	times, err := t.Times(session)
 	t.storedTimes = make(map[string]time.Time, len(times))
+	t.stored, t.erased = stored, map[string]bool{}
 	for id, at := range times {
 		_, place, _ := strings.Cut(id, ":")
+		if at.IsZero() {
+			t.erased[place] = true
+			continue
+		}
 		// A place that was used twice has no one time.
 		if len(stored[place]) == 1 {
 			t.storedTimes[place] = at
