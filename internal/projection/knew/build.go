@@ -49,11 +49,7 @@ func Sweep(parts []Part, q Question, moments []time.Time, visit func(*Answer) er
 	if len(moments) == 0 {
 		return nil
 	}
-	// A fork changes the session's whole past, and a setting how every lesion is judged.
-	whole := &Span{Question: q, First: moments[0], Last: moments[len(moments)-1]}
-	restarts, err := whole.Changes(func(e ledger.Event) bool {
-		return e.Kind == kind.Config || e.Agent == q.Stream.Agent() && e.Session == q.Stream.Session()
-	}, kind.Config, kind.Fork)
+	restarts, err := restartsOf(&Span{Question: q, First: moments[0], Last: moments[len(moments)-1]})
 	if err != nil {
 		return err
 	}
@@ -70,6 +66,28 @@ func Sweep(parts []Part, q Question, moments []time.Time, visit func(*Answer) er
 		moments = moments[n:]
 	}
 	return nil
+}
+
+// restartsOf returns the times at which a sweep must fold afresh. A fork changes the
+// session's whole past, and a setting how every lesion is judged.
+func restartsOf(whole *Span) (Schedule, error) {
+	times, err := whole.Changes(func(ledger.Event) bool { return true }, kind.Config)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := trail.Open(whole.View, whole.Seq, whole.Last.UnixMicro())
+	if err != nil {
+		return nil, err
+	}
+	for step, err := range reader.Own(whole.Stream.Info, trail.Position{Time: whole.First.UnixMicro()}) {
+		if err != nil {
+			return nil, err
+		}
+		if step.Code == trail.Fork {
+			times = append(times, when.FromMicros(step.Time))
+		}
+	}
+	return InOrder(times), nil
 }
 
 func (s *Span) build(parts []Part, visit func(*Answer) error) (err error) {

@@ -46,6 +46,7 @@ func (s *Span) Cite(seq uint64) (Citation, rawjson.Value, error) {
 }
 
 // Changes returns First, and the later times of those events of some kinds that matter.
+// It reads events as they were recorded, so it is not for kinds that can be revised.
 func (s *Span) Changes(matters func(ledger.Event) bool, kinds ...string) (Schedule, error) {
 	times := Schedule{s.First}
 	if s.Instant() {

@@ -111,11 +111,11 @@ func (r *Reading) checkProof(seq uint64, failure ledger.Event) error {
 
 // callAt returns the agent's call whose own event, or whose result, is seq.
 func (r *Reading) callAt(seq uint64) (*calls.Call, error) {
-	e, err := r.View.Event(seq, ledger.Headers)
+	t, err := streams.Open(r.View, r.View.Head().Seq, r.At)
 	if err != nil {
 		return nil, err
 	}
-	t, err := streams.Open(r.View, r.View.Head().Seq, r.At)
+	e, err := t.Reader.Headers(seq)
 	if err != nil {
 		return nil, err
 	}

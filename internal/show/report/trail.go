@@ -14,6 +14,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/messages"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -61,7 +62,7 @@ var beginning = when.FromMicros(when.Min)
 // rows returns a session's own trail, in order.
 func (b *builder) rows(s streams.Stream) (rows []row, err error) {
 	// A claim follows its message, which has the same seq.
-	for _, read := range []func(streams.Stream) ([]row, error){b.messages, b.claims, b.calls, b.notes} {
+	for _, read := range []func(streams.Stream) ([]row, error){b.messages, b.claims, b.calls, b.compactions, b.notes} {
 		more, err := read(s)
 		if err != nil {
 			return nil, err
@@ -148,9 +149,31 @@ func seqs(list []uint64) string {
 	return "seq " + strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ", ")
 }
 
+// compactions are read from the trail, since a revision or a transcript can replace one.
+func (b *builder) compactions(s streams.Stream) (rows []row, err error) {
+	for step, err := range b.trail.Reader.Own(s.Info, trail.Start) {
+		if err != nil {
+			return nil, err
+		}
+		if step.Code != trail.Compaction {
+			continue
+		}
+		body, err := b.trail.Reader.Body(step.Seq)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row{
+			Kind: "note", Label: b.texts.add(kind.Compaction), Text: b.texts.add(start(body.Get("trigger").Display(), maxLine)),
+			Seq: step.Seq, source: b.source(body.Get("source").Display()), time: when.FromMicros(step.Time),
+		})
+	}
+	return rows, nil
+}
+
 // noted has the other kinds that the trail shows, with the keys of the body that sum each up.
+// None of them can be revised.
 var noted = map[string][]string{
-	kind.Compaction: {"trigger"}, kind.Wake: {"trigger", "prompt"}, kind.Signal: {"name", "level", "value", "detail"},
+	kind.Wake: {"trigger", "prompt"}, kind.Signal: {"name", "level", "value", "detail"},
 	kind.Fact: {"predicate", "value"}, kind.FactRetract: {"predicate"}, kind.PainClose: {"lesion"},
 	kind.Turn: {"input"}, kind.Stage: {"stage", "status"},
 }
