@@ -21,6 +21,9 @@ type Target struct {
 	Session   string    `json:"session"`
 	ValidFrom time.Time `json:"valid_from"`
 	Bytes     int       `json:"bytes"`
+
+	// revises is the event that this one is a revision of, or 0.
+	revises uint64
 }
 
 // Remainder is a match that can't be erased, because the chain's hashes cover it.
@@ -105,5 +108,5 @@ func (p *Plan) add(e *ledger.Event, secret string) {
 		}
 		return strings.ReplaceAll(header, secret, "…")
 	}
-	p.Targets = append(p.Targets, Target{e.Seq, hide(e.Kind), hide(e.Agent), hide(e.Session), e.ValidFrom, len(e.Body)})
+	p.Targets = append(p.Targets, Target{e.Seq, hide(e.Kind), hide(e.Agent), hide(e.Session), e.ValidFrom, len(e.Body), revision.Target(e.Seq, e.Kind, e.Subject)})
 }

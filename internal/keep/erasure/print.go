@@ -23,7 +23,11 @@ func (e Outcome) Write(w io.Writer, style render.Style) error {
 	const maxListed = 40
 	var out strings.Builder
 	for _, t := range e.Targets[:min(len(e.Targets), maxListed)] {
-		fmt.Fprintf(&out, "seq %d  %s  %s  %s\n", t.Seq, render.Time(t.ValidFrom), render.Safe(strings.TrimSpace(t.Kind+"  "+t.Agent+" "+t.Session)), style.Dim(render.Count(t.Bytes, "byte")))
+		note := render.Count(t.Bytes, "byte")
+		if t.revises != 0 {
+			note += fmt.Sprintf(", revises seq %d", t.revises)
+		}
+		fmt.Fprintf(&out, "seq %d  %s  %s  %s\n", t.Seq, render.Time(t.ValidFrom), render.Safe(strings.TrimSpace(t.Kind+"  "+t.Agent+" "+t.Session)), style.Dim(note))
 	}
 	if more := len(e.Targets) - maxListed; more > 0 {
 		fmt.Fprintf(&out, "and %d more, which --json lists\n", more)
