@@ -150,6 +150,35 @@ func TestARevisedStoreAnswersLikeOneThatWasRight(t *testing.T) {
 	}
 }
 
+// Nothing is appended to the fork afterwards, so only the revision can end its snapshots.
+func TestARevisionOfAParentReachesItsFork(t *testing.T) {
+	var entries []ansdb.Entry
+	add := func(session, kind, body string) {
+		at := time.Unix(int64(len(entries)+1), 0)
+		entries = append(entries, ansdb.Entry{Kind: kind, Agent: "finch", Session: session, ValidFrom: at, Body: []byte(body)})
+	}
+	const result = `{"call_id":"c","tool":"Bash","input":{"command":"pytest"},"exit_code":%d}`
+	for range 3 {
+		add("main", "tool.result", fmt.Sprintf(result, 1))
+	}
+	add("fork", "fork", `{"parent":"main","first_seq":1,"last_seq":3}`)
+	for range 50 {
+		add("fork", "message", `{"text":"Looking."}`)
+	}
+	l := open(t, trail.Indexer(5, projection.Folds...))
+	for batch := range slices.Chunk(entries, 6) {
+		load(t, l, batch)
+	}
+	const statement = "SELECT depth FROM lesions FOR VALID_TIME AS OF 60000 WHERE session = 'fork'"
+	before := answer(t, l, statement)
+	passed := entries[2]
+	passed.Body = fmt.Appendf(nil, result, 0)
+	load(t, l, []ansdb.Entry{revisionOf(3, passed)})
+	if after := answer(t, l, statement); !strings.Contains(before, "3") || strings.Contains(after, "3") {
+		t.Errorf("the fork's lesion was %q, and is %q after the parent's last run passed", before, after)
+	}
+}
+
 func TestRevisionsAndErasure(t *testing.T) {
 	call := func(command string) ansdb.Entry {
 		body := fmt.Appendf(nil, `{"call_id":"c","tool":"Bash","input":{"command":%q}}`, command)
