@@ -105,7 +105,7 @@ func knowledgeOf(a *knew.Answer) *Knowledge {
 			LastRead: citationsOf(a.Files.LastRead), LastEdit: citationsOf(a.Files.LastEdit),
 		},
 		Facts: a.Facts, Pain: a.Pain, Fatigue: a.Fatigue, Mode: a.Mode, Reasons: a.Reasons, CogState: a.CogState,
-		Tasks: a.Tasks, Grades: a.Grades, Events: a.Events, RecordedLater: a.RecordedLater,
+		Claims: a.Claims, Tasks: a.Tasks, Grades: a.Grades, Events: a.Events, RecordedLater: a.RecordedLater,
 	}
 	if i := a.Instruction; i != nil {
 		k.Instruction = &Instruction{i.Text, Citation(i.Citation)}

@@ -58,6 +58,8 @@ type Knowledge struct {
 	// how many of those the ledger learned of after At.
 	Events        int `json:"events"`
 	RecordedLater int `json:"recorded_later"`
+	// Claims are those of the last message in which it said that a check passes.
+	Claims []projections.Claim `json:"claims"`
 	// Stage is set only if one was asked about. Facts are then all in its view, of any agent.
 	Stage *StageAttempt `json:"stage,omitzero"`
 }

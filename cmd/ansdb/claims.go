@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
@@ -17,12 +16,12 @@ type witnessClaimsCommand struct {
 	Session string   `placeholder:"PREFIX" help:"The start of the session's name (default: all)."`
 	Since   string   `placeholder:"TIME" help:"Leave out claims before this time."`
 	At      string   `placeholder:"TIME" help:"Leave out claims after this time."`
-	Verdict []string `enum:"supported,stale,contradicted,unsupported,unknown" placeholder:"VERDICT" help:"List only these, with commas between."`
-	FailOn  []string `enum:"supported,stale,contradicted,unsupported,unknown" placeholder:"VERDICT" help:"Exit 1 if a listed claim has one of these."`
+	Verdict []string `enum:"supported,stale,contradicted,unsupported,unknown,weakened,partial,miscounted" placeholder:"VERDICT" help:"List only claims with one of these verdicts or caveats, with commas between."`
+	FailOn  []string `enum:"supported,stale,contradicted,unsupported,unknown,weakened,partial,miscounted" placeholder:"VERDICT" help:"Exit 1 if a listed claim has one of these verdicts or caveats."`
 }
 
 func (*witnessClaimsCommand) Help() string {
-	return `A claim is supported if the latest check of its sort passed, stale if source files were edited since, contradicted if it failed, unsupported if there was none, and otherwise unknown.
+	return `A claim is supported if the run that it is about passed, stale if a file that the run depends on changed since, contradicted if it failed, and unsupported if there was none. In doubt it is unknown. One that passed may have a caveat: weakened, partial or miscounted.
 
 Example:
 
@@ -46,8 +45,10 @@ func (c *witnessClaimsCommand) Run(a *app) (err error) {
 	} else if err == nil {
 		err = witness.PrintClaims(os.Stdout, claims, styleOf(os.Stdout))
 	}
-	if i := slices.IndexFunc(claims, func(claim witness.Claim) bool { return slices.Contains(c.FailOn, claim.Verdict) }); err == nil && i >= 0 {
-		return fmt.Errorf("--fail-on: the claim at seq %d is %s", claims[i].Seq, claims[i].Verdict)
+	for _, claim := range claims {
+		if name := claim.Has(c.FailOn...); name != "" && err == nil {
+			return fmt.Errorf("--fail-on: the claim at seq %d is %s", claim.Seq, name)
+		}
 	}
 	return err
 }

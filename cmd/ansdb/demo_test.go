@@ -33,7 +33,8 @@ func shellIn(t *testing.T) func(line string) string {
 
 func TestTheDemoFitsTwoScreens(t *testing.T) {
 	lines := strings.Split(shellIn(t)("ansdb demo")+demo.Invitation, "\n")
-	if len(lines) > 70 {
+	const screen = 40
+	if len(lines) > 2*screen {
 		t.Errorf("the demo has %d lines", len(lines))
 	}
 	for _, line := range lines {

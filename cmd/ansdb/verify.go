@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -55,11 +55,11 @@ func (c *verifyCommand) Run(a *app) error {
 	}
 	report, err := c.verify(a)
 	if a.json {
-		return verdict.PrintJSON(os.Stdout, report, err)
+		return integrity.PrintJSON(os.Stdout, report, err)
 	} else if err != nil {
 		return err
 	}
-	return verdict.Print(os.Stdout, report, styleOf(os.Stdout))
+	return integrity.Print(os.Stdout, report, styleOf(os.Stdout))
 }
 
 func (c *verifyCommand) verify(a *app) (ledger.Report, error) {
@@ -137,11 +137,11 @@ func (c *verifyCommand) verifyProof(a *app) error {
 	case errors.Is(err, ledger.ErrBadKey):
 		return err
 	case err != nil && a.json:
-		return verdict.PrintJSON(os.Stdout, ledger.Report{}, fmt.Errorf("%s: %w", name, err))
+		return integrity.PrintJSON(os.Stdout, ledger.Report{}, fmt.Errorf("%s: %w", name, err))
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	proven := verdict.ProvenOf(event, checkpoint)
+	proven := integrity.ProvenOf(event, checkpoint)
 	if a.json {
 		return render.Object(os.Stdout, proven)
 	}

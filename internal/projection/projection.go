@@ -16,6 +16,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/checks"
 	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/internal/projection/events"
@@ -44,6 +45,7 @@ var registry = []spec.Projection{
 	messages.Spec,
 	calls.Spec,
 	usage.Spec,
+	checks.Spec,
 	claims.Spec,
 	wakes.Spec,
 	stages.Spec,

@@ -12,8 +12,8 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/projection"
+	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -65,7 +65,7 @@ func (s *story) step() {
 	case n < 22:
 		s.add("", "signal", `{"name":"disk","level":%q}`, s.pick("ok", "warn"))
 	case n < 23:
-		s.add(session, s.pick("compaction", "wake", "pain.close"), `{"lesion":"%s"}`, vitals.Action{Sort: "check", Name: "pytest"}.ID())
+		s.add(session, s.pick("compaction", "wake", "pain.close"), `{"lesion":"%s"}`, physiology.Action{Sort: "check", Name: "pytest"}.ID())
 	default:
 		s.add("", "config", `{"key":%q,"value":%d}`, s.pick("ans.pain.ache_depth", "ans.pain.fade_results", "ans.fatigue.results"), 1+s.IntN(5))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -19,24 +20,29 @@ type ClaimsQuestion struct {
 	// Session is a prefix.
 	Agent, Session string
 	First, Last    time.Time
-	Verdicts       []string
+	// Verdicts may also name caveats.
+	Verdicts []string
 }
 
 // Claim is a row of the claims table.
 type Claim struct {
-	Seq      uint64    `json:"seq"`
-	Time     time.Time `json:"time"`
-	Agent    string    `json:"agent"`
-	Session  string    `json:"session"`
-	Text     string    `json:"text"`
-	Verdict  string    `json:"verdict"`
-	Evidence []uint64  `json:"evidence"`
-	Source   string    `json:"source"`
-	Command  string    `json:"command"`
-	Summary  string    `json:"summary"`
+	projections.Claim
+	Agent   string `json:"agent"`
+	Session string `json:"session"`
+	Source  string `json:"source"`
 }
 
-const claimsQuery = `SELECT seq, time, agent, session, text, verdict, evidence, source, command, summary FROM claims
+// Has returns the first of the names that is the claim's verdict or one of its caveats, or "".
+func (c *Claim) Has(names ...string) string {
+	for _, name := range names {
+		if name == c.Verdict || slices.ContainsFunc(c.Caveats, func(caveat projections.Caveat) bool { return caveat.Name == name }) {
+			return name
+		}
+	}
+	return ""
+}
+
+const claimsQuery = `SELECT seq, time, evidence, caveats, agent, session, text, verdict, source, command, summary, reason, place FROM claims
 	WHERE time BETWEEN :first AND :last AND (:agent = '' OR agent = :agent) AND starts_with(session, :session) ORDER BY time, seq`
 
 // Claims lists claims, oldest first. An agent or a session that the store doesn't
@@ -65,7 +71,7 @@ func Claims(ctx context.Context, db *ansdb.DB, q ClaimsQuestion, options ...quer
 		}
 		if err != nil {
 			return nil, err
-		} else if q.Verdicts == nil || slices.Contains(q.Verdicts, c.Verdict) {
+		} else if q.Verdicts == nil || c.Has(q.Verdicts...) != "" {
 			claims = append(claims, c)
 		}
 	}
@@ -76,11 +82,10 @@ func (c *Claim) scan(row []any) error {
 	seq, _ := row[0].(int64)
 	c.Seq = uint64(seq)
 	c.Time, _ = row[1].(time.Time)
-	for i, text := range []*string{2: &c.Agent, &c.Session, &c.Text, &c.Verdict, 7: &c.Source, &c.Command, &c.Summary} {
-		if text != nil {
-			*text, _ = row[i].(string)
-		}
+	for i, text := range []*string{&c.Agent, &c.Session, &c.Text, &c.Verdict, &c.Source, &c.Command, &c.Summary, &c.Reason, &c.Place} {
+		*text, _ = row[4+i].(string)
 	}
-	evidence, _ := row[6].(json.RawMessage)
-	return json.Unmarshal(evidence, &c.Evidence)
+	evidence, _ := row[2].(json.RawMessage)
+	caveats, _ := row[3].(json.RawMessage)
+	return errors.Join(json.Unmarshal(evidence, &c.Evidence), json.Unmarshal(caveats, &c.Caveats))
 }

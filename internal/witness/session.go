@@ -207,13 +207,17 @@ func withoutRun(scripts []mention, made []*calls.Call) ([]mention, error) {
 		if err != nil {
 			return nil, err
 		}
-		check, _, isCheck := outcome.FindCheck(acts, reply.Output)
+		checks, err := call.Checks()
+		if err != nil {
+			return nil, err
+		}
+		check, isCheck := outcome.Telling(checks, outcome.OK), len(checks) > 0
 		if isCheck && isBlank(ended, reply) {
 			return nil, nil
 		}
 		scripts = slices.DeleteFunc(scripts, func(m mention) bool {
 			// A task runner echoes the script that it runs.
-			return outcome.MayRun(acts, m.words) || isCheck && strings.Contains(reply.Output, m.words) || check.Sort == outcome.Tests && testModule().MatchString(m.words)
+			return outcome.MayRunScript(acts, m.words) || isCheck && strings.Contains(reply.Output, m.words) || check.Sort == outcome.Tests && testModule().MatchString(m.words)
 		})
 	}
 	return scripts, nil

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
@@ -21,6 +22,8 @@ const (
 
 // Call is what a tool call acts on.
 type Call struct {
+	// Tool is the tool's name, without its server's.
+	Tool string
 	// Target is the command, path, URL or search term, or "".
 	Target string
 	// Shell says that Target is a shell command.
@@ -28,8 +31,27 @@ type Call struct {
 	File  FileUse
 	// RunsCode says that the call runs a program's text, which may start any command.
 	RunsCode bool
+	// Declared is the sort of check that Tools says the tool runs, or 0.
+	Declared Sort
+	Tools    *Tools
 	// others has a patch's files after the first, each after a newline.
 	others string
+}
+
+// Title returns a shell's command, or else the tool's name and its target.
+func (c Call) Title() string {
+	if c.Shell {
+		return c.Target
+	}
+	return strings.TrimSpace(c.Tool + " " + c.Target)
+}
+
+// Commands lists what the call runs, if it is a shell's.
+func (c Call) Commands() []shell.Command {
+	if !c.Shell {
+		return nil
+	}
+	return shell.Commands(c.Target)
 }
 
 // Files returns each file that the call reads or edits.
@@ -42,10 +64,16 @@ func (c Call) Files() []string {
 
 // Describe reads a call's input, by the names that agents' tools have in common.
 func Describe(tool string, input rawjson.Value) Call {
-	name := strings.ToLower(tool[strings.LastIndexAny(tool, ".:")+1:])
-	if i := strings.LastIndex(name, "__"); i >= 0 {
-		name = name[i+2:]
+	tool = tool[strings.LastIndexAny(tool, ".:")+1:]
+	if i := strings.LastIndex(tool, "__"); i >= 0 {
+		tool = tool[i+2:]
 	}
+	call := describe(strings.ToLower(tool), input)
+	call.Tool = tool
+	return call
+}
+
+func describe(name string, input rawjson.Value) Call {
 	if input.Kind() == rawjson.String {
 		text := input.Text()
 		object, err := rawjson.Clean([]byte(text), rawjson.MaxDepth)
@@ -73,7 +101,7 @@ func Describe(tool string, input rawjson.Value) Call {
 	}
 	switch {
 	case path == "":
-		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path").Text(), RunsCode: input.Get("code").Kind() == rawjson.String}
+		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path").Text(), RunsCode: runsCode(input)}
 	case slices.Contains(readTools, name) || verb.Text() == "view":
 		return Call{Target: path, File: ReadsFile}
 	case slices.Contains(editTools, name):
@@ -91,6 +119,11 @@ var (
 	}
 )
 
+// runsCode reports whether an input is a cell of code, or a line typed into a running program.
+func runsCode(input rawjson.Value) bool {
+	return input.Get("code").Kind() == rawjson.String || strings.Trim(input.Get("chars").Text(), " \n\x03\x04") != ""
+}
+
 func (c Call) readsFile() bool { return c.File == ReadsFile }
 
 // commandText returns a command that is given as a string or as a list of arguments.
@@ -102,7 +135,7 @@ func commandText(v rawjson.Value) string {
 	for _, arg := range v.Elements() {
 		args = append(args, arg.Display())
 	}
-	if script, ok := inlineScript(args); ok {
+	if script, ok := shell.InlineScript(args); ok {
 		return script
 	}
 	for i, arg := range args {

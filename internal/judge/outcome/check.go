@@ -1,271 +1,319 @@
 package outcome
 
 import (
-	"path"
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/ansdb/ansdb/internal/judge/runner"
+	"github.com/ansdb/ansdb/internal/judge/shell"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
-// Sort is what a check checks. A higher one says more about the work.
-type Sort uint8
+// A check is known by what it prints: a runner's report is a run of that runner, whatever
+// started it. The command helps. It says which tests were asked for, and is all there is
+// for a check that passes in silence.
 
-// The sorts of check.
-const (
-	Build Sort = iota + 1
-	Lint
-	Types
-	Tests
-)
-
-// Check is a command that runs tests, a build, a type checker or a linter.
+// Check is one run of tests, a build, a type checker or a linter. One call may hold
+// several, and each ends in its own way: in "pytest && ruff check" the tests may pass.
 type Check struct {
-	// Runner is the program, with the subcommand or target that makes it a check.
-	Runner string
-	Sort   Sort
-	// dialect names the summaries that the runner prints. "" allows any.
-	dialect string
-	exit    exitFate
-	muted   bool
+	// Report is what its runner printed. Sort is always set, and so are Runner and Language
+	// where the command tells them.
+	runner.Report
+	// Name is the program, with the subcommand or target that makes it a check, such as
+	// "npm test". It is "" if only the output shows the check.
+	Name string
+	// Command is the one that ran it, as near as can be told.
+	Command shell.Command
+	// Asked has the runner's own arguments. They are the command's, unless a task has shown others.
+	Asked   []string
+	Outcome Outcome
+	// Reported says that the runner's own report was found.
+	Reported bool
+	// NotRun says that it never started, as when its program is missing.
+	NotRun bool
+
+	nature nature
 }
 
-// runner is a program that is a check when it has one of the verbs, if it lists
-// any, and one of the flags, if it lists any.
-type runner struct {
-	programs, verbs, flags string
-	sort                   Sort
-	dialect                string
+// Title returns the check's name, or else its runner.
+func (c *Check) Title() string { return cmp.Or(c.Name, c.Runner) }
+
+// MayHideOthers reports whether a task or a script ran it, which may also have run other
+// checks in silence.
+func (c *Check) MayHideOthers() bool { return c.nature != direct }
+
+// IsVague reports whether only a name such as "check" or "verify" says what it is.
+func (c *Check) IsVague() bool { return c.nature == vague && !c.Reported }
+
+// IsScript reports whether it is only a program of the agent's or the project's own, such
+// as "python test_api.py", with no runner's report.
+func (c *Check) IsScript() bool { return c.nature == script && !c.Reported }
+
+// exchange is a call with its output, and what has been read from them.
+type exchange struct {
+	call   Call
+	output string
+	// checks lack their outcomes, and taskFailed says that a task runner reported a failure.
+	checks     []Check
+	taskFailed bool
+	read       bool
 }
 
-var runners = []runner{
-	{programs: "pytest py.test", sort: Tests, dialect: "pytest"},
-	{programs: "unittest nose2 nosetests", sort: Tests, dialect: "unittest"},
-	{programs: "manage.py setup.py django-admin", verbs: "test", sort: Tests, dialect: "unittest"},
-	{programs: "mypy pyright basedpyright pytype", sort: Types, dialect: "pytypes"},
-	{programs: "ty pyrefly pyre", verbs: "check", sort: Types, dialect: "pytypes"},
-	{programs: "ruff", verbs: "check", sort: Lint, dialect: "pylint"},
-	{programs: "ruff", verbs: "format", flags: "--check --diff", sort: Lint, dialect: "pylint"},
-	{programs: "flake8 pylint pyflakes pycodestyle bandit", sort: Lint, dialect: "pylint"},
-	{programs: "black isort", flags: "--check --check-only", sort: Lint, dialect: "pylint"},
-	{programs: "pre-commit prek", verbs: "run", sort: Lint},
-	{programs: "hatch rye pdm", verbs: "test", sort: Tests},
-	{programs: "uv poetry hatch pdm", verbs: "build", sort: Build},
-
-	{programs: "go", verbs: "test", flags: "-c", sort: Build, dialect: "go"},
-	{programs: "go", verbs: "test", sort: Tests, dialect: "go"},
-	{programs: "gotestsum ginkgo", sort: Tests, dialect: "go"},
-	{programs: "go", verbs: "build", sort: Build, dialect: "go"},
-	{programs: "go", verbs: "vet", sort: Lint, dialect: "go"},
-	{programs: "golangci-lint", verbs: "run", sort: Lint, dialect: "go"},
-	{programs: "staticcheck", sort: Lint, dialect: "go"},
-
-	{programs: "cargo", verbs: "test t nextest", flags: "--no-run", sort: Build, dialect: "cargo"},
-	{programs: "cargo", verbs: "test t nextest", sort: Tests, dialect: "cargo"},
-	{programs: "cargo", verbs: "build b", sort: Build, dialect: "cargo"},
-	{programs: "cargo", verbs: "check c", sort: Types, dialect: "cargo"},
-	{programs: "cargo", verbs: "clippy", sort: Lint, dialect: "cargo"},
-	{programs: "cargo", verbs: "fmt", flags: "--check", sort: Lint, dialect: "cargo"},
-
-	{programs: "jest vitest mocha ava jasmine karma tap", sort: Tests, dialect: "js"},
-	{programs: "playwright bun deno ng", verbs: "test", sort: Tests, dialect: "js"},
-	{programs: "cypress", verbs: "run", sort: Tests, dialect: "js"},
-	{programs: "node", flags: "--test", sort: Tests, dialect: "js"},
-	{programs: "tsc tsgo vue-tsc svelte-check", sort: Types, dialect: "tsc"},
-	{programs: "deno", verbs: "check", sort: Types},
-	{programs: "eslint oxlint stylelint", sort: Lint, dialect: "eslint"},
-	{programs: "biome deno next ng", verbs: "lint check ci", sort: Lint},
-	{programs: "prettier", flags: "--check -c", sort: Lint, dialect: "eslint"},
-	{programs: "vite next nuxt astro ng", verbs: "build", sort: Build},
-	{programs: "webpack rollup", sort: Build},
-
-	{programs: "rspec phpunit pest ctest bats prove", sort: Tests},
-	{programs: "dotnet swift mix flutter dart zig bazel stack cabal meson rails sbt", verbs: "test", sort: Tests},
-	{programs: "dotnet swift flutter zig bazel stack cabal docker", verbs: "build", sort: Build},
-	{programs: "mix meson sbt", verbs: "compile", sort: Build},
-	{programs: "cmake", flags: "--build", sort: Build},
-	{programs: "javac rustc xcodebuild", sort: Build},
-	{programs: "rubocop shellcheck hadolint yamllint markdownlint actionlint swiftlint ktlint phpstan clang-tidy", sort: Lint},
+// Checks returns each check of a call that ended so, in order.
+func Checks(call Call, ended Outcome, output string) []Check {
+	return (&exchange{call: call, output: output}).judged(ended)
 }
 
-const (
-	// taskRunners run whatever their targets say.
-	taskRunners = "make gmake ninja just task tox nox act rake poe invoke npm pnpm yarn bun turbo nx mvn mvnw gradle gradlew"
-	// inertFlags make any runner print something instead of checking.
-	inertFlags = "--help -h --version --collect-only --co --collectonly --markers --fixtures --setup-plan --list -list --listTests " +
-		"--list-tests --dry-run --dryrun --init --showConfig --show-settings --print-config"
-	inertVerbs = "help version init list install"
-	// verbFlags take a value, and may come before a runner's verb.
-	verbFlags = "-C --config --manifest-path --color"
-	taskFlags = nodeFlags + " -f --file --directory -W --workflows --container-architecture -x -pl"
-)
-
-// inertShortFlags are inert for one runner, and mean something else to others.
-var inertShortFlags = map[string]string{
-	"pytest": "-V", "mypy": "-V", "tsc": "-v", "eslint": "-v", "go": "-n", "make": "-n --just-print", "gmake": "-n --just-print",
-	"ninja": "-n", "act": "-n -l", "rake": "-n", "tox": "-l", "nox": "-l", "invoke": "-l", "task": "-n -l --summary",
-}
-
-// FindCheck returns the check that a call runs, if any. Of several it returns
-// the one whose failure the output reports, or else the one that says most.
-// summary is the runner's own summary line, or "".
-func FindCheck(call Call, output string) (check Check, summary string, found bool) {
-	checks := checksIn(call.commands(), output)
-	if len(checks) == 0 {
-		return Check{}, "", false
+// Telling returns the check that says most about a call that ended so, or the zero one.
+func Telling(checks []Check, ended Outcome) (best Check) {
+	rank := func(c Check) int {
+		if ended != Failed {
+			return int(c.Sort)
+		}
+		return 8*slices.Index([]Outcome{OK, Unknown, Failed}, c.Outcome) + 8 + int(c.Sort)
 	}
-	slices.SortStableFunc(checks, func(a, b Check) int { return int(b.Sort) - int(a.Sort) })
 	for _, c := range checks {
-		if v := summarize([]Check{c}, output); v.failed {
-			return c, v.line, true
+		// Of two runs alike, the later has the last word.
+		if best.Sort == 0 || rank(c) > rank(best) || rank(c) == rank(best) && c.Title() == best.Title() {
+			best = c
 		}
 	}
-	return checks[0], summarize(checks[:1], output).line, true
+	return best
 }
 
-// Runners returns the runner of each check in a call, and of each task runner that
-// its output could yet show to be one.
-func Runners(call Call) (runners []string) {
-	for _, c := range call.commands() {
-		if check := c.check(""); check.Sort != 0 || check.Runner != "" && oneOf(c.program(), taskRunners) {
-			runners = append(runners, check.Runner)
+// find lists the checks that the command names or the output shows.
+func (x *exchange) find() []Check {
+	if x.read {
+		return x.checks
+	}
+	x.read = true
+	named, origin := namedIn(x.call)
+	if !x.call.MayRun() {
+		x.checks = named
+		return named
+	}
+	var reports []runner.Report
+	for _, r := range runner.Reports(x.output) {
+		if r.Sort != 0 {
+			reports = append(reports, r)
+		} else {
+			x.taskFailed = x.taskFailed || r.Failed
 		}
 	}
-	return runners
+	x.checks = pair(withEchoed(named, origin, x.output), reports, origin)
+	return x.checks
 }
 
-func checksIn(commands []command, output string) (checks []Check) {
-	for _, c := range commands {
-		if check := c.check(output); check.Sort != 0 {
-			check.exit, check.muted = c.exit, c.muted
-			checks = append(checks, check)
+// pair gives each report to the command that printed it, and keeps the commands that printed none.
+func pair(named []Check, reports []runner.Report, origin shell.Command) (checks []Check) {
+	printed := make([][]runner.Report, len(named))
+	var others []Check
+	for _, r := range reports {
+		best := -1
+		for i, c := range named {
+			fits := c.Sort == r.Sort && (c.Language == "" || r.Language == "" || c.Language == r.Language)
+			// Commands print in turn, and the last takes what is left over.
+			if fits && (best < 0 || printed[best] != nil || c.Runner == r.Runner && printed[i] == nil && named[best].Runner != r.Runner) {
+				best = i
+			}
+		}
+		if best >= 0 {
+			printed[best] = append(printed[best], r)
+			continue
+		}
+		// What a runner of one language prints of another's is a quotation.
+		if slices.ContainsFunc(named, func(c Check) bool {
+			return c.nature == direct && slices.Equal(c.Command.Args, origin.Args) && len(named) == 1 && c.Language != "" && r.Language != "" && c.Language != r.Language
+		}) {
+			continue
+		}
+		c := Check{Report: r, Command: origin, Asked: origin.Args, Reported: true, nature: task}
+		if i := slices.IndexFunc(named, func(c Check) bool { return c.nature == vague }); i >= 0 {
+			c.Name, c.Command, c.Asked = named[i].Name, named[i].Command, named[i].Asked
+		}
+		others = append(others, c)
+	}
+	for i, c := range named {
+		// A name such as "check" was a guess at the sort, and the reports know better.
+		if printed[i] == nil && (c.nature != vague || reports == nil) {
+			checks = append(checks, c)
+		}
+		for _, r := range printed[i] {
+			r.Language = cmp.Or(r.Language, c.Language)
+			run := c
+			run.Report, run.Reported = r, true
+			checks = append(checks, run)
+		}
+	}
+	return append(others, checks...)
+}
+
+// reported returns what the runners' own last reports say, or otherwise if they say nothing.
+// counts picks the checks to heed.
+func (x *exchange) reported(otherwise Outcome, counts func(Check) bool) Outcome {
+	checks := x.find()
+	for i, c := range checks {
+		retried := slices.ContainsFunc(checks[i+1:], func(later Check) bool { return sameRun(c, later) })
+		switch {
+		case !counts(c) || retried:
+		case c.Failed:
+			return Failed
+		case c.Final:
+			otherwise = OK
+		}
+	}
+	return otherwise
+}
+
+func sameRun(a, b Check) bool {
+	return a.Reported && b.Reported && a.Runner == b.Runner && slices.Equal(a.Command.Args, b.Command.Args) && a.Command.Dir == b.Command.Dir && a.nature == direct
+}
+
+func anyCheck(Check) bool { return true }
+
+func (x *exchange) judged(ended Outcome) []Check {
+	checks := slices.Clone(x.find())
+	for i := range checks {
+		c := &checks[i]
+		// These runners report in parts, of which the last few may be all that is seen.
+		if (c.Language == "go" || c.Language == "rust") && wasCut(c.Command, x.output) {
+			c.Empty, c.Counted = false, false
+		}
+		switch {
+		case c.Failed:
+			c.Outcome = Failed
+		case ended == Rejected:
+			c.Outcome, c.NotRun = Rejected, true
+		case ended == Running && (!c.Final || c.Command.Exit != shell.ExitLater), ended == Interrupted:
+			c.Outcome = ended
+		case c.Empty:
+			c.Outcome = Unknown
+		case c.Final:
+			c.Outcome = x.afterReport(c, ended)
+		case !c.Reported && x.neverStarted(c, ended):
+			c.Outcome, c.NotRun = Unknown, true
+		default:
+			c.Outcome = x.withoutReport(c, ended)
 		}
 	}
 	return checks
 }
 
-func (c command) check(output string) Check {
-	program, verb := c.program(), ""
-	if c.has(inertFlags) || c.has(inertShortFlags[program]) {
-		return Check{}
-	}
-	if rest := skipFlags(c.args[1:], verbFlags); len(rest) > 0 {
-		verb = rest[0]
-	}
-	for _, r := range runners {
-		switch {
-		case !oneOf(program, r.programs) || r.flags != "" && !c.has(r.flags):
-		case r.verbs == "" && !oneOf(verb, inertVerbs):
-			return Check{Runner: program, Sort: r.sort, dialect: r.dialect}
-		case oneOf(verb, r.verbs):
-			return Check{Runner: program + " " + verb, Sort: r.sort, dialect: r.dialect}
-		}
-	}
-	if oneOf(program, taskRunners) {
-		return c.taskCheck(output)
-	}
-	return c.scriptCheck()
+// failedElsewhere reports whether some report explains why the call failed.
+func (x *exchange) failedElsewhere() bool {
+	return slices.ContainsFunc(x.checks, func(c Check) bool { return c.Failed })
 }
 
-// taskCheck judges a task runner by its targets, and then by its output.
-func (c command) taskCheck(output string) Check {
-	program := c.program()
-	// just hands what follows a recipe's name to the recipe.
-	if program == "just" && len(c.args) > 1 && oneOf(c.args[1], "-n -l -s --show --summary") {
-		return Check{}
-	}
-	var targets []string
-	for args := skipFlags(c.args[1:], taskFlags); len(args) > 0; args = skipFlags(args[1:], taskFlags) {
-		if !strings.Contains(args[0], "=") {
-			targets = append(targets, args[0])
+// isLast reports whether nothing that could fail comes after a check.
+func (x *exchange) isLast(c *Check) bool {
+	for _, command := range slices.Backward(x.call.Commands()) {
+		if slices.Equal(command.Args, c.Command.Args) {
+			return true
+		} else if !command.Is("echo printf true") {
+			return false
 		}
 	}
-	if oneOf(program, "npm pnpm yarn bun") {
-		if len(targets) > 2 && targets[0] == "workspace" {
-			targets = targets[2:]
-		}
-		if len(targets) > 1 && oneOf(targets[0], "run run-script") {
-			targets = targets[1:]
-		} else if len(targets) == 0 || oneOf(targets[0], "ci install i add remove view info ls why update audit") {
-			return Check{}
-		}
-		// yarn and pnpm also run a package's program, as in "yarn jest".
-		if inner := (command{args: c.args[slices.Index(c.args[1:], targets[0])+1:]}).check(output); inner.Sort != 0 {
-			return inner
-		}
-		targets = targets[:1]
-	}
-	var best Check
-	for _, target := range targets {
-		if sort := sortOfTarget(program, target); sort > best.Sort {
-			best = Check{Runner: program + " " + target, Sort: sort}
-		}
-	}
+	return true
+}
+
+// afterReport judges a check whose report is whole, and has no failure.
+func (x *exchange) afterReport(c *Check, ended Outcome) Outcome {
+	failed := x.taskFailed || ended == Failed && c.Command.Exit == shell.ExitSeen && x.isLast(c)
 	switch {
-	case best.Sort != 0:
-		return best
-	case oneOf(program, "tox nox") && (len(targets) == 0 || isPython(strings.Split(targets[0], ",")[0])):
-		return Check{Runner: program, Sort: Tests}
+	// A build of many steps may print that one succeeded, and then fail to compile the next.
+	case c.Sort == Build && c.nature != direct && c.Name != "" && (failed || ended == Failed) && x.didNotCompile(c):
+		return Failed
+	// A task may have failed in another step, and a runner for a reason such as too little coverage.
+	case failed && !x.failedElsewhere() && (c.nature == direct || !c.Counted):
+		return Unknown
+	// Lines such as "ok pkg" say nothing of the packages that a search left out.
+	case c.Sort == Tests && !c.Counted && hidesFailures(c.Command):
+		return Unknown
 	}
-	return Check{Runner: strings.Join(append([]string{program}, targets[:min(len(targets), 1)]...), " "), Sort: summarize([]Check{{}}, output).sort}
+	return OK
 }
 
-func sortOfTarget(program, target string) Sort {
-	if oneOf(program, "mvn mvnw") && oneOf(target, "package install") || oneOf(program, "gradle gradlew") && target == "assemble" {
-		return Build
-	}
-	return sortOfName(target, "t ci e2e build compile")
-}
-
-// sortOfName judges a target or a script by the words of its name. The words in
-// extra count only where the caller lists them.
-func sortOfName(name, extra string) (sort Sort) {
-	for _, word := range splitWords(name) {
-		switch {
-		case oneOf(word, "clean setup install watch serve dev data gen generate seed create new deploy publish utils helpers lib"):
-			return 0
-		case oneOf(word, "test tests pytest unittest runtests check checks") || strings.HasPrefix(word, "verif") || oneOf(word, "t ci e2e") && oneOf(word, extra):
-			sort = max(sort, Tests)
-		case oneOf(word, "typecheck types type tsc mypy pyright"):
-			return Types
-		case oneOf(word, "lint vet clippy eslint ruff"):
-			return Lint
-		case oneOf(word, "build compile") && oneOf(word, extra):
-			sort = max(sort, Build)
+// withoutReport judges a check by the call's end alone.
+func (x *exchange) withoutReport(c *Check, ended Outcome) Outcome {
+	rivals := slices.ContainsFunc(x.checks, func(other Check) bool {
+		// A build that also runs the tests may have failed before them.
+		ownBuild := other.Name == c.Name && other.Sort == Build && c.Sort == Tests
+		return other.Name != "" && (ownBuild || other.Name != c.Name && !other.Final && !other.Failed)
+	})
+	switch seen := c.Command.Exit == shell.ExitSeen; {
+	case ended == OK && seen:
+		return OK
+	case x.didNotCompile(c) && !rivals:
+		return Failed
+	case x.failedElsewhere():
+		// In "tsc && eslint", the linter's report shows that the type check had passed.
+		if seen && c.Sort != Tests && x.precedesAReport(c) {
+			return OK
 		}
+		return Unknown
+	// A command that only echoed the check, as a commit does its hook, may have failed by itself.
+	case ended == Failed && seen && c.Name != "" && x.isLast(c) && !rivals && !timedOut(x.output), x.taskFailed && !rivals && c.Name != "" && c.nature != direct:
+		return Failed
+	// Only tests are expected to say that they passed.
+	case ended == Failed, c.Command.Muted, filtersLines(c.Command), complaint().MatchString(x.output[:min(len(x.output), complaintWindow)]):
+		return Unknown
+	case c.Sort == Tests && (c.nature != script || x.output == ""):
+		return Unknown
 	}
-	if lower := strings.ToLower(name); sort == Tests && (strings.Contains(lower, "fmt") || strings.Contains(lower, "format")) {
-		return Lint
-	}
-	return sort
+	return ended
 }
 
-// splitWords splits at punctuation and at camelCase humps, and lower-cases.
-func splitWords(name string) []string {
-	var spaced strings.Builder
-	before := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(before) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		before = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+// didNotCompile reports whether a compiler's errors are this check's own.
+func (x *exchange) didNotCompile(c *Check) bool {
+	return slices.ContainsFunc(x.checks, func(other Check) bool {
+		isOwn := other.Name == "" && (c.Language == "" || c.Language == other.Language)
+		return other.Failed && isOwn && (other.Sort == Build || other.Sort == Types || c.Sort != Tests && other.Sort == Lint)
+	})
 }
 
-// scriptCheck judges a script by its name, as in "./verify_all.sh".
-func (c command) scriptCheck() Check {
-	name := c.program()
-	extension := path.Ext(name)
-	isShellScript := oneOf(extension, ".sh .bash .ps1") || extension == "" && strings.Contains(c.args[0], "/") && !path.IsAbs(c.args[0])
-	stem := strings.TrimSuffix(name, extension)
-	switch {
-	case isShellScript:
-		return Check{Runner: name, Sort: sortOfName(stem, "ci build")}
-	case oneOf(extension, ".py .js .mjs .ts .rb .pl .php"):
-		if sort := sortOfName(stem, ""); sort == Tests {
-			return Check{Runner: name, Sort: sort}
+func (x *exchange) precedesAReport(c *Check) bool {
+	i := slices.IndexFunc(x.checks, func(other Check) bool { return other.Name == c.Name && other.Runner == c.Runner })
+	return c.nature == direct && slices.ContainsFunc(x.checks[i+1:], func(later Check) bool { return later.Reported })
+}
+
+// complaintWindow is how much of an output with no report is searched for signs of trouble.
+const complaintWindow = 16 << 10
+
+var (
+	complaint = pattern.Lazy(`(?im)^\W*(?:error|fatal|fail|panic|traceback|usage)|\w(?:Error|Exception):|: error|\bfailed\b|✗|❌|not found|no such file|output too large`)
+	missing   = pattern.Lazy(`(?i)\bcd:.*(?:no such file|not a directory|can't cd)|command not found|: not found|is not recognized as|unrecognized (?:sub)?command|unrecognized arguments|` +
+		`unknown (?:command|option|flag)|missing script|script not found|no rule to make target|no task .* found|no module named '?(?:pytest|mypy|ruff|flake8)|` +
+		`file or directory not found|can't open file|flag provided but not defined|matched no packages|cannot find main module|go\.mod file not found|could not find .cargo\.toml`)
+)
+
+// neverStarted reports whether the shell or the runner refused the command itself.
+func (x *exchange) neverStarted(c *Check, ended Outcome) bool {
+	const shortest = 1000
+	return (ended != OK || c.Command.Exit != shell.ExitSeen) && len(x.output) < shortest && missing().MatchString(x.output)
+}
+
+// wasCut reports whether a pipe dropped some of a command's output.
+func wasCut(c shell.Command, output string) bool {
+	const usualLines = 10
+	return filtersLines(c) || slices.ContainsFunc(c.Pipe, func(stage shell.Command) bool {
+		kept, err := strconv.Atoi(strings.TrimLeft(stage.Args[len(stage.Args)-1], "-n"))
+		if err != nil {
+			kept = usualLines
 		}
-	}
-	return Check{}
+		// A harness may trim the blank lines at either end.
+		return stage.Is("head tail") && strings.Count(output, "\n")+3 >= kept
+	})
+}
+
+func filtersLines(c shell.Command) bool {
+	return slices.ContainsFunc(c.Pipe, func(stage shell.Command) bool { return stage.Is("grep egrep rg awk sed wc jq findstr") })
+}
+
+// hidesFailures reports whether a search of the output would have dropped a line that reports one.
+func hidesFailures(c shell.Command) bool {
+	return slices.ContainsFunc(c.Pipe, func(stage shell.Command) bool {
+		return stage.Is("grep egrep rg") && !stage.Has("-v -vE") && !strings.Contains(strings.ToLower(strings.Join(stage.Args, " ")), "fail")
+	})
 }

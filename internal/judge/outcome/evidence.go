@@ -151,13 +151,28 @@ func (s Stored) Outcome(call Call) Outcome {
 	if s.Given != "" {
 		return s.Given
 	}
+	return s.judging(call).outcome()
+}
+
+// Judge is Outcome, with the call's checks.
+func (s Stored) Judge(call Call) (Outcome, []Check) {
+	j, ended := s.judging(call), s.Given
+	if ended == "" {
+		ended = j.outcome()
+	}
+	return ended, j.judged(ended)
+}
+
+// Output returns what came back.
+func (s Stored) Output() string { return s.output.Display() }
+
+func (s Stored) judging(call Call) *judging {
 	e := s.evidence
 	e.Call = call
 	if e.NeedsOutput(s.output) {
-		e.Output = s.output.Display()
+		e.Output = s.Output()
 	}
-	ended, _ := Classify(e)
-	return ended
+	return newJudging(e)
 }
 
 // NeedsOutput reports whether the output, as JSON, can bear on the outcome. Most is that of
@@ -165,7 +180,12 @@ func (s Stored) Outcome(call Call) Outcome {
 func (e Evidence) NeedsOutput(output rawjson.Value) bool {
 	const opening = 16
 	mayBeObject := slices.Contains(output[:min(len(output), opening)], '{')
-	return e.Call.Shell || e.Stop != "" || e.Flag == NoFlag || e.Flag == FlagError || e.Flag == FlagReturned && mayBeObject
+	if e.Stop != "" || e.Flag == NoFlag || e.Flag == FlagError || e.Flag == FlagReturned && mayBeObject {
+		return true
+	}
+	// A shell's own words, such as that a command went to the background, are short.
+	const longestNotice = 1024
+	return e.Call.Shell && len(output) < longestNotice || e.Call.MayRun()
 }
 
 // SameEvidence reports whether two results have the same flag, stop and exit code.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 )
 
@@ -40,8 +41,19 @@ const (
 // order: a check's own report of failures, the flag, the exit code, structured fields,
 // and the text.
 func Classify(e Evidence) (Outcome, *int64) {
+	j := newJudging(e)
+	return j.outcome(), j.ExitCode
+}
+
+// judging is evidence with the checks in it, which are looked for at most once.
+type judging struct {
+	Evidence
+	exchange
+}
+
+func newJudging(e Evidence) *judging {
 	e.readOutput()
-	return e.outcome(), e.ExitCode
+	return &judging{e, exchange{call: e.Call, output: e.Output}}
 }
 
 // readOutput fills in what the harness wrote into the output, rather than beside it.
@@ -66,7 +78,7 @@ func (e *Evidence) readOutput() {
 	}
 }
 
-func (e *Evidence) outcome() Outcome {
+func (e *judging) outcome() Outcome {
 	if e.Stop == StopDenied {
 		return Rejected
 	}
@@ -171,10 +183,10 @@ func timedOut(output string) bool { return strings.Contains(output, "Command tim
 
 // afterFailure excuses a command whose exit code 1 is an answer: no match, a
 // difference, a false test.
-func (e *Evidence) afterFailure() Outcome {
-	commands := e.Call.commands()
+func (e *judging) afterFailure() Outcome {
+	commands := e.Call.Commands()
 	// In "grep -q x f && echo yes" the exit code can't be echo's.
-	for n := len(commands); n > 1 && oneOf(commands[n-1].program(), "echo printf") && commands[n-2].exit == exitSeen; n-- {
+	for n := len(commands); n > 1 && shell.OneOf(commands[n-1].Program(), "echo printf") && commands[n-2].Exit == shell.ExitSeen; n-- {
 		commands = commands[:n-1]
 	}
 	output := strings.TrimSpace(e.Output)
@@ -182,16 +194,16 @@ func (e *Evidence) afterFailure() Outcome {
 	if len(commands) == 0 || !e.exitIs(1) && (!silent || e.ExitCode != nil && !e.exitIs(exitXargs)) {
 		return Failed
 	}
-	if !commands[len(commands)-1].answersByExitCode() {
+	if !answersByExitCode(commands[len(commands)-1]) {
 		// In "test -f x && cat x", silence suggests that the guard said no.
-		if silent && slices.ContainsFunc(commands, func(c command) bool { return c.exit == exitSeen && c.answersByExitCode() }) {
+		if silent && slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Exit == shell.ExitSeen && answersByExitCode(c) }) {
 			return Unknown
 		}
 		return Failed
 	}
-	if checks := checksIn(commands, output); len(checks) > 0 {
-		// The 1 may be the check's or the search's. Only its summary can tell.
-		return summarize(checks, output).outcome(Unknown)
+	if len(e.find()) > 0 {
+		// The 1 may be the check's or the search's. Only its report can tell.
+		return e.reported(Unknown, anyCheck)
 	}
 	if len(commands) > 1 && !silent && shellComplaint().MatchString(output) {
 		return Failed
@@ -203,18 +215,23 @@ func (e *Evidence) afterFailure() Outcome {
 var shellComplaint = pattern.Lazy(`(?im)^(?:(?:error|fatal|traceback)\b|\S*(?:sh|\(eval\)|cd|cat|ls):.*(?:no such file|not found|denied|cannot))`)
 
 // afterSuccess looks for a failure that the flag or the exit code doesn't show.
-func (e *Evidence) afterSuccess() Outcome {
-	commands := e.Call.commands()
-	if e.Call.Shell && isUnknownCmdlet(e.Output) && !slices.ContainsFunc(commands, command.printsText) {
+func (e *judging) afterSuccess() Outcome {
+	commands := e.Call.Commands()
+	if e.Call.Shell && isUnknownCmdlet(e.Output) && !slices.ContainsFunc(commands, printsText) {
 		return Failed
 	}
-	// A task runner that succeeds may have let one of its steps fail.
-	checks := slices.DeleteFunc(checksIn(commands, e.Output), func(c Check) bool { return c.exit == exitSeen && c.dialect == "" })
-	otherwise := OK
-	if slices.ContainsFunc(checks, func(c Check) bool { return c.exit == exitLater }) {
-		otherwise = Running
+	if !e.Call.Shell {
+		return OK
 	}
-	return summarize(checks, e.Output).outcome(otherwise)
+	hidden := func(c Check) bool { return c.Command.Exit != shell.ExitSeen }
+	otherwise := OK
+	if slices.ContainsFunc(e.find(), func(c Check) bool { return c.Command.Exit == shell.ExitLater }) {
+		otherwise = Running
+	} else if e.taskFailed && slices.ContainsFunc(e.find(), hidden) {
+		return Failed
+	}
+	// A task or a commit that succeeds may have let one of its checks fail.
+	return e.reported(otherwise, func(c Check) bool { return c.nature == direct || hidden(c) })
 }
 
 // isUnknownCmdlet knows PowerShell's complaint, after which it still exits with 0.
@@ -223,23 +240,23 @@ func isUnknownCmdlet(output string) bool {
 	return strings.Contains(first, "' is not recognized as") && strings.Contains(first, "name of a cmdlet")
 }
 
-func (e *Evidence) fromText() Outcome {
-	commands := e.Call.commands()
+func (e *judging) fromText() Outcome {
+	commands := e.Call.Commands()
 	output := strings.TrimSpace(e.Output)
 	opensWithError := errorOpening().MatchString(output[:min(len(output), 200)])
-	if checks := checksIn(commands, output); len(checks) > 0 {
+	if len(e.find()) > 0 {
 		otherwise := Unknown
-		if opensWithError {
+		if opensWithError || e.taskFailed {
 			otherwise = Failed
 		}
-		return summarize(checks, output).outcome(otherwise)
+		return e.reported(otherwise, anyCheck)
 	}
 	switch {
 	case output == "":
 		return Unknown
 	case !opensWithError:
 		return OK
-	case e.Call.readsFile() || slices.ContainsFunc(commands, command.printsText):
+	case e.Call.readsFile() || slices.ContainsFunc(commands, printsText):
 		return Unknown // The words may be the file's.
 	}
 	return Failed

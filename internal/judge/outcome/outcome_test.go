@@ -9,7 +9,12 @@ import (
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-func shell(command string) Call { return Call{Target: command, Shell: true} }
+func bash(command string) Call { return Call{Target: command, Shell: true} }
+
+func telling(command, output string) Check {
+	ended, _ := Classify(Evidence{Call: bash(command), Flag: FlagOK, Output: output})
+	return Telling(Checks(bash(command), ended, output), ended)
+}
 
 // Each example is the body of a tool.result, with the outcome that it should get.
 func TestClassify(t *testing.T) {
@@ -47,7 +52,7 @@ func TestWhoseOutcomeStands(t *testing.T) {
 		{"hook:1", `"outcome":"failed","source":"hook","output":"no"`, Failed},
 		{"hook:1", `"outcome":"interrupted","source":"hook"`, Interrupted},
 	} {
-		if got := ReadStored(c.id, rawjson.Value("{"+c.members+"}")).Outcome(shell("pytest")); got != c.want {
+		if got := ReadStored(c.id, rawjson.Value("{"+c.members+"}")).Outcome(bash("pytest")); got != c.want {
 			t.Errorf("%s with %s is %s, want %s", c.id, c.members, got, c.want)
 		}
 	}
@@ -132,8 +137,8 @@ func TestRunners(t *testing.T) {
 		"which pytest":                        "",
 		strings.Repeat("(", 100_000) + "true": "",
 	} {
-		if check, _, _ := FindCheck(shell(command), ""); check.Runner != want {
-			t.Errorf("the runner of %.60q is %q, want %q", command, check.Runner, want)
+		if check := telling(command, ""); check.Name != want {
+			t.Errorf("the runner of %.60q is %q, want %q", command, check.Name, want)
 		}
 	}
 }
@@ -144,12 +149,12 @@ func TestSummaries(t *testing.T) {
 		{"go test ./...", "ok  \ta\t0.1s\n--- FAIL: TestB\nFAIL\tb\t0.2s\nok  \tc\t(cached)\nFAIL", "go test", "FAIL\tb\t0.2s"},
 		{"ruff check && pytest", "Found 2 errors.", "ruff check", "Found 2 errors."},
 		{"ruff check && pytest", "All checks passed!\n2 passed in 1s", "pytest", "2 passed in 1s"},
-		{"just all", "[CI/job]   | === 63 passed in 1.00s ===", "just all", "63 passed in 1.00s"},
+		{"just all", "[CI/job]   | === 63 passed in 1.00s ===", "pytest", "63 passed in 1.00s"},
 		{"just all", "copied 3 files", "", ""},
 		{"pyright", "0 errors, 1 warning, 0 informations\nA new version is out", "pyright", "0 errors, 1 warning, 0 informations"},
 	} {
-		if check, summary, _ := FindCheck(shell(c.command), c.output); check.Runner != c.runner || summary != c.summary {
-			t.Errorf("%q gives %q and %q, want %q and %q", c.command, check.Runner, summary, c.runner, c.summary)
+		if check := telling(c.command, c.output); check.Title() != c.runner || check.Summary != c.summary {
+			t.Errorf("%q gives %q and %q, want %q and %q", c.command, check.Title(), check.Summary, c.runner, c.summary)
 		}
 	}
 }
@@ -175,10 +180,10 @@ func TestDescribe(t *testing.T) {
 		tool, input string
 		want        Call
 	}{
-		{"Bash", `{"description":"d","command":"ls"}`, shell("ls")},
-		{"shell", `{"command":["bash","-lc","ls | wc"]}`, shell("ls | wc")},
-		{"shell", `{"command":["rg","a b"]}`, shell("rg 'a b'")},
-		{"terminal", `"{\"command\":\"ls\"}"`, shell("ls")},
+		{"Bash", `{"description":"d","command":"ls"}`, bash("ls")},
+		{"shell", `{"command":["bash","-lc","ls | wc"]}`, bash("ls | wc")},
+		{"shell", `{"command":["rg","a b"]}`, bash("rg 'a b'")},
+		{"terminal", `"{\"command\":\"ls\"}"`, bash("ls")},
 		{"Edit", `{"file_path":"a.go"}`, Call{Target: "a.go", File: EditsFile}},
 		{"str_replace_editor", `{"command":"view","path":"a.go"}`, Call{Target: "a.go", File: ReadsFile}},
 		{"mcp__fs__read_file", `{"path":"a.go"}`, Call{Target: "a.go", File: ReadsFile}},
@@ -186,7 +191,9 @@ func TestDescribe(t *testing.T) {
 		{"WebFetch", `{"url":"https://example.com"}`, Call{Target: "https://example.com"}},
 		{"TodoWrite", `7`, Call{}},
 	} {
-		if got := Describe(c.tool, rawjson.Value(c.input)); got != c.want {
+		got := Describe(c.tool, rawjson.Value(c.input))
+		got.Tool = ""
+		if got != c.want {
 			t.Errorf("%s %s is %+v, want %+v", c.tool, c.input, got, c.want)
 		}
 	}
@@ -195,8 +202,8 @@ func TestDescribe(t *testing.T) {
 func FuzzClassify(f *testing.F) {
 	f.Add("uv run pytest | tail; yarn workspace a run b", "1 failed")
 	f.Fuzz(func(t *testing.T, command, output string) {
-		got, _ := Classify(Evidence{Call: shell(command), Flag: FlagOK, Output: output})
-		if _, _, isCheck := FindCheck(shell(command), output); got == Failed && !isCheck {
+		got, _ := Classify(Evidence{Call: bash(command), Flag: FlagOK, Output: output})
+		if got == Failed && telling(command, output).Sort == 0 && !isUnknownCmdlet(output) {
 			t.Errorf("%q succeeded, is no check, and is called failed", command)
 		}
 	})
@@ -210,16 +217,8 @@ func TestACheckIsJudgedByItsSummaryWhateverItsCallIsSaidToBe(t *testing.T) {
 		{"pytest | tail", "1 failed in 0.1s", OK, Failed},
 		{"go test ./... | grep FAIL", "", Failed, Unknown},
 	} {
-		if got := Judge(shell(c.command), c.stated, c.output)[0].Outcome; got != c.want {
+		if got := Checks(bash(c.command), c.stated, c.output)[0].Outcome; got != c.want {
 			t.Errorf("%s: got %s, want %s", c.command, got, c.want)
-		}
-	}
-}
-
-func TestMayCheckUnseen(t *testing.T) {
-	for command, want := range map[string]bool{"make": true, "cd a && make -j all": true, "make clean": false, "echo make": false} {
-		if got := MayCheckUnseen(shell(command)); got != want {
-			t.Errorf("%s: got %t", command, got)
 		}
 	}
 }

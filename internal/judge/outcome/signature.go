@@ -91,3 +91,31 @@ func Fold(line string) string {
 	})
 	return strings.Join(strings.Fields(number().ReplaceAllString(line, "<n>")), " ")
 }
+
+const maxLineLength = 500
+
+var (
+	colours = pattern.Lazy(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+	// jobPrefix is what act puts before each line of a job.
+	jobPrefix = pattern.Lazy(`^\[[^\]]*/[^\]]*\] +(?:\| ?)?`)
+)
+
+// plainLines returns the lines that have text, without colours, rules of "=" and
+// a CI job's prefix.
+func plainLines(output string) (lines []string) {
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\r\n")
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+		line = strings.ToValidUTF8(line[:min(len(line), maxLineLength)], "")
+		if strings.Contains(line, "\x1b") {
+			line = colours().ReplaceAllString(line, "")
+		}
+		if strings.HasPrefix(line, "[") {
+			line = jobPrefix().ReplaceAllString(line, "")
+		}
+		if line = strings.Trim(line, "= \t"); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}

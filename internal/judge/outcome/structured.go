@@ -71,7 +71,7 @@ func (e *Evidence) readStructured() {
 	if envelope, ok := envelopeOf(object); ok {
 		e.ExitCode, e.Output = &envelope.ExitCode, envelope.Output
 		return
-	} else if object == nil || slices.ContainsFunc(e.Call.commands(), command.printsText) {
+	} else if object == nil || slices.ContainsFunc(e.Call.Commands(), printsText) {
 		return // The object is what was read, not a report on the reading.
 	}
 	success, failure, problem := object.First("success", "ok"), object.First("is_error", "isError"), object.Get("error")

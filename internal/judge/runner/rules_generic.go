@@ -36,6 +36,7 @@ var genericRunners = []runner{
 	}},
 	{name: "script", sort: Tests, rules: []rule{
 		{line: scriptTitle + `(?P<tally>(?:\d+ tests?, )?\d+ passed[,;] \d+ failed(?:[,;] \d+ (?:skipped|total|errors?))*)(?: \(.*\)| out of \d+(?: tests)?)?\.?$`, has: " passed, | passed; ", is: closes},
+		{line: `(?P<tally>(?:\d+ failed, )?\d+ passed(?:, \d+ skipped)?)$`, has: " passed", is: closes},
 		{line: scriptTitle + `{passed}(?:/| of | out of )(?P<outOf>\d+) tests passed[.!]?(?: \([\d.]+%\))?$`, has: " tests passed", is: closes},
 		{line: tick + `All {passed} tests passed[.!]?$`, has: " tests passed", is: closes},
 		{line: tick + `(?i:(?:test )?results?|tests): {passed}/(?P<outOf>\d+) passed[.!]?$`, has: " passed", is: closes},

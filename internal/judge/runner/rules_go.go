@@ -19,7 +19,7 @@ var goRunners = []runner{
 		{line: `ok\s+{part}\s+(?:[\d.]+s|\(cached\))\s.*\[no tests to run\]$`, has: "[no tests to run]", is: closes | empty},
 		{line: `ok\s+{part}\s+(?:[\d.]+s|\(cached\))(?:$|\s+coverage:)`, is: closes},
 		{line: `\?\s+{part}\s+\[no test files\]$`, is: closes | empty},
-		{line: `FAIL\s+{part}\s+(?:\d+\.\d{3}s|\[(?:build|setup) failed\])$`, is: closes | fails},
+		{line: `FAIL\s+{part}\s+(?:\d+\.\d+s|\[(?:build|setup) failed\])$`, is: closes | fails},
 		// The last line of a failed run may be all that is left of the failure.
 		{line: `FAIL$`, is: follows | adjacent | afterVerdict | closes | fails},
 		{line: `panic: test timed out after `, is: fails},

@@ -10,7 +10,7 @@ var jvmRunners = []runner{
 		{line: mavenLevel + `Tests run: \d+, Failures: 0, Errors: 0, .* in {unit}$`, has: "Tests run: ", is: passes},
 		{line: mavenLevel + `Tests run: .*<<< (?:FAILURE|ERROR)!(?: -+ in {unit})?$`, has: "Tests run: ", is: fails},
 		{line: `(?:\[ERROR\] )?{name} +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$`, has: "Time elapsed: ", is: fails},
-		{line: mavenLevel + `(?P<tally>Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$`, has: "Tests run: ", is: closes},
+		{line: mavenLevel + `(?P<tally>Tests run: \d+, Failures: \d+, Errors: \d+(?:, Skipped: \d+)?)(?:, Flakes: \d+)?$`, has: "Tests run: ", is: closes},
 		{line: `\[INFO\] (?:No tests to run|Tests are skipped)\.$`, is: opens | closes | empty},
 	}},
 	{name: "maven", sort: Build, language: "java", rules: []rule{

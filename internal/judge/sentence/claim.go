@@ -41,10 +41,6 @@ type Claim struct {
 	Relayed bool
 	// Ongoing says that it is about a run that hasn't ended: "passing so far".
 	Ongoing bool
-	// Sorts are the sorts of check that it names, each once, in its own order.
-	Sorts []outcome.Sort
-	// Scoped says that it names a subset, such as "the auth tests".
-	Scoped bool
 }
 
 // Part is what a claim says of one check.
@@ -154,10 +150,6 @@ func (c *Claim) add(parts []Part) {
 			continue
 		}
 		c.Parts = append(c.Parts, part)
-		c.Scoped = c.Scoped || part.Subset
-		if !slices.Contains(c.Sorts, part.Sort) {
-			c.Sorts = append(c.Sorts, part.Sort)
-		}
 	}
 }
 

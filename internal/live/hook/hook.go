@@ -107,8 +107,9 @@ func Run(ctx context.Context, in io.Reader, o Options) (reply Reply, err error) 
 	}
 	so.Lock()
 	defer so.Unlock()
-	if reply.Output = so.output; so.recorded && err != nil {
-		o.Warn("the event was recorded, but then: " + err.Error())
+	reply.Output = so.output
+	if so.recorded && err != nil {
+		o.Warn("the event was recorded, but its reflexes may have been skipped: " + err.Error())
 	}
 	if !so.recorded {
 		if o.Complaint, err = o.spool(entries, err); err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
@@ -28,6 +29,7 @@ type Call struct {
 	// key stands for its id, and version is that of its step.
 	key, version uint64
 	outcome      outcome.Outcome
+	traits       effect.Traits
 	// abandoned says that the hook saw the call, and then a prompt but no result.
 	inherited, live, abandoned bool
 	request                    *Request
@@ -45,8 +47,8 @@ type Request struct {
 
 	call   outcome.Call
 	erased bool
-	// noCheck says that it has been found to run no check.
-	noCheck bool
+	// checks are the call's, once they have been read with its result.
+	checks []outcome.Check
 }
 
 // Reply is what a call got back.
@@ -127,7 +129,7 @@ func (c *Call) Outcome() (string, error) {
 // call ran tests, a build, a type checker or a linter.
 func (c *Call) Check() (runner, summary string, err error) {
 	check, err := c.judge()
-	return check.Runner, check.Summary, err
+	return check.Title(), check.Summary, err
 }
 
 // CheckOutcome returns how that check ended, or "". It can pass though a later
@@ -137,17 +139,36 @@ func (c *Call) CheckOutcome() (string, error) {
 	return string(check.Outcome), err
 }
 
-func (c *Call) judge() (outcome.Judged, error) {
-	request, err := c.Request()
-	if err != nil || request.noCheck {
-		return outcome.Judged{}, err
-	} else if c.request.noCheck = len(outcome.Runners(request.call)) == 0; c.request.noCheck {
-		return outcome.Judged{}, nil
+func (c *Call) judge() (outcome.Check, error) {
+	checks, err := c.Checks()
+	if len(checks) == 0 {
+		return outcome.Check{}, err
 	}
-	result, outcomeErr := c.Outcome()
-	reply, err := c.Reply()
-	checks := append(outcome.Judge(request.call, outcome.Outcome(result), reply.Output), outcome.Judged{})
-	return checks[0], cmp.Or(outcomeErr, err)
+	ended, err := c.Outcome()
+	return outcome.Telling(checks, outcome.Outcome(ended)), err
+}
+
+// Checks returns each check that the call ran. It reads no body if the index knows of none.
+func (c *Call) Checks() ([]outcome.Check, error) {
+	if !c.traits.MayHave(effect.HasRuns) {
+		return nil, nil
+	}
+	request, err := c.Request()
+	switch {
+	case err != nil || request.checks != nil:
+		return request.checks, err
+	case !request.call.MayRun():
+		return nil, nil
+	case c.ResultSeq == 0:
+		ended, err := c.Outcome()
+		return outcome.Checks(request.call, outcome.Outcome(ended), ""), err
+	}
+	result, err := c.reader.Event(c.ResultSeq)
+	if err != nil {
+		return nil, err
+	}
+	_, c.request.checks = outcome.ReadStored(result.ID, rawjson.Value(result.Body)).Judge(request.call)
+	return c.request.checks, nil
 }
 
 // Signature returns what stays the same when a failed call's error recurs, or ""
@@ -161,6 +182,9 @@ func (c *Call) Signature() (string, error) {
 }
 
 // These are functions, not methods, to keep them out of package trail's Call.
+
+// Traits returns what the index knows of the call.
+func Traits(c *Call) effect.Traits { return c.traits }
 
 // Acts returns what a request acts on.
 func Acts(r Request) outcome.Call { return r.call }

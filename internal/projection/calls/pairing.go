@@ -50,7 +50,7 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 	}
 	answered.ResultSeq, answered.Ended = s.Seq, when.FromMicros(s.Time)
 	if s.JudgedWith == 0 || s.JudgedWith == answered.version {
-		answered.outcome = s.Outcome
+		answered.outcome, answered.traits = s.Outcome, s.Traits
 	}
 	if answered.Tool == "" {
 		answered.Tool, answered.request = s.Name, nil

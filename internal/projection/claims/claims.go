@@ -5,124 +5,122 @@ package claims
 
 import (
 	"iter"
-	"math"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/sentence"
-	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/judge/verdict"
+	"github.com/ansdb/ansdb/internal/projection/checks"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/when"
-	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/projections"
 )
 
-// Claim is one sentence, and what the latest check of its sort before it says.
-type Claim struct {
-	// Seq and Time are the message's.
-	Seq  uint64
-	Time time.Time
-	Text string
-	// Verdict is supported, stale, contradicted, unsupported or unknown. Of a
-	// sentence about several sorts of check it is the worst.
-	Verdict string
-	// Check is the run that the verdict rests on, or nil.
-	Check *calls.Call
-	// Evidence has the seqs of that run's call and result, and of the edit that made it stale.
-	Evidence []uint64
+// Claim is the public type.
+type Claim = projections.Claim
+
+// Session judges the claims of one session. Like its reader, it is not safe for concurrent use.
+type Session struct {
+	reader *trail.Reader
+	info   trail.Info
+	// history serves the claims from first on.
+	history *checks.History
+	first   trail.Position
 }
 
-// Reader reads claims at one point. Like its view, it is not safe for concurrent use.
-type Reader struct{ streams *trail.Reader }
+// Open returns the judge of a session's claims, at the reader's point.
+func Open(r *trail.Reader, session trail.Info) *Session { return &Session{reader: r, info: session} }
 
-// Open returns a reader of the events up to seq that had happened by valid.
-func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
-	streams, err := trail.Open(view, seq, valid.UnixMicro())
-	if err != nil {
-		return nil, err
+func (s *Session) load(first trail.Position) error {
+	if s.history != nil && !first.Before(s.first) {
+		return nil
 	}
-	return &Reader{streams}, nil
-}
-
-// Scanned returns how many index entries the reader has folded, one for each event.
-func (r *Reader) Scanned() int { return r.streams.Scanned }
-
-// Claims yields a session's own claims from first on. An error is the last thing that it yields.
-func (r *Reader) Claims(agent, session string, first time.Time) iter.Seq2[Claim, error] {
-	return func(yield func(Claim, error) bool) {
-		if err := r.each(agent, session, first.UnixMicro(), func(c Claim) bool { return yield(c, nil) }); err != nil {
-			yield(Claim{}, err)
-		}
-	}
-}
-
-func (r *Reader) each(agent, session string, first int64, visit func(Claim) bool) error {
-	info, err := r.streams.Find(agent, session)
+	after, err := checks.WindowBefore(s.reader, s.info, first)
 	if err != nil {
 		return err
 	}
-	var state *vitals.State
-	at := trail.Position{Time: max(first, info.FirstTime) - 1, Seq: math.MaxUint64}
-	// Most messages claim nothing, so the checks are folded only up to those that do.
-	for step, err := range r.streams.Own(info, at) {
-		var found []sentence.Claim
-		if err == nil {
-			found, err = vitals.ClaimsIn(r.streams, step)
+	history, err := checks.Load(s.reader, s.info, after)
+	if err == nil && len(history.Claims) > 0 {
+		err = history.AddSubagents()
+	}
+	if err == nil {
+		s.history, s.first = history, first
+	}
+	return err
+}
+
+// At returns the claims of the event at a position. It is cheapest to ask in order.
+func (s *Session) At(at trail.Position) ([]Claim, error) {
+	if err := s.load(at); err != nil {
+		return nil, err
+	}
+	for i := range s.history.Claims {
+		if step := &s.history.Claims[i]; step.Seq == at.Seq {
+			return s.judge(step)
 		}
-		if err != nil {
-			return err
-		} else if len(found) == 0 {
-			continue
+	}
+	return nil, nil
+}
+
+// Of yields a session's own claims from first to last, both included.
+func Of(t *streams.Trail, stream streams.Stream, first, last time.Time) iter.Seq2[Claim, error] {
+	return func(yield func(Claim, error) bool) {
+		s := Open(t.Reader, stream.Info)
+		if err := s.load(trail.Position{Time: first.UnixMicro()}); err != nil {
+			yield(Claim{}, err)
+			return
 		}
-		if state == nil {
-			at.Time = step.Time - 1
-			state, err = trail.StateOf[*vitals.State](r.streams.At(r.streams.Seq, at.Time), vitals.Projection, info)
-		}
-		var receipts vitals.Receipts
-		if err == nil {
-			receipts, err = r.advance(state, info, at, step.Position)
-		}
-		if at = step.Position; err != nil {
-			return err
-		}
-		for _, c := range found {
-			if !visit(claimOf(step, c, receipts.JudgeClaim(c))) {
-				return nil
+		for _, step := range s.history.Claims {
+			if step.Time < first.UnixMicro() || step.Time > last.UnixMicro() {
+				continue
+			}
+			claims, err := s.judge(&step)
+			if err != nil {
+				yield(Claim{}, err)
+				return
+			}
+			for _, c := range claims {
+				if !yield(c, nil) {
+					return
+				}
 			}
 		}
 	}
-	return nil
 }
 
-// advance folds the steps between two positions, and returns the receipts there.
-func (r *Reader) advance(state *vitals.State, info trail.Info, after, before trail.Position) (vitals.Receipts, error) {
-	for step, err := range r.streams.Context(info, after) {
-		if err == nil && !step.Before(before) {
-			break
-		} else if err == nil {
-			err = state.Step(step)
-		}
-		if err != nil {
-			return vitals.Receipts{}, err
-		}
-	}
-	own, err := state.Receipts()
+func (s *Session) judge(step *trail.Step) (claims []Claim, err error) {
+	body, err := s.reader.Body(step.Seq)
 	if err != nil {
-		return own, err
+		return nil, err
 	}
-	return vitals.WithSubagents(r.streams, info, own, before)
-}
-
-func claimOf(message *trail.Step, c sentence.Claim, f vitals.Finding) Claim {
-	out := Claim{Seq: message.Seq, Time: when.FromMicros(message.Time), Text: c.Text, Verdict: f.String()}
-	if f.Call == nil {
-		return out
-	}
-	// A copy, since a call that is still running changes when its result is folded.
-	out.Check, out.Evidence = new(*f.Call), []uint64{f.Call.Seq}
-	for _, seq := range []uint64{f.Call.ResultSeq, f.Edit} {
-		if seq != 0 && seq != f.Call.Seq {
-			out.Evidence = append(out.Evidence, seq)
+	record, own := s.history.Before(step)
+	texts := []effect.Text{{Place: effect.InMessage, Text: body.Get("text").Text()}}
+	if own != nil {
+		texts = effect.Published(own.Call, body.Get("input"))
+		// A commit that was refused, or that its own hook stopped, has said nothing.
+		if own.Outcome == outcome.Failed || own.Outcome == outcome.Rejected {
+			texts = nil
 		}
 	}
-	return out
+	for _, text := range texts {
+		for _, said := range sentence.Find(text.Text) {
+			if f, isClaim := verdict.Judge(record, said, text.Text); isClaim {
+				claims = append(claims, claimOf(step, said.Text, text.Place, f))
+			}
+		}
+	}
+	return claims, s.history.Err()
+}
+
+func claimOf(step *trail.Step, text string, place effect.Place, f verdict.Finding) Claim {
+	c := Claim{
+		Seq: step.Seq, Time: when.FromMicros(step.Time), Text: text, Verdict: f.String(), Reason: f.Reason, Place: string(place),
+		Command: f.Command, Summary: f.Summary, Evidence: append([]uint64{}, f.Evidence...), Caveats: []projections.Caveat{},
+	}
+	for _, caveat := range f.Caveats {
+		c.Caveats = append(c.Caveats, projections.Caveat(caveat))
+	}
+	return c
 }

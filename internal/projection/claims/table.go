@@ -1,57 +1,52 @@
 package claims
 
 import (
-	"iter"
+	"encoding/json"
 	"sync"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/spec"
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{ReadFrom: spec.Trail, Tables: []func() *table.Table{claimsTable}}
+var Spec = spec.Projection{ReadFrom: spec.Trail, Folds: []trail.Projection{latestFold}, Tables: []func() *table.Table{claimsTable}, Knew: knewPart}
 
 var claimsTable = sync.OnceValue(func() *table.Table {
-	check := func(name, doc string, get func(*calls.Call) (string, error)) table.Field[streams.Row[Claim]] {
-		return table.Lazy(name, value.Text, doc, func(r *streams.Row[Claim]) (value.Value, error) {
-			if r.Item.Check == nil {
-				return value.Value{}, nil
-			}
-			text, err := get(r.Item.Check)
-			return value.OfTextOrNull(text), err
-		})
+	text := func(name, doc string, get func(*Claim) string) table.Field[streams.Row[Claim]] {
+		return streams.Column(name, value.Text, doc, func(c *Claim) value.Value { return value.OfTextOrNull(get(c)) })
 	}
-	return streams.Table(
-		table.Table{Name: "claims", Doc: "Each sentence in which an agent says that tests, a build, a type check or a lint pass.", Key: []string{"seq", "text"}, Kinds: []string{kind.Message}},
-		append(streams.LogFields(func(c *Claim) (uint64, time.Time) { return c.Seq, c.Time }),
-			streams.Column("text", value.Text, "the sentence", func(c *Claim) value.Value { return value.OfText(c.Text) }),
-			streams.Column("verdict", value.Text, "supported, stale, contradicted, unsupported or unknown", func(c *Claim) value.Value { return value.OfText(c.Verdict) }),
-			streams.Column("evidence", value.JSON, "the seqs of the check's call and result, and of the edit that made it stale", func(c *Claim) value.Value { return value.OfSeqs(c.Evidence) }),
-			streams.BodyText("source", table.SourceDoc, func(c *Claim) uint64 { return c.Seq }),
-			check("command", "the check that the verdict rests on", func(c *calls.Call) (string, error) {
-				request, err := c.Request()
-				return request.Target, err
-			}),
-			check("summary", "its runner's own summary line", func(c *calls.Call) (string, error) {
-				_, summary, err := c.Check()
-				return summary, err
-			}),
-		),
-		func(s *streams.Scan, stream streams.Stream) iter.Seq2[Claim, error] {
-			return func(yield func(Claim, error) bool) {
-				reader, err := Open(s.View, s.Seq, s.Last)
-				if err != nil {
-					yield(Claim{}, err)
-					return
-				}
-				defer func() { *s.Read += int64(reader.Scanned()) }()
-				reader.Claims(stream.Agent(), stream.Session(), s.First)(yield)
-			}
-		},
+	t := streams.LogTable(
+		table.Table{Name: "claims", Doc: "Each sentence in which an agent says that tests, a build, a type check or a lint pass.", Kinds: []string{kind.Message, kind.ToolCall}},
+		Of, func(c *Claim) (uint64, time.Time) { return c.Seq, c.Time },
+		text("text", "the sentence", func(c *Claim) string { return c.Text }),
+		text("verdict", "supported, stale, contradicted, unsupported or unknown", func(c *Claim) string { return c.Verdict }),
+		streams.Column("evidence", value.JSON, "the seqs of the check's call and result, and of all else that bears on it", func(c *Claim) value.Value { return value.OfSeqs(c.Evidence) }),
+		streams.BodyText("source", table.SourceDoc, func(c *Claim) uint64 { return c.Seq }),
+		text("command", "the check that the verdict rests on", func(c *Claim) string { return c.Command }),
+		text("summary", "its runner's own summary line", func(c *Claim) string { return c.Summary }),
+		text("reason", "why it has that verdict", func(c *Claim) string { return c.Reason }),
+		text("place", "message, commit or pull request", func(c *Claim) string { return c.Place }),
+		streams.Column("caveats", value.JSON, "a list of name (weakened, partial or miscounted), detail and evidence", caveatsOf),
 	)
+	t.Key = []string{"seq", "text"}
+	return t
 })
+
+func caveatsOf(c *Claim) value.Value {
+	list := json.RawMessage("[]")
+	var items []rawjson.Value
+	for _, caveat := range c.Caveats {
+		evidence, _ := json.Marshal(caveat.Evidence) // Numbers always encode.
+		items = append(items, rawjson.Builder{}.Text("name", caveat.Name).Text("detail", caveat.Detail).Raw("evidence", evidence).Done())
+	}
+	if items != nil {
+		list = json.RawMessage(rawjson.NewArray(items))
+	}
+	return value.OfJSON(list)
+}

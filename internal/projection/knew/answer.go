@@ -27,6 +27,7 @@ type Answer struct {
 	Mode    string
 	Reasons []string
 
+	Claims   []projections.Claim
 	Facts    []facts.Fact
 	CogState *projections.CogState
 	Tasks    projections.Agenda

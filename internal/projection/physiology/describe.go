@@ -9,24 +9,25 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/verdict"
 	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // describer turns one session's states into conditions, and reads each lesion's text once.
 type describer struct {
 	*Reader
-	session trail.Info
+	claims *claims.Session
 	// contradicted has the verdict on each message that was in doubt.
 	contradicted map[uint64]bool
 	// texts has the action, sort and signature of the lesions last described, by the seq that gave them.
 	texts map[uint64]Lesion
 }
 
-func (d *describer) condition(s *vitals.State) (c Condition, err error) {
+func (d *describer) condition(s *State) (c Condition, err error) {
 	falseClaim, claimErr := d.falseClaim(s)
 	c.Pain, err = d.pain(s)
 	c.Fatigue = fatigue(s)
@@ -35,27 +36,27 @@ func (d *describer) condition(s *vitals.State) (c Condition, err error) {
 }
 
 // falseClaim returns the seq of the latest contradicted claim since the last passing check, or 0.
-func (d *describer) falseClaim(s *vitals.State) (uint64, error) {
-	for _, doubt := range slices.Backward(s.Doubts) {
+func (d *describer) falseClaim(s *State) (uint64, error) {
+	var latest uint64
+	for _, doubt := range s.Doubts {
 		if _, known := d.contradicted[doubt.Seq]; !known {
-			claims, claimsErr := vitals.ClaimsIn(d.streams, &trail.Step{Position: doubt.Position, Code: trail.Message})
-			receipts, err := vitals.WithSubagents(d.streams, d.session, doubt.Receipts, doubt.Position)
-			if err = cmp.Or(claimsErr, err); err != nil {
+			made, err := d.claims.At(doubt)
+			if err != nil {
 				return 0, err
 			}
-			d.contradicted[doubt.Seq] = receipts.Worst(claims) == vitals.Contradicted
+			d.contradicted[doubt.Seq] = slices.ContainsFunc(made, func(c claims.Claim) bool { return c.Verdict == verdict.Contradicted.String() })
 		}
 		if d.contradicted[doubt.Seq] {
-			return doubt.Seq, nil
+			latest = doubt.Seq
 		}
 	}
-	return 0, nil
+	return latest, nil
 }
 
 var severities = []string{Clear, Watch, Ache, Block}
 
-func (d *describer) pain(s *vitals.State) (Pain, error) {
-	p := Pain{Severity: Clear, Lesions: []Lesion{}, Since: when.FromMicros(max(s.Begun, s.Pained, when.Min))}
+func (d *describer) pain(s *State) (Pain, error) {
+	p := Pain{Severity: Clear, Lesions: []Lesion{}, Since: when.FromMicros(max(s.Begun, s.PainChanged, when.Min))}
 	known := d.texts
 	d.texts = nil
 	text := func(seq uint64, read func() (Lesion, error)) (l Lesion, err error) {
@@ -100,16 +101,16 @@ func (d *describer) pain(s *vitals.State) (Pain, error) {
 
 func failureText(call *calls.Call) (Lesion, error) {
 	defer calls.Forget(call)
-	ended, err := vitals.Examine(call)
+	ended, err := Examine(call)
 	action, _ := ended.Blamed()
 	return Lesion{Action: action.Name, Sort: action.Sort, Signature: outcome.Signature(ended.Output)}, err
 }
 
-func (d *describer) signalLesion(name string, signal vitals.Signal) (Lesion, error) {
+func (d *describer) signalLesion(name string, signal signalState) (Lesion, error) {
 	body, err := d.streams.Body(signal.Set.Seq)
 	level, at := trail.Levels[signal.Level], when.FromMicros(signal.Set.Time)
 	return Lesion{
-		ID: vitals.SignalID(name).String(), Action: name, Sort: "signal", Lane: External, Cause: "signal",
+		ID: SignalID(name).String(), Action: name, Sort: "signal", Lane: External, Cause: "signal",
 		Severity: map[string]string{"warn": Watch, "critical": Block}[level], Depth: 1, Streak: 1,
 		Signature: strings.TrimSuffix(level+": "+cmp.Or(body.Get("detail").Display(), body.Get("value").Display()), ": "),
 		Evidence:  []uint64{signal.Set.Seq}, Opened: at, Since: at,
@@ -119,7 +120,7 @@ func (d *describer) signalLesion(name string, signal vitals.Signal) (Lesion, err
 // rounded keeps a sum such as 0.7 × 0.5 from falling just short of a threshold.
 func rounded(f float64) float64 { return math.Round(f*1e4) / 1e4 }
 
-func fatigue(s *vitals.State) Fatigue {
+func fatigue(s *State) Fatigue {
 	with := s.Settings.Fatigue
 	failures := bits.OnesCount64(s.Failures << (64 - with.Results))
 	f := Fatigue{
@@ -160,7 +161,7 @@ type press struct {
 	seq      uint64
 }
 
-func presses(s *vitals.State, severity string, falseClaim uint64) (list []press) {
+func presses(s *State, severity string, falseClaim uint64) (list []press) {
 	with := s.Settings.Pressure
 	if severity != Clear {
 		list = append(list, press{reason: "PAIN_" + strings.ToUpper(severity), pressure: map[string]float64{Watch: with.Watch, Ache: with.Ache, Block: with.Block}[severity]})
@@ -168,7 +169,7 @@ func presses(s *vitals.State, severity string, falseClaim uint64) (list []press)
 	if falseClaim != 0 {
 		list = append(list, press{"CLAIM_CONTRADICTED", with.Claim, falseClaim})
 	}
-	for _, name := range vitals.Gauges {
+	for _, name := range Gauges {
 		signal := s.Signals[name]
 		p := press{strings.ToUpper(name), min(max(signal.Value, 0), 1), signal.Valued}
 		if name == "confidence" {
@@ -185,7 +186,7 @@ func threshold(with settings.Pressure) float64 {
 	return map[string]float64{"slow_bias": with.SlowBias, "balanced": with.Balanced, "fast_bias": with.FastBias}[with.Bias]
 }
 
-func route(s *vitals.State, c Condition, falseClaim uint64) Routing {
+func route(s *State, c Condition, falseClaim uint64) Routing {
 	with := s.Settings.Pressure
 	r := Routing{Mode: Fast, Reasons: []string{}, Threshold: threshold(with), Bias: with.Bias, Zones: []string{}, Evidence: []uint64{}}
 	if c.Fatigue.Level == "exhausted" {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
@@ -36,7 +36,7 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := trail.StateOf[*vitals.State](r.streams, vitals.Projection, info)
+	state, err := trail.StateOf[*State](r.streams, Projection, info)
 	if err != nil {
 		return nil, err
 	}
@@ -50,21 +50,26 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 			trail.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
 		}
 	}
-	status.Condition, err = r.describer(info).condition(state)
+	// Nothing after a message bears on its claims.
+	judged := r.streams
+	if n := len(state.Doubts); n > 0 {
+		judged = judged.At(judged.Seq, state.Doubts[n-1].Time)
+	}
+	status.Condition, err = r.describer(claims.Open(judged, info)).condition(state)
 	if !status.Begun && len(status.Pain.Lesions) == 0 {
 		status.Pain.Since, status.Fatigue.Since = when.FromMicros(r.streams.Valid), when.FromMicros(r.streams.Valid)
 	}
 	return status, err
 }
 
-func (r *Reader) describer(session trail.Info) *describer {
-	return &describer{Reader: r, session: session, contradicted: map[uint64]bool{}}
+func (r *Reader) describer(session *claims.Session) *describer {
+	return &describer{Reader: r, claims: session, contradicted: map[uint64]bool{}}
 }
 
 // begun reports whether a stream has a condition to speak of. An agent's own stream
 // that holds only facts or wakes has none.
-func begun(s *vitals.State, session string) bool {
-	return s.Begun != vitals.Never && (session != "" || s.Active != vitals.Never || len(s.Signals) > 0)
+func begun(s *State, session string) bool {
+	return s.Begun != Never && (session != "" || s.Active != Never || len(s.Signals) > 0)
 }
 
 // History yields a session's condition at first, and after each later moment at
@@ -84,15 +89,15 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 	}
 	// What happened before the session's first event, such as its agent's signals, needs no rows.
 	now = min(max(now, info.FirstTime), r.streams.Valid)
-	state, err := trail.StateOf[*vitals.State](r.streams.At(r.streams.Seq, now), vitals.Projection, info)
+	state, err := trail.StateOf[*State](r.streams.At(r.streams.Seq, now), Projection, info)
 	if err != nil {
 		return err
 	}
 	var closed []Ending
-	state.OnClose = func(id vitals.ID, how vitals.Closure, proof uint64) {
+	state.OnClose = func(id ID, how Closure, proof uint64) {
 		closed = append(closed, Ending{id.String(), string(how), proof})
 	}
-	d, shown := r.describer(info), int64(vitals.Never)
+	d, shown := r.describer(claims.Open(r.streams, info)), int64(Never)
 	show := func() (more bool) {
 		if changed(state) == shown || !begun(state, session) {
 			return true
@@ -115,13 +120,13 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 	return err
 }
 
-func changed(s *vitals.State) int64 { return max(s.Begun, s.Pained, s.Pressed, s.Active) }
+func changed(s *State) int64 { return max(s.Begun, s.PainChanged, s.PressureChanged, s.Active) }
 
 // LesionsOf returns the ids that the lesions of a call which is about to run would have.
 func LesionsOf(tool string, input json.RawMessage) (ids []string) {
 	acts := outcome.Describe(tool, rawjson.Value(input))
 	for _, runner := range append(outcome.Runners(acts), "") {
-		ids = append(ids, vitals.ActionOf(tool, acts, runner).ID().String())
+		ids = append(ids, ActionOf(tool, acts, runner).ID().String())
 	}
 	return ids
 }

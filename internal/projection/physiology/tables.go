@@ -11,7 +11,6 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/value"
-	"github.com/ansdb/ansdb/internal/projection/vitals"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
@@ -20,7 +19,7 @@ import (
 var Spec = spec.Projection{
 	ReadFrom: spec.Trail,
 	Alias:    "physiology",
-	Folds:    []trail.Projection{vitals.Projection},
+	Folds:    []trail.Projection{Projection},
 	Tables:   []func() *table.Table{painTable, lesionsTable, fatigueTable},
 	Knew:     knewPart,
 }

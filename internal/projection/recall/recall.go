@@ -12,7 +12,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = trail.Projection{Name: "recall", Version: 2, New: func(r *trail.Reader) trail.Fold {
+var Projection = trail.Projection{Name: "recall", Version: 3, New: func(r *trail.Reader) trail.Fold {
 	return &State{Reads: Files{}, Edits: Files{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit}}
 }}
 
@@ -55,14 +55,14 @@ func (s *State) Step(step *trail.Step) error {
 	defer calls.Forget(call)
 	request, err := call.Request()
 	acts := calls.Acts(request)
-	if err != nil || !acts.Shell && acts.File == outcome.NoFile {
+	if err != nil {
 		return err
 	}
 	result, err := call.Outcome()
 	switch ended := outcome.Outcome(result); {
 	case err != nil || ended == outcome.Rejected:
 		return err
-	case acts.Shell:
+	case acts.File == outcome.NoFile:
 		return s.noteCheck(call)
 	case ended == outcome.OK || ended == outcome.Unknown:
 		files := s.Reads

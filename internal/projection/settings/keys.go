@@ -67,6 +67,14 @@ var keys = []key{
 	define("ans.alert.send", `""`, text, func(s *Settings) *string { return &s.AlertSend }, "the shell command that heartbeat gives each new alert to"),
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
 
+	define("ans.tools.tests", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Tests }, "an agent's own tools, or the beginnings of commands, that run tests"),
+	define("ans.tools.build", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Build }, "those that build"),
+	define("ans.tools.types", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Types }, "those that check types"),
+	define("ans.tools.lint", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Lint }, "those that lint"),
+	define("ans.tools.shell", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Shell }, "its tools that run a shell command"),
+	define("ans.tools.edit", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Edit }, "its tools, or the beginnings of commands, that change a file"),
+	define("ans.tools.read", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Read }, "those that only read"),
+
 	define("witness.mode", `"gate"`, choice("gate", "observe"), func(s *Settings) *string { return &s.Witness.Mode }, "whether a skill graded D is quarantined, or only labelled"),
 	define("witness.dir", `""`, folder, func(s *Settings) *string { return &s.Witness.Dir }, "the quarantine, if not witness-quarantine beside each skills folder"),
 	define("witness.min_uses", "3", whole(1e6), func(s *Settings) *int { return &s.Witness.MinUses }, "sessions that must have used a skill before it can be degraded"),

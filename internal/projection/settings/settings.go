@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -24,6 +25,7 @@ type Settings struct {
 	AlertSend       string
 	Breaker         bool
 	Witness         Witness
+	Tools           outcome.Tools
 }
 
 // Witness has the gate's mode and folder, and the thresholds of a degraded skill.

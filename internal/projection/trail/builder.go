@@ -77,7 +77,7 @@ func (b *builder) add(e *ledger.Event) error {
 // addStep adds an event as it was appended, or as the revision at since has it.
 func (b *builder) addStep(e *ledger.Event, since uint64) error {
 	step, body := stepOf(e), rawjson.Value(e.Body)
-	step.since = since
+	step.since, step.Claims = since, makesClaims(&step, body)
 	s, err := b.entry(e.Agent, e.Session)
 	if err != nil {
 		return err

@@ -1,7 +1,11 @@
 package trail
 
 import (
+	"slices"
+
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/sentence"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -17,7 +21,7 @@ const callWithin = 64
 // callRef names a call id in a stream.
 type callRef struct{ stream, key uint64 }
 
-// judge fills in a result's Outcome and JudgedWith, unless its call is not to be found.
+// judge fills in a result's Outcome, Traits and JudgedWith, unless its call is not to be found.
 func (b *builder) judge(s *entry, result *Step, e *ledger.Event) error {
 	if e.Erased {
 		result.Outcome = outcome.Unknown
@@ -40,8 +44,22 @@ func (b *builder) judge(s *entry, result *Step, e *ledger.Event) error {
 	default:
 		return nil
 	}
-	result.Outcome, result.JudgedWith = stored.Outcome(outcome.Describe(call.Name, body.Get("input"))), call.Version()
+	input := body.Get("input")
+	did := effect.Of(outcome.Describe(call.Name, input), input, stored)
+	result.Outcome, result.Traits, result.JudgedWith = did.Outcome, did.Traits(), call.Version()
 	return err
+}
+
+// makesClaims reports whether a step's event says that a check passes.
+func makesClaims(step *Step, body rawjson.Value) bool {
+	switch {
+	case step.Code == Message:
+		return step.Name != "system" && sentence.Find(body.Get("text").Text()) != nil
+	case step.Code != Call && !step.HasInput, !effect.MayPublish(body):
+		return false
+	}
+	input := body.Get("input")
+	return slices.ContainsFunc(effect.Published(outcome.Describe(step.Name, input), input), func(t effect.Text) bool { return sentence.Find(t.Text) != nil })
 }
 
 // likelyCall returns the latest call with a result's id, or nil.

@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
@@ -74,6 +76,11 @@ func (p Position) Before(other Position) bool {
 	return p.Time < other.Time || p.Time == other.Time && p.Seq < other.Seq
 }
 
+// Compare orders two positions.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.Time, other.Time), cmp.Compare(p.Seq, other.Seq))
+}
+
 // Step is what the folds need of one event, so that most of them read no body.
 // Any stored body makes a Step, since restore checks only the chain.
 type Step struct {
@@ -96,6 +103,10 @@ type Step struct {
 	// Version is JudgedWith, or for any if that is 0.
 	Outcome    outcome.Outcome
 	JudgedWith uint64
+	// Traits hold for the same call as Outcome.
+	Traits effect.Traits
+	// Claims says that a message, or a call that commits or opens a pull request, says that a check passes.
+	Claims bool
 	// HasInput says that a result can stand for its own call.
 	HasInput bool
 	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
@@ -198,8 +209,9 @@ func stepOf(e *ledger.Event) Step {
 
 // These are set in a stored step's code. With endedBit, until follows it.
 const (
-	liveBit  = 0x80
-	endedBit = 0x40
+	liveBit   = 0x80
+	endedBit  = 0x40
+	claimsBit = 0x20
 )
 
 func (s *Step) hasKey() bool     { return s.Code == Call || s.Code == Result || s.Code == Usage }
@@ -210,6 +222,9 @@ func (s *Step) encode() []byte {
 	if s.Live {
 		w[0] |= liveBit
 	}
+	if s.Claims {
+		w[0] |= claimsBit
+	}
 	if s.until != 0 {
 		w[0] |= endedBit
 		w = w.Uint(s.until)
@@ -219,7 +234,7 @@ func (s *Step) encode() []byte {
 	}
 	switch {
 	case s.Code == Result:
-		w = AppendOutcome(w, s.Outcome).Uint(s.JudgedWith).Bool(s.HasInput)
+		w = AppendOutcome(w, s.Outcome).Byte(byte(s.Traits)).Uint(s.JudgedWith).Bool(s.HasInput)
 	case s.Code == Config:
 		w = w.Bytes(s.Value)
 	case s.hasNumbers():
@@ -235,7 +250,7 @@ func (s *Step) decode(stored kv.Pair, names map[string]string) error {
 	at, rest := positionIn(stored.Key)
 	r := binenc.NewReader(stored.Value)
 	code := r.Byte()
-	*s = Step{Position: at, since: sinceIn(rest), Code: Code(code &^ (liveBit | endedBit)), Live: code&liveBit != 0}
+	*s = Step{Position: at, since: sinceIn(rest), Code: Code(code &^ (liveBit | endedBit | claimsBit)), Live: code&liveBit != 0, Claims: code&claimsBit != 0}
 	if code&endedBit != 0 {
 		s.until = r.Uint()
 	}
@@ -246,7 +261,7 @@ func (s *Step) decode(stored kv.Pair, names map[string]string) error {
 	}
 	switch {
 	case s.Code == Result:
-		s.Outcome, s.JudgedWith, s.HasInput = ReadOutcome(&r), r.Uint(), r.Bool()
+		s.Outcome, s.Traits, s.JudgedWith, s.HasInput = ReadOutcome(&r), effect.Traits(r.Byte()), r.Uint(), r.Bool()
 	case s.Code == Config:
 		s.Value = r.Bytes()
 	case s.hasNumbers():

@@ -155,7 +155,7 @@ func TestTrajectoriesThatShareASessionID(t *testing.T) {
 	runText(t, db, trajectory("", ask, claim))
 	runText(t, db, trajectory("", ask, `{"source":"agent","message":"<run>pytest</run>","observation":{"results":[{"content":"1 passed"}]}}`, claim))
 	storetest.Want(t, db, "SELECT target, outcome FROM tool_calls", "cd a|unknown", "pytest|ok")
-	storetest.Want(t, db, "SELECT substr(session, 1, 2), verdict FROM claims ORDER BY seq", "s|supported", "s~|unsupported", "s~|unknown")
+	storetest.Want(t, db, "SELECT substr(session, 1, 2), verdict FROM claims ORDER BY seq", "s|supported", "s~|unknown", "s~|unknown")
 	storetest.Want(t, db, "SELECT session FROM sessions WHERE parent = 's'", "s/t")
 	storetest.Want(t, db, "SELECT sum(input_tokens) FROM usage", "5")
 }

@@ -75,6 +75,7 @@ func (s screen) trail(k *query.Knowledge) {
 	s.files("edited since", files.EditedSinceCheck, files.LastEdit, render.Yellow)
 	s.files("edited", slices.DeleteFunc(slices.Clone(files.Edited), func(p string) bool { return slices.Contains(files.EditedSinceCheck, p) }), files.LastEdit, "")
 	s.files("read", files.Read, files.LastRead, "")
+	witness.PrintLastClaims(s.Screen, k.Claims)
 	if c := k.LastCompaction; c != nil {
 		s.Line("compacted", strings.TrimSpace(s.ago(c.Time)+" "+c.Trigger), "", cite(c.Citation))
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/ansdb/ansdb/internal/record/intake"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/show/answer"
-	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
 	"github.com/ansdb/ansdb/ledger"
@@ -83,7 +83,7 @@ type Outcome struct {
 	Pain    diagnosis.PainReport `json:"pain"`
 	Anchor  string               `json:"anchor"`
 	Erasure erasure.Outcome      `json:"erasure"`
-	Verify  verdict.Verdict      `json:"verify"`
+	Verify  integrity.Verdict    `json:"verify"`
 }
 
 // stage is what the scenes share.
@@ -188,6 +188,6 @@ func (s *stage) verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Verify = verdict.Of(report)
-	return verdict.Print(s.out, report, s.style)
+	s.Verify = integrity.Of(report)
+	return integrity.Print(s.out, report, s.style)
 }

@@ -5,20 +5,23 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 
 const witnessDescription = `Grade a skill from A to D against the tool trail of the session that wrote it. ` +
 	`D means that the evidence contradicts it: don't call it verified. A grade is recorded, and moves no file. ` +
-	`Only a person can trust or release a skill.`
+	`Only a person can trust or release a skill. The action claims sets each statement that a check passes beside the run behind it.`
+
+// maxClaims is how many of the latest claims a reply has.
+const maxClaims = 20
 
 type witnessArguments struct {
-	Action  string `json:"action" jsonschema:"grade (a skill or a text), report (every grade, worst first), show (one skill's findings), verify (the record's chain) or trace (the last calls' names and argument keys)."`
+	Action  string `json:"action" jsonschema:"grade (a skill or a text), report (every grade, worst first), show (one skill's findings), claims (a session's latest, with verdicts, reasons and caveats), verify (the record's chain) or trace (the last calls' names and argument keys)."`
 	Skill   string `json:"skill,omitempty" jsonschema:"For grade and show: a graded skill's name, or the path of a SKILL.md or its folder."`
 	Text    string `json:"text,omitempty" jsonschema:"For grade: a draft, in place of a skill."`
-	Agent   string `json:"agent,omitempty" jsonschema:"For trace, and for grading a text: whose trail."`
-	Session string `json:"session,omitempty" jsonschema:"For trace, and for grading a text: the start of the session's name."`
+	Agent   string `json:"agent,omitempty" jsonschema:"For claims and trace, and for grading a text: whose trail."`
+	Session string `json:"session,omitempty" jsonschema:"For claims and trace, and for grading a text: the start of the session's name."`
 }
 
 func (in witnessArguments) check() error {
@@ -34,9 +37,9 @@ func (in witnessArguments) check() error {
 		if in.Skill == "" {
 			return errors.New("show needs skill")
 		}
-	case "report", "verify", "trace":
+	case "report", "claims", "verify", "trace":
 	default:
-		return fmt.Errorf("there is no action %.40q: use grade, report, show, verify or trace", in.Action)
+		return fmt.Errorf("there is no action %.40q: use grade, report, show, claims, verify or trace", in.Action)
 	}
 	return nil
 }
@@ -60,11 +63,14 @@ func (s *server) witness(ctx context.Context, in witnessArguments) (any, error) 
 		return witness.Show(ctx, db, in.Skill)
 	case "report":
 		return list(witness.Report(ctx, db))
+	case "claims":
+		claims, err := witness.Claims(ctx, db, witness.ClaimsQuestion{Agent: in.Agent, Session: in.Session})
+		return list(claims[max(len(claims)-maxClaims, 0):], err)
 	case "trace":
 		return list(witness.Trace(ctx, db, in.Agent, in.Session, 0))
 	}
 	report, err := db.Verify(ctx)
-	return verdict.Of(report), err
+	return integrity.Of(report), err
 }
 
 // list makes an empty list [] and not null.

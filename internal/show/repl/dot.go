@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/show/verdict"
+	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/internal/text/suggest"
@@ -230,9 +230,9 @@ func (s *Shell) verify(ctx context.Context, _ string) error {
 	defer stop()
 	report, err := s.DB.Verify(ctx)
 	if s.Format == render.JSON || s.Format == render.JSONL {
-		return verdict.PrintJSON(s.output(), report, err)
+		return integrity.PrintJSON(s.output(), report, err)
 	} else if err != nil {
 		return err
 	}
-	return verdict.Print(s.output(), report, s.Style(s.output()))
+	return integrity.Print(s.output(), report, s.Style(s.output()))
 }

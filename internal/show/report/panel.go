@@ -29,6 +29,7 @@ const (
 
 var tones = map[string]string{
 	"ok": good, "failed": bad,
+	"supported": good, "stale": warn, "unsupported": bad, "contradicted": bad,
 	physiology.Clear: good, physiology.Watch: warn, physiology.Ache: bad, physiology.Block: bad,
 	physiology.Slow: warn, physiology.Handoff: bad,
 	agenda.Overdue: bad, agenda.Stalled: warn,
@@ -72,6 +73,7 @@ var parts = []struct {
 	{"edited since", func(k *knew.Answer) []line {
 		return fileLines(k.Files.EditedSinceCheck, k.Files.LastEdit, code+" "+warn)
 	}},
+	{"claimed", claimLines},
 	{"pain", painLines},
 	{"fatigue", func(k *knew.Answer) []line {
 		return one(k.Fatigue, func(f *physiology.Fatigue) line {
@@ -108,6 +110,16 @@ var parts = []struct {
 			return cited(g.Name+": "+g.Grade+" ("+witness.Standing(g)+")", tones[g.Grade], knew.Citation{Seq: g.Seq})
 		})
 	}},
+}
+
+func claimLines(k *knew.Answer) (lines []line) {
+	for _, c := range k.Claims[:min(len(k.Claims), maxItems)] {
+		lines = append(lines, cited(c.Verdict+": "+c.Text, tones[c.Verdict], knew.Citation{Seq: c.Seq}))
+		for _, caveat := range c.Caveats {
+			lines = append(lines, cited(caveat.Name+": "+caveat.Detail, warn, knew.Citation{Seq: caveat.Evidence[0]}))
+		}
+	}
+	return lines
 }
 
 func one[T any](item *T, describe func(*T) line) []line {

@@ -121,28 +121,28 @@ func (b *builder) calls(s streams.Stream) (rows []row, err error) {
 }
 
 func (b *builder) claims(s streams.Stream) (rows []row, err error) {
-	reader, err := claims.Open(b.view, b.head, b.now)
-	if err != nil {
-		return nil, err
-	}
-	for c, err := range reader.Claims(s.Agent(), s.Session(), beginning) {
+	for c, err := range claims.Of(b.trail, s, beginning, b.now) {
 		if err != nil {
 			return nil, err
 		}
-		grounds := "No check of that sort had been run."
-		if c.Check != nil {
-			request, requestErr := c.Check.Request()
-			_, summary, err := c.Check.Check()
-			if err = cmp.Or(requestErr, err); err != nil {
-				return nil, err
-			}
-			grounds = strings.TrimSpace(fmt.Sprintf("The check before it (%s):\n$ %s\n%s", seqs(c.Evidence), start(request.Target, maxLine), start(summary, maxLine)))
-		}
+		grounds := groundsOf(c)
 		rows = append(rows, row{
 			Kind: "claim", Label: b.texts.add("claim"), Text: b.texts.add(start(c.Text, maxSaid)), Status: c.Verdict, Detail: b.texts.add(grounds), Seq: c.Seq, time: c.Time,
 		})
 	}
 	return rows, nil
+}
+
+// groundsOf says why a claim has its verdict, and what its caveats are.
+func groundsOf(c claims.Claim) string {
+	lines := []string{"Why: " + start(c.Reason, maxSaid)}
+	if c.Command != "" {
+		lines = append(lines, fmt.Sprintf("The check that it rests on (%s):", seqs(c.Evidence)), "$ "+start(c.Command, maxLine), start(c.Summary, maxLine))
+	}
+	for _, caveat := range c.Caveats {
+		lines = append(lines, fmt.Sprintf("But %s (%s): %s", caveat.Name, seqs(caveat.Evidence), start(caveat.Detail, maxSaid)))
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
 func seqs(list []uint64) string {

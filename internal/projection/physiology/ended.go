@@ -1,4 +1,4 @@
-package vitals
+package physiology
 
 import (
 	"cmp"
@@ -14,24 +14,25 @@ import (
 type Ended struct {
 	Call    *calls.Call
 	Outcome outcome.Outcome
-	Checks  []outcome.Judged
-	// Output is read only for a failure or a check.
+	Checks  []outcome.Check
+	// Output is read only for a failure.
 	Output string
 
-	acts   outcome.Call
-	input  []byte
-	erased bool
+	acts  outcome.Call
+	input []byte
 }
 
 // Examine reads a call that has ended.
 func Examine(call *calls.Call) (*Ended, error) {
 	result, outcomeErr := call.Outcome()
 	request, err := call.Request()
-	e := &Ended{Call: call, Outcome: outcome.Outcome(result), acts: calls.Acts(request), input: request.Input, erased: calls.Erased(request)}
-	if err = cmp.Or(outcomeErr, err); err == nil && (e.Outcome == outcome.Failed || len(outcome.Runners(e.acts)) > 0) {
+	e := &Ended{Call: call, Outcome: outcome.Outcome(result), acts: calls.Acts(request), input: request.Input}
+	checks, checksErr := call.Checks()
+	e.Checks = checks
+	if err = cmp.Or(outcomeErr, err, checksErr); err == nil && e.Outcome == outcome.Failed {
 		var reply calls.Reply
 		reply, err = call.Reply()
-		e.Output, e.Checks = reply.Output, outcome.Judge(e.acts, e.Outcome, reply.Output)
+		e.Output = reply.Output
 	}
 	return e, err
 }
@@ -47,23 +48,22 @@ func (e *Ended) attempt() uint64 {
 // Blamed returns the action of a failure, and how many failures its summary counts.
 // A check that passed, or never started, leaves the blame with the whole command.
 func (e *Ended) Blamed() (_ Action, failures int) {
-	for _, c := range e.Checks {
-		if c.Outcome != outcome.OK && !c.NotRun {
-			return ActionOf(e.Call.Tool, e.acts, c.Runner), outcome.Failures(c.Summary)
-		}
+	if c := outcome.Telling(e.Checks, outcome.Failed); c.Sort != 0 && c.Outcome != outcome.OK && !c.NotRun {
+		return ActionOf(e.Call.Tool, e.acts, c.Name), c.Failures
 	}
 	return ActionOf(e.Call.Tool, e.acts, ""), 0
 }
 
 func (e *Ended) succeeded() (actions []Action) {
-	for _, runner := range append(outcome.Runners(e.acts), "") {
-		// One run of a task runner may print a summary, and so be a check, and the next not.
+	for _, name := range append(outcome.Runners(e.acts), "") {
 		ended := e.Outcome
-		if i := slices.IndexFunc(e.Checks, func(c outcome.Judged) bool { return c.Runner == runner }); i >= 0 {
-			ended = e.Checks[i].Outcome
+		own := slices.DeleteFunc(slices.Clone(e.Checks), func(c outcome.Check) bool { return c.Name != name || name == "" })
+		// A pipe may have cut off the report of a check whose call showed no failure.
+		if c := outcome.Telling(own, outcome.Failed); c.Sort != 0 && (c.Outcome != outcome.Unknown || c.Empty || c.NotRun || c.Command.Muted) {
+			ended = c.Outcome
 		}
 		if ended == outcome.OK {
-			actions = append(actions, ActionOf(e.Call.Tool, e.acts, runner))
+			actions = append(actions, ActionOf(e.Call.Tool, e.acts, name))
 		}
 	}
 	return actions

@@ -1,4 +1,4 @@
-package verdict
+package integrity
 
 import (
 	"encoding/json"

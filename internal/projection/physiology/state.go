@@ -1,6 +1,4 @@
-// Package vitals is the fold behind package physiology: the lesions, the signals
-// and the parts of fatigue. Its state cites events, and holds none of their text.
-package vitals
+package physiology
 
 import (
 	"encoding/json"
@@ -15,32 +13,37 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = trail.Projection{Name: "vitals", Version: 5, New: func(r *trail.Reader) trail.Fold {
+var Projection = trail.Projection{Name: "physiology", Version: 6, New: func(r *trail.Reader) trail.Fold {
 	return &State{
-		Settings: settings.Default(), Signals: map[string]Signal{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
+		Settings: settings.Default(), Signals: map[string]signalState{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never},
 	}
 }}
 
+// maxDoubts is how many messages with claims are kept.
+const maxDoubts = 8
+
 // Never is the time of what has not happened.
 const Never = math.MinInt64
 
-// State is a session's vitals.
+// State is a session's lesions, signals and the parts of its fatigue. It cites events, and
+// holds none of their text.
 type State struct {
 	Settings settings.Settings
 	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
-	Lesions []*Lesion
-	Signals map[string]Signal
-	// Doubts are those since the last passing check.
-	Doubts []Doubt
+	Lesions []*openLesion
+	Signals map[string]signalState
+	// Doubts has the last messages with claims that came after a failed check, and after the last that passed.
+	Doubts []trail.Position
 	Times
 	Load
 	// OnClose, if set, is told of each lesion that closes.
 	OnClose func(id ID, how Closure, proof uint64)
 
-	pairs    calls.Pairing
-	receipts Receipts
-	results  int64
+	pairs calls.Pairing
+	// checkFailed says that some check has failed, without which no claim is contradicted.
+	checkFailed bool
+	results     int64
 	// closes says that a lesion was closed by hand, which may be one of another stream.
 	closes bool
 }
@@ -49,9 +52,9 @@ type State struct {
 type Times struct {
 	// Begun is the session's first event of its own.
 	Begun int64
-	// Pained is the last change to a lesion, and Pressed the last to a signal or
+	// PainChanged is the last change to a lesion, and PressureChanged the last to a signal or
 	// a setting that bears on fatigue or the mode.
-	Pained, Pressed int64
+	PainChanged, PressureChanged int64
 	// Awake is the start of the activity that has gone on until Active.
 	Awake, Active int64
 	// asked is the last prompt or result, which the next response answers.
@@ -72,8 +75,8 @@ type Load struct {
 	Response, Compaction, Failure uint64
 }
 
-// Signal is what the readings of one name add up to.
-type Signal struct {
+// signalState is what the readings of one name add up to.
+type signalState struct {
 	// Level is a position in trail.Levels, and Set is the reading that brought it.
 	Level int64
 	Set   trail.Position
@@ -103,8 +106,9 @@ func (s *State) Step(step *trail.Step) error {
 		if _, call := s.pairs.Step(step); call != nil {
 			return s.answer(call, step)
 		}
-		s.receipts.strays = s.receipts.strays || step.Code == trail.Result
-		return s.hear(step)
+		if step.Claims && step.Code == trail.Message && s.checkFailed && !step.Inherited && !step.Shared {
+			s.Doubts = append(slices.Clone(s.Doubts[max(len(s.Doubts)-maxDoubts+1, 0):]), step.Position)
+		}
 	default:
 	}
 	return nil
@@ -119,10 +123,10 @@ func (s *State) configure(step *trail.Step) {
 	before, severities := s.Settings, s.severities()
 	s.Settings.Apply(step.Name, json.RawMessage(step.Value))
 	if !slices.Equal(s.severities(), severities) {
-		s.Pained = step.Time
+		s.PainChanged = step.Time
 	}
 	if s.Settings.Fatigue != before.Fatigue || s.Settings.Pressure != before.Pressure {
-		s.Pressed = step.Time
+		s.PressureChanged = step.Time
 	}
 }
 
@@ -132,13 +136,13 @@ func (s *State) sense(step *trail.Step) {
 	}
 	signal := s.Signals[step.Name]
 	if level := step.Numbers[trail.Level]; level != trail.Missing && level != signal.Level {
-		if signal.Level, signal.Set, s.Pained = level, step.Position, step.Time; level == 0 && s.OnClose != nil {
+		if signal.Level, signal.Set, s.PainChanged = level, step.Position, step.Time; level == 0 && s.OnClose != nil {
 			s.OnClose(SignalID(step.Name), Recovered, step.Seq)
 		}
 	}
 	if value, ok := step.Reading(); ok && (signal.Valued == 0 || value != signal.Value) {
 		if signal.Value, signal.Valued = value, step.Seq; slices.Contains(Gauges, step.Name) {
-			s.Pressed = step.Time
+			s.PressureChanged = step.Time
 		}
 	}
 	signal.Latest = step.Position
@@ -185,7 +189,7 @@ func (s *State) answer(call *calls.Call, step *trail.Step) error {
 	}
 	s.results, s.Failures = s.results+1, s.Failures<<1
 	if e.Outcome != outcome.Rejected {
-		s.keepReceipts(e)
+		s.noteChecks(e)
 		s.pass(e, step)
 	}
 	if e.Outcome == outcome.Failed {
@@ -196,20 +200,13 @@ func (s *State) answer(call *calls.Call, step *trail.Step) error {
 	return nil
 }
 
-func (s *State) keepReceipts(e *Ended) {
-	s.receipts.note(e.Call, e.attempt(), withTestPhase(e.Checks, e.acts, e.Output))
-	if erased := (Receipt{e.Call, outcome.Unknown, 0}); e.erased && erased.after(s.receipts.opaque) {
-		s.receipts.opaque = erased
-	}
-	if e.Checks == nil && e.Outcome == outcome.OK && outcome.MayCheckUnseen(e.acts) {
-		s.receipts.unread = Receipt{e.Call, e.Outcome, 0}
-	}
-	if slices.ContainsFunc(e.Checks, func(c outcome.Judged) bool { return c.Outcome == outcome.OK }) {
-		s.Doubts = nil
-	}
-	if begun := calls.Begun(e.Call); e.acts.File == outcome.EditsFile && e.Outcome == outcome.OK && slices.ContainsFunc(e.acts.Files(), isSource) &&
-		(s.receipts.edit.Seq == 0 || s.receipts.edit.Before(begun)) {
-		s.receipts.edit = begun
+func (s *State) noteChecks(e *Ended) {
+	for _, c := range e.Checks {
+		if c.Outcome == outcome.OK {
+			s.Doubts = nil
+		}
+		// A run in the background may turn out to have failed.
+		s.checkFailed = s.checkFailed || c.Outcome != outcome.OK
 	}
 }
 
@@ -225,6 +222,6 @@ func (s *State) Absorb(fold trail.Fold) bool {
 		}
 	}
 	maps.Copy(s.Signals, whole.Signals)
-	s.Pained, s.Pressed = max(s.Pained, whole.Pained), max(s.Pressed, whole.Pressed)
+	s.PainChanged, s.PressureChanged = max(s.PainChanged, whole.PainChanged), max(s.PressureChanged, whole.PressureChanged)
 	return true
 }

@@ -1,4 +1,4 @@
-package vitals
+package physiology
 
 import (
 	"fmt"
@@ -40,18 +40,18 @@ func ActionOf(tool string, acts outcome.Call, runner string) Action {
 	return Action{"tool", strings.TrimSpace(tool + " " + acts.Target)}
 }
 
-// Severity is how much it hurts.
-type Severity uint8
+// level is how much it hurts.
+type level uint8
 
 // The severities.
 const (
-	Clear Severity = iota
-	Watch
-	Ache
-	Block
+	clearLevel level = iota
+	watchLevel
+	acheLevel
+	blockLevel
 )
 
-func (s Severity) String() string { return [...]string{"clear", "watch", "ache", "block"}[s] }
+func (s level) String() string { return [...]string{"clear", "watch", "ache", "block"}[s] }
 
 // Closure is how a lesion closed.
 type Closure string
@@ -67,8 +67,8 @@ const (
 // maxEvidence is how many of a lesion's failures it cites.
 const maxEvidence = 10
 
-// Lesion is an action that has failed, and not yet succeeded.
-type Lesion struct {
+// openLesion is an action that has failed, and not yet succeeded.
+type openLesion struct {
 	ID ID
 	// Last is its last failure.
 	Last *calls.Call
@@ -91,17 +91,17 @@ type Lesion struct {
 }
 
 // SeverityOf returns how much one lesion hurts.
-func (s *State) SeverityOf(l *Lesion) Severity {
+func (s *State) SeverityOf(l *openLesion) level {
 	switch {
 	case l.Streak >= s.Settings.Pain.BlockStreak:
-		return Block
+		return blockLevel
 	case l.Depth >= s.Settings.Pain.AcheDepth:
-		return Ache
+		return acheLevel
 	}
-	return Watch
+	return watchLevel
 }
 
-func (s *State) severities() (each []Severity) {
+func (s *State) severities() (each []level) {
 	for _, l := range s.Lesions {
 		each = append(each, s.SeverityOf(l))
 	}
@@ -123,16 +123,16 @@ func (s *State) tend(call *calls.Call, acts outcome.Call) {
 }
 
 // change replaces an action's lesion by a copy for the caller to change, or opens one.
-func (s *State) change(id ID, step *trail.Step) *Lesion {
-	l := &Lesion{ID: id, Opened: step.Time}
-	if i := slices.IndexFunc(s.Lesions, func(l *Lesion) bool { return l.ID == id }); i >= 0 {
+func (s *State) change(id ID, step *trail.Step) *openLesion {
+	l := &openLesion{ID: id, Opened: step.Time}
+	if i := slices.IndexFunc(s.Lesions, func(l *openLesion) bool { return l.ID == id }); i >= 0 {
 		*l = *s.Lesions[i]
 		s.Lesions[i] = l
 	} else {
 		s.Lesions = append(s.Lesions, l)
 	}
 	l.Evidence = append(slices.Clone(l.Evidence[max(len(l.Evidence)-maxEvidence+1, 0):]), step.Seq)
-	l.Changed, l.results, s.Pained = step.Time, s.results, step.Time
+	l.Changed, l.results, s.PainChanged = step.Time, s.results, step.Time
 	return l
 }
 
@@ -159,11 +159,11 @@ func (s *State) pass(e *Ended, step *trail.Step) {
 	}
 	for _, action := range e.succeeded() {
 		id := action.ID()
-		i := slices.IndexFunc(s.Lesions, func(l *Lesion) bool { return l.ID == id && l.results != s.results })
+		i := slices.IndexFunc(s.Lesions, func(l *openLesion) bool { return l.ID == id && l.results != s.results })
 		if i < 0 {
 			continue
 		} else if l := s.Lesions[i]; l.Cause != "" || l.Depth < max(s.Settings.Pain.AcheDepth, 2) || l.tended || l.attempt != e.attempt() {
-			s.close(step, Passed, step.Seq, func(l *Lesion) bool { return l.ID == id })
+			s.close(step, Passed, step.Seq, func(l *openLesion) bool { return l.ID == id })
 			continue
 		}
 		flaky := s.change(id, step)
@@ -174,21 +174,21 @@ func (s *State) pass(e *Ended, step *trail.Step) {
 
 func (s *State) fade(step *trail.Step) {
 	pain := s.Settings.Pain
-	s.close(step, Faded, 0, func(l *Lesion) bool {
+	s.close(step, Faded, 0, func(l *openLesion) bool {
 		return !l.Check && l.Depth < pain.AcheDepth && s.results-l.results >= int64(pain.FadeResults)
 	})
 }
 
 func (s *State) closeByHand(step *trail.Step) {
 	s.closes = true
-	s.close(step, ByHand, step.Seq, func(l *Lesion) bool { return l.ID.String() == step.Name })
+	s.close(step, ByHand, step.Seq, func(l *openLesion) bool { return l.ID.String() == step.Name })
 }
 
-func (s *State) close(step *trail.Step, how Closure, proof uint64, closes func(*Lesion) bool) {
-	s.Lesions = slices.DeleteFunc(s.Lesions, func(l *Lesion) bool {
+func (s *State) close(step *trail.Step, how Closure, proof uint64, closes func(*openLesion) bool) {
+	s.Lesions = slices.DeleteFunc(s.Lesions, func(l *openLesion) bool {
 		if !closes(l) {
 			return false
-		} else if s.Pained = step.Time; s.OnClose != nil {
+		} else if s.PainChanged = step.Time; s.OnClose != nil {
 			s.OnClose(l.ID, how, proof)
 		}
 		return true

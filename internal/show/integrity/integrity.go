@@ -1,5 +1,5 @@
-// Package verdict writes what a verification or a proof shows, and what it can't.
-package verdict
+// Package integrity writes what a verification or a proof shows, and what it can't.
+package integrity
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package vitals
+package physiology
 
 import (
 	"maps"
@@ -12,7 +12,7 @@ import (
 )
 
 func (s *State) numbers() ([]*int64, []*uint64) {
-	return []*int64{&s.Begun, &s.Pained, &s.Pressed, &s.Awake, &s.Active, &s.asked, &s.Context, &s.Window, &s.Largest, &s.Latency, &s.Compactions, &s.results},
+	return []*int64{&s.Begun, &s.PainChanged, &s.PressureChanged, &s.Awake, &s.Active, &s.asked, &s.Context, &s.Window, &s.Largest, &s.Latency, &s.Compactions, &s.results},
 		[]*uint64{&s.Failures, &s.Response, &s.Compaction, &s.Failure}
 }
 
@@ -33,9 +33,9 @@ func (s *State) Append(w binenc.Writer) binenc.Writer {
 			w = w.Uint(seq)
 		}
 	}
-	w = s.receipts.append(w).Len(len(s.Doubts))
+	w = w.Bool(s.checkFailed).Len(len(s.Doubts))
 	for _, d := range s.Doubts {
-		w = d.Receipts.append(w.Int(d.Time).Uint(d.Seq))
+		w = w.Int(d.Time).Uint(d.Seq)
 	}
 	w = w.Len(len(s.Signals))
 	for _, name := range slices.Sorted(maps.Keys(s.Signals)) {
@@ -57,7 +57,7 @@ func (s *State) Restore(r *binenc.Reader) {
 	s.closes = r.Bool()
 	s.pairs.Restore(r)
 	for range r.Len() {
-		l := &Lesion{
+		l := &openLesion{
 			ID: ID(r.Uint()), Last: calls.Read(r, s.pairs.Reader), Cause: outcome.Cause(r.Text()), Check: r.Bool(), Flaky: r.Bool(),
 			Depth: int(r.Uint()), Streak: int(r.Uint()), fewest: int(r.Uint()), Opened: r.Int(), Changed: r.Int(), signature: r.Uint(), attempt: r.Uint(), results: r.Int(), tended: r.Bool(),
 		}
@@ -69,31 +69,12 @@ func (s *State) Restore(r *binenc.Reader) {
 		}
 	}
 	position := func() trail.Position { return trail.Position{Time: r.Int(), Seq: r.Uint()} }
-	s.receipts = readReceipts(r, s.pairs.Reader)
+	s.checkFailed = r.Bool()
 	for range r.Len() {
-		s.Doubts = append(s.Doubts, Doubt{position(), readReceipts(r, s.pairs.Reader)})
+		s.Doubts = append(s.Doubts, position())
 	}
 	for range r.Len() {
 		name := r.Text()
-		s.Signals[name] = Signal{min(max(r.Int(), 0), int64(len(trail.Levels)-1)), position(), math.Float64frombits(r.Uint()), r.Uint(), position()}
+		s.Signals[name] = signalState{min(max(r.Int(), 0), int64(len(trail.Levels)-1)), position(), math.Float64frombits(r.Uint()), r.Uint(), position()}
 	}
-}
-
-func (r *Receipts) append(w binenc.Writer) binenc.Writer {
-	for _, receipt := range r.all() {
-		if w = calls.Append(w, receipt.Call); receipt.Call != nil {
-			w = trail.AppendOutcome(w, receipt.Outcome).Uint(receipt.attempt)
-		}
-	}
-	return w.Int(r.edit.Time).Uint(r.edit.Seq).Bool(r.strays)
-}
-
-func readReceipts(r *binenc.Reader, reader *trail.Reader) (receipts Receipts) {
-	for _, receipt := range receipts.all() {
-		if receipt.Call = calls.Read(r, reader); receipt.Call != nil {
-			receipt.Outcome, receipt.attempt = trail.ReadOutcome(r), r.Uint()
-		}
-	}
-	receipts.edit, receipts.strays = trail.Position{Time: r.Int(), Seq: r.Uint()}, r.Bool()
-	return receipts
 }

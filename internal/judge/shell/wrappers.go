@@ -1,4 +1,4 @@
-package outcome
+package shell
 
 import "strings"
 
@@ -15,7 +15,8 @@ type wrapper struct {
 const (
 	uvFlags     = "--with --with-requirements --with-editable --python -p --project --directory --extra --group --package --env-file --from --index"
 	dockerFlags = "-e --env --env-file -v --volume -w --workdir -u --user -p --publish --name --network --platform --entrypoint -f --file --mount"
-	nodeFlags   = "--filter -F -C --dir --cwd --prefix -w --workspace -p --package"
+	// NodeFlags lists the flags of npm and its like that take a value.
+	NodeFlags = "--filter -F -C --dir --cwd --prefix -w --workspace -p --package"
 )
 
 var wrappers = []wrapper{
@@ -29,19 +30,20 @@ var wrappers = []wrapper{
 	{programs: "uvx", valued: uvFlags},
 	{programs: "conda mamba micromamba", verbs: "run", valued: "-n --name -p --prefix"},
 	{programs: "coverage", verbs: "run", valued: "--source --rcfile"},
-	{programs: "npx bunx pnpx", valued: nodeFlags},
-	{programs: "npm pnpm yarn bundle mise", verbs: "exec", valued: nodeFlags},
-	{programs: "pnpm yarn", verbs: "dlx", valued: nodeFlags},
+	{programs: "npx bunx pnpx", valued: NodeFlags},
+	{programs: "npm pnpm yarn bundle mise", verbs: "exec", valued: NodeFlags},
+	{programs: "pnpm yarn", verbs: "dlx", valued: NodeFlags},
 	{programs: "bun", verbs: "x"},
 	{programs: "go", verbs: "tool"},
+	{programs: "direnv", verbs: "exec", operands: 1},
 	{programs: "docker podman", verbs: "compose run", valued: dockerFlags, operands: 1},
 	{programs: "docker podman", verbs: "compose exec", valued: dockerFlags, operands: 1},
 	{programs: "docker podman docker-compose", verbs: "run", valued: dockerFlags, operands: 1},
 	{programs: "docker podman docker-compose", verbs: "exec", valued: dockerFlags, operands: 1},
 }
 
-// unwrap takes off wrappers and interpreters, down to the program that does the work.
-func unwrap(args []string) []string {
+// Unwrap takes off wrappers and interpreters, down to the program that does the work.
+func Unwrap(args []string) []string {
 	for len(args) > 0 {
 		inner, wrapped := unwrapOnce(args)
 		if !wrapped {
@@ -53,15 +55,15 @@ func unwrap(args []string) []string {
 }
 
 func unwrapOnce(args []string) (inner []string, wrapped bool) {
-	program := programName(args[0])
+	program := ProgramName(args[0])
 	if name, _, assigns := strings.Cut(args[0], "="); assigns && !strings.ContainsAny(name, `/\`) {
 		return args[1:], true
 	}
-	if isPython(program) || isShell(program) || oneOf(program, "node ruby perl php tsx ts-node source .") {
+	if IsPython(program) || IsShell(program) || OneOf(program, "node ruby perl php tsx ts-node source .") {
 		return script(program, args)
 	}
 	for _, w := range wrappers {
-		if oneOf(program, w.programs) {
+		if OneOf(program, w.programs) {
 			if inner, ok := w.strip(args[1:]); ok {
 				return inner, true
 			}
@@ -70,8 +72,9 @@ func unwrapOnce(args []string) (inner []string, wrapped bool) {
 	return nil, false
 }
 
-func isPython(program string) bool {
-	return oneOf(strings.TrimRight(program, "0123456789."), "python py pypy")
+// IsPython reports whether a program is a Python interpreter.
+func IsPython(program string) bool {
+	return OneOf(strings.TrimRight(program, "0123456789."), "python py pypy")
 }
 
 // script returns what an interpreter runs, if that is a file or a module.
@@ -80,12 +83,12 @@ func script(program string, args []string) (inner []string, wrapped bool) {
 		switch arg := args[i]; {
 		case !strings.HasPrefix(arg, "-"):
 			return args[i:], true
-		case arg == "-m" && isPython(program):
+		case arg == "-m" && IsPython(program):
 			return args[i+1:], true
-		case isShell(program) && (strings.HasSuffix(arg, "c") || arg == "-n"),
-			!isShell(program) && oneOf(arg, "- -c -e -p -l --eval --check --test"):
+		case IsShell(program) && (strings.HasSuffix(arg, "c") || arg == "-n"),
+			!IsShell(program) && OneOf(arg, "- -c -e -p -l --eval --check --test"):
 			return nil, false
-		case oneOf(arg, "-W -X -o -r --import --loader"):
+		case OneOf(arg, "-W -X -o -r --import --loader"):
 			i++
 		}
 	}
@@ -94,22 +97,23 @@ func script(program string, args []string) (inner []string, wrapped bool) {
 
 func (w wrapper) strip(args []string) (inner []string, ok bool) {
 	for verb := range strings.FieldsSeq(w.verbs) {
-		if args = skipFlags(args, w.valued); len(args) == 0 || args[0] != verb {
+		if args = SkipFlags(args, w.valued); len(args) == 0 || args[0] != verb {
 			return nil, false
 		}
 		args = args[1:]
 	}
 	for range w.operands {
-		if args = skipFlags(args, w.valued); len(args) > 0 {
+		if args = SkipFlags(args, w.valued); len(args) > 0 {
 			args = args[1:]
 		}
 	}
-	return skipFlags(args, w.valued), true
+	return SkipFlags(args, w.valued), true
 }
 
-func skipFlags(args []string, valued string) []string {
+// SkipFlags drops the flags at the start of args. valued lists those that take the next word.
+func SkipFlags(args []string, valued string) []string {
 	for len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")) {
-		if oneOf(args[0], valued) && len(args) > 1 {
+		if OneOf(args[0], valued) && len(args) > 1 {
 			args = args[1:]
 		}
 		args = args[1:]
