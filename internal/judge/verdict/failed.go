@@ -57,7 +57,8 @@ func (h *hearing) afterFailure(r *run, part sentence.Part) Finding {
 	if why, seq := h.unseenSince(r.index, effect.Likely, r); why != "" {
 		return doubt(why, seq)
 	}
-	if why := h.relatedSince(r.index, part.Sort); why != "" {
+	// A claim that names the run's own command means no other.
+	if why := h.relatedSince(r.index, part.Sort); why != "" && r.fit(sentence.Part{Runner: part.Runner, Names: part.Names}) == 0 {
 		return doubt(why)
 	}
 	if seq := h.switchedSince(r); seq != 0 {
