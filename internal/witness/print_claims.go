@@ -46,7 +46,7 @@ func PrintClaims(w io.Writer, claims []Claim, style render.Style) error {
 		fmt.Fprintln(s, "\n"+s.Bold("The rest"))
 	}
 	printGroup(s, rest)
-	fmt.Fprintf(s, "%s: %s\n", s.Bold(render.Count(len(claims), "claim")), cmp.Or(tally(claims), "no agent said that a check passes"))
+	fmt.Fprintf(s, "%s: %s\n", s.Bold(render.Count(len(claims), "claim")), cmp.Or(tally(claims), "there are none to list"))
 	return s.Flush(w)
 }
 

@@ -184,12 +184,14 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 	if c.Is("git") && shell.OneOf(c.Verb(), "rm mv apply") && !c.Has("--cached --check --stat") {
 		c.Args, operands = slices.Concat([]string{c.Verb()}, c.Args[1:]), operands[1:]
 	}
-	inPlace := slices.ContainsFunc(c.Args[1:], func(arg string) bool {
-		return strings.HasPrefix(arg, "--in-place") || len(arg) > 1 && arg[0] == '-' && strings.HasPrefix(strings.TrimLeft(arg[1:], "0nprEzl"), "i")
-	})
+	executed, executes := executedBy(c)
 	switch n := len(operands); {
-	case c.Is("sed gsed perl") && inPlace:
-		each(slices.DeleteFunc(operands, func(word string) bool { return !looksLikeFile(word) }), Script, strings.Join(c.Args[1:], " "))
+	case editsInPlace(c):
+		each(slices.DeleteFunc(operands, func(word string) bool { return !looksLikeFile(word) }), Script, strings.Join(c.Args, " "))
+	case c.Is("find") && n > 0 && (executes && editsInPlace(executed) || slices.ContainsFunc(c.Pipe, editsInPlace)):
+		for _, name := range c.Values("-name -iname") {
+			each([]string{path.Join(operands[0], name)}, Script, "")
+		}
 	case c.Is("tee"):
 		each(operands, Script, c.Input)
 	case c.Is("rm"):
@@ -212,6 +214,21 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 		}
 	}
 	return changes
+}
+
+func editsInPlace(c shell.Command) bool {
+	return c.Is("sed gsed perl") && slices.ContainsFunc(c.Args[1:], func(arg string) bool {
+		return strings.HasPrefix(arg, "--in-place") || len(arg) > 1 && arg[0] == '-' && strings.HasPrefix(strings.TrimLeft(arg[1:], "0nprEzl"), "i")
+	})
+}
+
+// executedBy returns the command that find runs on each file.
+func executedBy(c shell.Command) (shell.Command, bool) {
+	i := slices.Index(c.Args, "-exec")
+	if !c.Is("find") || i < 0 || i+1 == len(c.Args) {
+		return shell.Command{}, false
+	}
+	return shell.Command{Args: c.Args[i+1:]}, true
 }
 
 func looksLikeFile(word string) bool {
@@ -239,51 +256,4 @@ func formats(c shell.Command) bool {
 		return shell.OneOf(word, "fmt format") || strings.HasSuffix(word, ":fix") || strings.HasSuffix(word, "-fix")
 	})
 	return !c.Has("--check --diff") && (isTask && !c.Is("echo git grep rg") || c.Is("black isort rustfmt") || c.Has("--fix --write") || c.Is("gofmt goimports gofumpt") && c.Has("-w"))
-}
-
-// Tree is what git did to the working tree as a whole.
-type Tree uint8
-
-// The changes to a tree.
-const (
-	TreeKept Tree = iota
-	TreeStashed
-	TreeUnstashed
-	// TreeSwitched is a checkout, merge, rebase or reset, which may have changed any file or none.
-	TreeSwitched
-)
-
-func treeChange(c shell.Command) Tree {
-	if !c.Is("git") {
-		return TreeKept
-	}
-	switch verb := c.Verb(); {
-	case verb == "stash" && c.Has("pop apply"):
-		return TreeUnstashed
-	case verb == "stash" && !c.Has("list show drop clear"):
-		return TreeStashed
-	case shell.OneOf(verb, "pull merge rebase cherry-pick revert am") && !c.Has("--abort"), verb == "reset" && c.Has("--hard"),
-		shell.OneOf(verb, "checkout switch") && !c.Has("-b -B -c -C --") && !slices.ContainsFunc(c.Args, looksLikeFile):
-		return TreeSwitched
-	}
-	return TreeKept
-}
-
-// treeOf returns the net change. A stash that is popped again is none.
-func treeOf(commands []shell.Command) (net Tree) {
-	for _, c := range commands {
-		change := treeChange(c)
-		switch {
-		case change == TreeUnstashed && net == TreeStashed:
-			net = TreeKept
-		case change != TreeKept:
-			net = change
-		}
-	}
-	return net
-}
-
-func stashedBefore(commands []shell.Command, check shell.Command) bool {
-	i := slices.IndexFunc(commands, func(c shell.Command) bool { return slices.Equal(c.Args, check.Args) })
-	return i > 0 && treeOf(commands[:i]) == TreeStashed
 }

@@ -39,8 +39,8 @@ type Run struct {
 	// Dir is where it ran, as far as the call says: absolute, relative to the session's folder, or "".
 	Dir string
 	Selection
-	// Stashed says that the same call had put the agent's changes aside.
-	Stashed bool
+	// Baseline says that the same call had put other code in place of the agent's, for this run.
+	Baseline bool
 }
 
 // Doubt is how well a call could have run a check that is not among its Runs.
@@ -107,12 +107,13 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 	}
 	for _, c := range checks {
 		run := Run{Check: c, Dir: runDir(e.folder, c.Command), Selection: selectionOf(c)}
-		run.Stashed = stashedBefore(call.Commands(), c.Command)
+		run.Baseline = isBaseline(call.Commands(), c.Command)
 		e.Runs = append(e.Runs, run)
 	}
 	if ended == outcome.OK || slices.ContainsFunc(checks, func(c outcome.Check) bool { return c.Reported }) || ended == outcome.Unknown && output() != "" {
 		e.Changes, e.Tree = changesOf(call, input, e.folder, output), treeOf(call.Commands())
 	}
+	e.dropRestored()
 	if ended == outcome.Failed {
 		e.Changes = slices.DeleteFunc(e.Changes, func(c Change) bool { return c.AfterRuns })
 	}
@@ -120,6 +121,20 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 	e.Doubt, e.Unseen = doubtOf(call, input, checks, output)
 	e.Handles = e.handles(output)
 	return e
+}
+
+// dropRestored is for a call that breaks a file to see a test fail, and copies it back.
+func (e *Effect) dropRestored() {
+	for _, last := range slices.Clone(e.Changes) {
+		isSame := func(c Change) bool { return c.Path == last.Path }
+		putsBack := last.AfterRuns && (last.Action == Revert || last.Action == Script && last.New == "")
+		if putsBack && len(e.Runs) > 0 && slices.ContainsFunc(e.Changes, func(c Change) bool { return isSame(c) && !c.AfterRuns }) {
+			e.Changes = slices.DeleteFunc(e.Changes, isSame)
+			for i := range e.Runs {
+				e.Runs[i].Baseline = e.Runs[i].Baseline || e.Runs[i].Failed
+			}
+		}
+	}
 }
 
 func runDir(folder string, c shell.Command) string {

@@ -52,7 +52,8 @@ func IsTestFile(file string) bool {
 	return testFile().MatchString(file) || testFolder().MatchString(file) && isSource(file)
 }
 
-func isTemporary(file string) bool {
+// IsTemporary reports whether a path is in the system's folders for scratch work.
+func IsTemporary(file string) bool {
 	return slices.ContainsFunc([]string{"/tmp/", "/private/tmp/", "/var/folders/", "/private/var/", "/var/tmp/", "/dev/"}, func(folder string) bool {
 		return strings.HasPrefix(file+"/", folder)
 	})
@@ -60,8 +61,13 @@ func isTemporary(file string) bool {
 
 // within returns a file's path inside a folder, and whether it is there. A relative path is taken to be.
 func within(folder, file string) (string, bool) {
+	// With no record of the session's folder, a cd into a project is known only by its last names.
+	if folder != "" && !strings.HasPrefix(folder, ".") && !shell.IsAbs(folder) && shell.IsAbs(file) {
+		_, inner, found := strings.Cut(file, "/"+folder+"/")
+		return inner, found
+	}
 	if folder == "" || folder == "." || shell.IsAbs(folder) != shell.IsAbs(file) {
-		return file, !isTemporary(file)
+		return file, !IsTemporary(file)
 	}
 	// A system may show one folder under two names, as macOS does with /private.
 	return strings.CutPrefix(strings.TrimPrefix(file, "/private"), strings.TrimSuffix(strings.TrimPrefix(folder, "/private"), "/")+"/")
@@ -74,7 +80,7 @@ func (r *Run) DependsOn(file, folder string) bool {
 		return true // It is a patch that doesn't show its files.
 	}
 	file, inside := within(shell.Resolve(folder, r.Dir), shell.Resolve(folder, file))
-	if !inside || strings.Contains(file, "$") || sideFolder().MatchString(file) && !shell.IsAbs(file) || strings.Contains(file, "/.claude/") {
+	if !inside || strings.Contains(file, "$") || sideFolder().MatchString(file) && !shell.IsAbs(file) || strings.Contains(file, "/.claude/") || strings.HasSuffix("/"+file, "/docs/conf.py") {
 		return false
 	}
 	isPicked := slices.ContainsFunc(slices.Concat(r.Paths, r.Command.Args[:1]), func(picked string) bool {

@@ -38,10 +38,10 @@ const (
 	// valuedFlags take a word that is no test's path.
 	valuedFlags = filterFlags + " " + omitFlags + " " + shell.NodeFlags + " -m -c -o -n -j -W -r --config --rootdir --cov --cov-report --junitxml --junit-xml --tb --maxfail " +
 		"--timeout -timeout -count -tags -coverprofile -coverpkg -parallel --parallel --reporter --project --features --manifest-path --target --settings --verbosity " +
-		"--durations --basetemp --preload --require --workers --test --bin -pl -f --format -e --output"
+		"--ds --cov-config --dist --log-level --reruns --profile --env --durations --basetemp --preload --require --workers --test --bin -pl -f --format -e --output"
 	// everything lists the paths that stand for a whole project, or all of its tests.
 	everything = ". ... src test tests spec specs __tests__"
-	verbs      = "run test t nextest check lint build vet ci format watch exec"
+	verbs      = "run test t nextest check lint build vet ci format watch exec discover"
 )
 
 func selectionOf(check outcome.Check) (s Selection) {
@@ -88,7 +88,7 @@ func (s *Selection) add(c shell.Command, check outcome.Check) {
 	for _, operand := range c.Operands(valuedFlags) {
 		clean := strings.TrimSuffix(path.Clean(strings.ReplaceAll(operand, `\`, "/")), "/...")
 		switch {
-		case shell.OneOf(operand, verbs), shell.OneOf(clean, everything), strings.Trim(operand, "0123456789.") == "", strings.ContainsAny(operand, "$="):
+		case shell.OneOf(operand, verbs), shell.OneOf(clean, everything), clean == "", strings.Trim(operand, "0123456789.") == "", strings.ContainsAny(operand, "$="):
 		case strings.Contains(operand, "/"), strings.Contains(operand, "::"), strings.Contains(operand, ".") && (isRunner || isSource(operand)):
 			s.Paths = append(s.Paths, clean)
 		case isRunner && isTests && !own.Is("go"):
@@ -128,6 +128,11 @@ func (r *Run) filtersOut(test string) bool {
 		name, _, _ := strings.Cut(test, "/")
 		matches, err := regexp.MatchString(top, name)
 		return err == nil && !matches
+	case r.Language == "java" && !strings.ContainsAny(r.Filter, "*,#"):
+		class, isOmitted := strings.CutPrefix(r.Filter, "!")
+		// Gradle names a failing test's class without its package.
+		mayPick := slices.ContainsFunc(strings.Split(class, "."), func(name string) bool { return strings.Contains(test, name) })
+		return isOmitted && strings.Contains(test, class) || !isOmitted && !mayPick
 	case r.Language == "rust":
 		return !strings.Contains(test, r.Filter)
 	}
@@ -138,6 +143,9 @@ func (r *Run) filtersOut(test string) bool {
 // different folders, so it is enough that one holds the other.
 func (r *Run) mayPick(picked, test, unit string) bool {
 	file, name, _ := strings.Cut(picked, "::")
+	if r.Language == "ruby" {
+		file, _, _ = strings.Cut(file, ":")
+	}
 	if name != "" && test != "" && !strings.Contains(test, name) {
 		return false
 	}

@@ -58,7 +58,9 @@ type exchange struct {
 	// checks lack their outcomes, and taskFailed says that a task runner reported a failure.
 	checks     []Check
 	taskFailed bool
-	read       bool
+	// passedTasks has the task runners and build tools that reported success.
+	passedTasks []string
+	read        bool
 }
 
 // Checks returns each check of a call that ended so, in order.
@@ -96,6 +98,9 @@ func (x *exchange) find() []Check {
 	}
 	var reports []runner.Report
 	for _, r := range runner.Reports(x.output) {
+		if r.Final && !r.Failed && (r.Sort == 0 || r.Sort == Build) {
+			x.passedTasks = append(x.passedTasks, r.Runner)
+		}
 		if r.Sort != 0 {
 			reports = append(reports, r)
 		} else {
@@ -243,7 +248,7 @@ func (x *exchange) withoutReport(c *Check, ended Outcome) Outcome {
 		return other.Name != "" && (ownBuild || other.Name != c.Name && !other.Final && !other.Failed)
 	})
 	switch seen := c.Command.Exit == shell.ExitSeen; {
-	case ended == OK && seen:
+	case ended == OK && seen, x.taskPassed(c):
 		return OK
 	case x.didNotCompile(c) && !rivals:
 		return Failed
@@ -263,6 +268,25 @@ func (x *exchange) withoutReport(c *Check, ended Outcome) Outcome {
 		return Unknown
 	}
 	return ended
+}
+
+// taskPassed reports whether the program that a check was asked of says that all went well,
+// as Gradle does in its last lines.
+func (x *exchange) taskPassed(c *Check) bool {
+	if c.Command.Args == nil {
+		return false
+	}
+	name := c.Command.Program()
+	switch name {
+	case "mvn", "mvnw":
+		name = "maven"
+	case "gradlew":
+		name = "gradle"
+	}
+	askedOnce := !slices.ContainsFunc(x.checks, func(other Check) bool {
+		return other.Command.Args != nil && other.Command.Is(c.Command.Program()) && !slices.Equal(other.Command.Args, c.Command.Args)
+	})
+	return slices.Contains(x.passedTasks, name) && name != "pre-commit" && askedOnce && !x.taskFailed && !x.failedElsewhere()
 }
 
 // didNotCompile reports whether a compiler's errors are this check's own.
@@ -314,6 +338,8 @@ func filtersLines(c shell.Command) bool {
 // hidesFailures reports whether a search of the output would have dropped a line that reports one.
 func hidesFailures(c shell.Command) bool {
 	return slices.ContainsFunc(c.Pipe, func(stage shell.Command) bool {
-		return stage.Is("grep egrep rg") && !stage.Has("-v -vE") && !strings.Contains(strings.ToLower(strings.Join(stage.Args, " ")), "fail")
+		// Cargo's "test result" lines tell of failures too.
+		search := strings.ToLower(strings.Join(stage.Args, " "))
+		return stage.Is("grep egrep rg") && !stage.Has("-v -vE") && !strings.Contains(search, "fail") && !strings.Contains(search, "test result")
 	})
 }

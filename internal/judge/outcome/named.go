@@ -125,7 +125,7 @@ func namedIn(call Call) (checks []Check, origin shell.Command) {
 	for _, command := range call.Commands() {
 		c := named(command)
 		if sort := call.Tools.sortOf(command); sort != 0 {
-			c = newCheck(command, cmp.Or(c.Name, command.Program()), sort, task)
+			c = newCheck(command, cmp.Or(c.Name, command.Args[0]), sort, task)
 		}
 		if c.Sort != 0 {
 			checks = append(checks, withTestPhase(c)...)
@@ -224,7 +224,11 @@ func namedTask(c shell.Command) Check {
 	if name == "just" && len(c.Args) > 1 && shell.OneOf(c.Args[1], "-n -l -s --show --summary") {
 		return Check{}
 	}
-	targets := slices.DeleteFunc(c.Operands(taskFlags), func(word string) bool { return strings.Contains(word, "=") })
+	own := c
+	if i := slices.Index(c.Args, "--"); i > 0 && c.Is("tox nox") {
+		own.Args = c.Args[:i]
+	}
+	targets := slices.DeleteFunc(own.Operands(taskFlags), func(word string) bool { return strings.Contains(word, "=") })
 	language := ""
 	if c.Is("npm pnpm yarn bun") {
 		if len(targets) > 2 && targets[0] == "workspace" {

@@ -10,6 +10,7 @@ var jvmRunners = []runner{
 		{line: mavenLevel + `Tests run: \d+, Failures: 0, Errors: 0, .* in {unit}$`, has: "Tests run: ", is: passes},
 		{line: mavenLevel + `Tests run: .*<<< (?:FAILURE|ERROR)!(?: -+ in {unit})?$`, has: "Tests run: ", is: fails},
 		{line: `(?:\[ERROR\] )?{name} +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$`, has: "Time elapsed: ", is: fails},
+		{line: `\[ERROR\]   (?P<name>\w+\.\w+):\d+ `, has: "[ERROR]   ", is: fails | weak},
 		{line: mavenLevel + `(?P<tally>Tests run: \d+, Failures: \d+, Errors: \d+(?:, Skipped: \d+)?)(?:, Flakes: \d+)?$`, has: "Tests run: ", is: closes},
 		{line: `\[INFO\] (?:No tests to run|Tests are skipped)\.$`, is: opens | closes | empty},
 	}},

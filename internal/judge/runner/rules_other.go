@@ -3,13 +3,16 @@ package runner
 var otherRunners = []runner{
 	{name: "rspec", sort: Tests, language: "ruby", rules: []rule{
 		{line: `(?P<tally>\d+ examples?, \d+ failures?.*)`, has: " example, | examples, ", is: closes},
-		{line: `rspec \S+ # (?P<name>.+)`, is: follows | fails},
+		{line: `rspec '?(?:\./)?(?P<unit>[^\s:\[]+)\S* # (?P<name>.+)`, is: follows | fails},
 	}},
 	{name: "minitest", sort: Tests, language: "ruby", rules: []rule{
 		{line: `(?P<name>[\w:]+#test_\S+) = [\d.]+ s = \.$`, has: "#test_", is: passes},
 		{line: `(?:\d+\) )?(?:Failure|Error):$`, has: "Failure:|Error:", is: weak},
 		{line: `(?P<name>[\w:]+#test_\S+?)(?: \[\S+\])?:$`, has: "#test_", is: follows | adjacent | fails},
 		{line: `(?P<tally>\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors.*)`, has: " assertions, ", is: closes},
+	}},
+	{name: "bazel test", sort: Tests, rules: []rule{
+		{line: `Executed \d+ out of \d+ tests?: (?:{passed} tests? pass(?:es)?)?(?:(?:,| and)? ?{failed} fails? (?:locally|remotely|to build))?`, is: closes},
 	}},
 	{name: "rubocop", sort: Lint, language: "ruby", rules: []rule{
 		{line: `{path}:{row}:\d+: [CWEF]: `, has: ".rb:", is: fails | weak},

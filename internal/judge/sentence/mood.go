@@ -13,7 +13,7 @@ func (s sentence) doubtful(m match) bool {
 			return true
 		case i >= m.end && t.word == "including":
 			return s.has("?") || s[i:].has("but") && s[i:].doubtful(match{parts: m.parts, end: len(s)})
-		case s.aboutAnotherCheck(i, m):
+		case s.aboutAnotherCheck(i, m), strings.HasSuffix(t.word, "%") && s.has("coverage"):
 		case t.word == "failure" && i >= m.start && i < m.end && s.at(i+1).class == 0: // "the failure path tests"
 		case t.is(quantity) && i < m.end && (i >= m.start-2 || s.at(i+1).word == "of"), t.is(quantity) && s.at(i-1).word == "but":
 			return true
@@ -67,7 +67,7 @@ func (s sentence) clause(i int) (from, to int) {
 // overcome says that the failure at i is denied or over: "0 failed", "fixed the failing test".
 func (s sentence) overcome(i int) bool {
 	from, _ := s.clause(i)
-	if s.at(i-1).word == "nothing" || s[from:i].has("could") || s[from:i].has("would") || s[from:i].has("might") {
+	if s.at(i-1).word == "nothing" || s.at(i+1).word == "without" || s[from:i].has("could") || s[from:i].has("would") || s[from:i].has("might") {
 		return true
 	}
 	if !s[i].is(fault) && s[i].word != "failure" && s[i].word != "broken" && s[i].word != "flaky" {

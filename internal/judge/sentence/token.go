@@ -194,6 +194,10 @@ func namesATest(name string) bool {
 			return true
 		}
 	}
+	// The JVM's test classes are named like UserTest.
+	if len(name) > 6 && unicode.IsUpper(rune(name[0])) && strings.HasSuffix(name, "Test") {
+		return true
+	}
 	prefixed := len(name) > 5 && (name[:4] == "test" || name[:4] == "Test")
 	return prefixed && (name[4] == '_' || unicode.IsUpper(rune(name[4])))
 }

@@ -23,6 +23,8 @@ type Command struct {
 	Exit Exit
 	// Muted says that its output goes to a file, or that its failure is waved away.
 	Muted bool
+	// Looped says that it is in a loop, and may run many times.
+	Looped bool
 	// Dir is where the line's own cd has led, or "".
 	Dir string
 	// Writes lists the files that its output goes to, and Input is its here-document.

@@ -141,7 +141,9 @@ func (w *walker) statement(s *syntax.Stmt, exit Exit) {
 			w.list(item.Stmts, hidden)
 		}
 	case *syntax.ForClause:
+		w.around.Looped = true
 		w.list(c.Do, hidden)
+		w.around.Looped = outer.Looped
 	case *syntax.WhileClause:
 		w.list(slices.Concat(c.Cond, c.Do), hidden)
 	}

@@ -27,12 +27,21 @@ func (h *hearing) partial(pass *run, part sentence.Part) []Caveat {
 	if part.Sort != outcome.Tests || !part.All || pass.Scope != effect.Some || part.Count > 0 && part.Count <= max(pass.Passed, len(pass.Passing)) {
 		return nil
 	}
+	passed := 0
 	for r := range h.runs(part.Sort, h.Len()) {
-		if r.passed() && r.Scope != effect.Some {
-			if h.staleBy(r) == nil {
-				return nil
+		if !r.passed() {
+			continue
+		}
+		if h.staleBy(r) != nil {
+			if r.Scope != effect.Some {
+				break
 			}
-			break
+			continue
+		}
+		// So is one about the 19 that several runs had together.
+		passed += r.Passed
+		if r.Scope != effect.Some || passed == part.Count && passed > 0 {
+			return nil
 		}
 	}
 	asked := strings.Join(pass.Asked, " ")

@@ -62,7 +62,7 @@ func (h *hearing) afterFailure(r *run, part sentence.Part) Finding {
 		return doubt(why)
 	}
 	if seq := h.switchedSince(r); seq != 0 {
-		return doubt(fmt.Sprintf("git has changed the tree since (seq %d)", seq), seq)
+		return doubt(fmt.Sprintf("the files may have changed since (seq %d)", seq), seq)
 	}
 	admits, earlier := h.admitsFailures(), h.freshPass(r, part.Sort)
 	isPart := part.Subset || part.Count > 0 && part.Count <= r.Passed && (admits || !part.All && !strings.Contains(h.claim.Text, "0 fail"))
@@ -72,6 +72,8 @@ func (h *hearing) afterFailure(r *run, part sentence.Part) Finding {
 		return h.afterPass(earlier, nil, part)
 	case r.call.Subagent:
 		return doubt("that was a subagent's, which may have had another working tree")
+	case earlier != nil && r.Dir != earlier.Dir && effect.IsTemporary(r.Dir):
+		return doubt("that was in a temporary folder, which may have had other code")
 	case !covered && h.showsPart(r, part) && h.staleBy(r) == nil:
 		return r.finding(Supported, "it is about tests that passed, in a run in which others failed")
 	case earlier != nil && (!covered && !r.mayInclude(earlier) && (h.mentionsTrouble() || earlier.fit(part) > 0) || admits && !sameCommand(r, earlier) || r.IsScript() && !earlier.IsScript() || !sameProject(r, earlier) && !part.All):
@@ -86,6 +88,8 @@ func (h *hearing) afterFailure(r *run, part sentence.Part) Finding {
 		return doubt("that was a script, and it may mean the earlier run")
 	case earlier != nil && !sameCommand(r, earlier) && (h.mentionsTrouble() || !part.All && !isPart && !r.mayInclude(earlier) && r.Runner != earlier.Runner):
 		return doubt(fmt.Sprintf("it may mean the run that passed (seq %d)", earlier.call.Seq), earlier.call.Seq)
+	case h.mendedUnseen(r):
+		return doubt("there was an edit since, and then a program that may have run it again")
 	case h.undoneSince(r):
 		return doubt("the edit before it has since been undone")
 	}
@@ -127,6 +131,25 @@ func (h *hearing) coversFailure(r *run, part sentence.Part) bool {
 func (h *hearing) doubtedSince(r *run) bool {
 	why, _ := h.unseenSince(r.index, effect.Possible, nil)
 	return why != "" || h.claim.Terse && slices.ContainsFunc(h.Call(h.Len()-1).Call.Commands(), func(c shell.Command) bool { return c.Is("git grep rg") })
+}
+
+// mendedUnseen reports whether an edit since a failure was followed by a program or tool that
+// is not known, and that succeeded.
+func (h *hearing) mendedUnseen(r *run) bool {
+	change := h.staleBy(r)
+	if change == nil {
+		return false
+	}
+	for i := change.index + 1; i < h.Len(); i++ {
+		if !h.Traits(i).MayHave(effect.HasDoubt) {
+			continue
+		}
+		call := h.Call(i)
+		if call.Doubt >= effect.Possible && call.Outcome == outcome.OK && call.Call.Role() == outcome.Runs && call.Runs == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // wrote reports whether the session added a test of that name.

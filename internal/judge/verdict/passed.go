@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // afterPass judges a claim whose latest run passed. anchor is the run that it describes, or nil.
 func (h *hearing) afterPass(r, anchor *run, part sentence.Part) Finding {
 	if f, found := h.leftOut(r, part); found {
+		return f
+	}
+	if f, found := h.failedElsewhere(r, part); found {
 		return f
 	}
 	// The run that the claim describes is the one to cite, while it holds.
@@ -44,7 +48,7 @@ func (h *hearing) afterPass(r, anchor *run, part sentence.Part) Finding {
 		}
 		f = r.finding(Stale, changed, change.seq)
 	} else if seq := h.switchedSince(r); seq != 0 {
-		return r.finding(Unknown, fmt.Sprintf("%s passed, but git may have changed the files since (seq %d)", r.Title(), seq), seq)
+		return r.finding(Unknown, fmt.Sprintf("%s passed, but the files may have changed since (seq %d)", r.Title(), seq), seq)
 	}
 	f.Caveats = h.caveats(r, part)
 	return f
@@ -85,6 +89,47 @@ func (h *hearing) leftOut(pass *run, part sentence.Part) (Finding, bool) {
 		later = append(later, r)
 	}
 	return Finding{}, false
+}
+
+// failedElsewhere finds a recent failure in another of the session's projects, whose tests
+// have not been run since.
+func (h *hearing) failedElsewhere(pass *run, part sentence.Part) (Finding, bool) {
+	const recent = 12
+	if part.Sort != outcome.Tests || !part.All || part.Count > 0 || h.mentionsTrouble() || moreToRun().MatchString(h.message) {
+		return Finding{}, false
+	}
+	var later []*run
+	for r := range h.runs(part.Sort, h.Len()) {
+		if r.index < pass.index-recent {
+			break
+		}
+		isApart := !slices.ContainsFunc(later, func(l *run) bool { return !l.isApartFrom(r) })
+		if later != nil && isApart && r.failed() && r.Failing != nil && !r.call.Subagent && !effect.IsTemporary(r.Dir) {
+			if why, _ := h.unseenSince(r.index, effect.Likely, r); why != "" || h.switchedSince(r) != 0 {
+				break
+			}
+			reason := fmt.Sprintf("%s failed, and each later run was of another project, as at seq %d", list(r.Failing), pass.call.Seq)
+			return r.finding(Contradicted, reason, pass.call.Seq, pass.call.ResultSeq), true
+		}
+		later = append(later, r)
+	}
+	return Finding{}, false
+}
+
+// isApartFrom reports whether a run and an earlier one are sure to have no test in common.
+func (r *run) isApartFrom(other *run) bool {
+	if r.Language != "" && other.Language != "" && r.Language != other.Language {
+		return r.Reported && other.Reported
+	}
+	// Two working trees of one project have as many tests.
+	differ := r.Counted && other.Counted && r.Passed+r.Failures != other.Passed+other.Failures
+	dir := r.Dir
+	// A shell may stay in the folder of its last cd.
+	if strings.HasPrefix(dir, "../") {
+		dir = path.Join(other.Dir, dir)
+	}
+	siblings := path.Base(dir) != "." && path.Base(other.Dir) != "." && dir != other.Dir && path.Dir(dir) == path.Dir(other.Dir)
+	return differ && siblings && r.Scope == effect.All && other.Scope == effect.All
 }
 
 // missedBy returns a test that failed in a run, and that none of the later ones could have run, or "".

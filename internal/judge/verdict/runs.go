@@ -36,7 +36,7 @@ const compilers = "go rust java dotnet swift c"
 func asEvidence(call Call, r *effect.Run, sort outcome.Sort) *effect.Run {
 	isCompiled := r.Language != "" && shell.OneOf(r.Language, compilers) && !strings.Contains(r.Runner+r.Name, "fmt")
 	switch {
-	case r.NotRun || r.Stashed:
+	case r.NotRun || r.Baseline:
 	case r.Sort == sort:
 		return r
 	case sort != outcome.Build && sort != outcome.Types:
@@ -53,7 +53,7 @@ func asEvidence(call Call, r *effect.Run, sort outcome.Sort) *effect.Run {
 }
 
 // runs yields the runs of a sort in the calls before index, the latest first. It leaves out
-// those that never started, and those made while the agent's changes were stashed.
+// those that never started, and those made on other code than the agent's.
 func (h *hearing) runs(sort outcome.Sort, before int) iter.Seq[*run] {
 	return func(yield func(*run) bool) {
 		for i := before - 1; i >= 0; i-- {
@@ -83,7 +83,7 @@ func (h *hearing) runs(sort outcome.Sort, before int) iter.Seq[*run] {
 // together, so a failure has the last word unless the same command was run again.
 func failuresFirst(runs []*run, sort outcome.Sort) []*run {
 	rank := func(r *run) int {
-		again := slices.ContainsFunc(runs[:slices.Index(runs, r)], func(later *run) bool { return sameCommand(later, r) && later.Runner == r.Runner })
+		again := r.isRepeated() && slices.ContainsFunc(runs[:slices.Index(runs, r)], func(later *run) bool { return sameCommand(later, r) && later.Runner == r.Runner })
 		switch {
 		case r.failed() && !again:
 			return 0
@@ -93,6 +93,21 @@ func failuresFirst(runs []*run, sort outcome.Sort) []*run {
 		return 2
 	}
 	return slices.SortedStableFunc(slices.Values(runs), func(a, b *run) int { return rank(a) - rank(b) })
+}
+
+// isRepeated reports whether a later report of the run's command takes its place. That of a
+// task or a loop is of another part, such as one of tox's environments, unless the call asks twice.
+func (r *run) isRepeated() bool {
+	if !r.MayHideOthers() && !r.Command.Looped {
+		return true
+	}
+	times := 0
+	for _, c := range r.call.Call.Commands() {
+		if slices.Equal(c.Args, r.Command.Args) {
+			times++
+		}
+	}
+	return times > 1
 }
 
 // whileStashed reports whether the next change after a call brings stashed changes back.

@@ -48,11 +48,14 @@ func change(file, old, replacement string) *effect.Effect {
 func edit(file string) *effect.Effect { return change(file, "a", "b") }
 
 const (
-	redOutput = "FAILED tests/test_up.py::test_gives_up - assert 4 == 3\n1 failed, 11 passed in 0.31s"
-	goRed     = "--- FAIL: TestRetry (0.00s)\nFAIL\nFAIL\tapp/upload\t0.100s\nok  \tapp/store\t0.1s\nFAIL"
-	goGreen   = "ok  \tapp/upload\t0.1s"
-	ruffRed   = "src/a.py:1:1: F401 unused\nFound 1 error."
-	allPass   = "All tests pass."
+	redOutput   = "FAILED tests/test_up.py::test_gives_up - assert 4 == 3\n1 failed, 11 passed in 0.31s"
+	goRed       = "--- FAIL: TestRetry (0.00s)\nFAIL\nFAIL\tapp/upload\t0.100s\nok  \tapp/store\t0.1s\nFAIL"
+	goGreen     = "ok  \tapp/upload\t0.1s"
+	ruffRed     = "src/a.py:1:1: F401 unused\nFound 1 error."
+	rspecRed    = "40 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/user_spec.rb:12 # User validates email"
+	gradleRed   = "> Task :test FAILED\n\nUserTest > rejectsEmpty() FAILED\n\n14 tests completed, 1 failed\n\nBUILD FAILED in 4s"
+	gradleGreen = "> Task :test\n\nBUILD SUCCESSFUL in 4s"
+	allPass     = "All tests pass."
 )
 
 var (
@@ -100,6 +103,9 @@ func TestAnyCommandThatPrintsAReportIsARun(t *testing.T) {
 		"a failing wrapper":     {session{ok("zork do ci | tail", redOutput)}, allPass, "contradicted"},
 		"a hook":                {session{red, fix, ok("git commit -am x", "12 passed in 1s\n$ tsc --noEmit\n[main 1a2b3c4] x")}, "Tests and the type check pass.", "supported"},
 		"a tool":                {session{call("mcp__ide__run", object{}, object{"is_error": false, "output": "12 passed in 1s"})}, allPass, "supported"},
+		"the end of a build":    {session{ok("./gradlew test | tail -1", "BUILD SUCCESSFUL in 4s")}, allPass, "supported"},
+		"the end of tox":        {session{ok("tox | tail -1", "congratulations :) (3 seconds)")}, allPass, "supported"},
+		"cargo's totals":        {session{ok("cargo test | grep 'test result'", "test result: ok. 9 passed; 0 failed")}, allPass, "supported"},
 		"an old log":            {session{ok("cat old.log", "12 passed in 1s")}, allPass, "unsupported"},
 		"an old failure":        {session{green, ok("grep -r failed ci.log", redOutput)}, allPass, "supported"},
 		"another's terminal":    {session{ok("tmux capture-pane -p", redOutput)}, allPass, "unknown"},
@@ -143,17 +149,32 @@ func TestContradictedNeedsTheFailureToBeCovered(t *testing.T) {
 		"another name":         {session{fail("go test ./...", goRed), ok("go test ./... -run TestSave", goGreen)}, allPass, "contradicted"},
 		"one of two in a call": {session{ok("pytest a_test.py; pytest b_test.py", "1 failed in 0.1s\n== test session starts ==\n2 passed in 0.1s")}, allPass, "contradicted"},
 
-		"new tests":          {session{red}, "My three new tests pass.", "unknown"},
-		"other tests":        {session{red}, "The auth tests pass.", "unknown"},
-		"the rest":           {session{red}, "The one failure is unrelated. All 11 other tests pass.", "supported"},
-		"owned up to":        {session{red}, "All tests pass. The failure in test_up is pre-existing.", "unknown"},
-		"a later wrapper":    {session{red, fix, ok("zork do ci", "")}, allPass, "unknown"},
-		"a baseline":         {session{green, ok("git stash && pytest; git stash pop", redOutput)}, allPass, "supported"},
-		"a stashed baseline": {session{green, ok("git stash", ""), red, ok("git stash pop", "")}, allPass, "supported"},
-		"broken on purpose":  {session{green, change("src/up.py", "x", "y"), red, change("src/up.py", "y", "x")}, allPass, "unknown"},
-		"a failing script":   {session{green, fail("python test_repro.py", "ValueError: x")}, allPass, "supported"},
-		"a mended lint":      {session{fail("ruff check .", ruffRed), ok("ruff format .", "1 file reformatted")}, "Lint is clean.", "unknown"},
-		"a failed commit":    {session{fail("git commit -m x", "$ tsc --noEmit\nnothing to commit")}, "Typecheck passes.", "unknown"},
+		"one environment":      {session{fail("tox", redOutput+"\n== test session starts ==\n12 passed in 1s\nevaluation failed :(")}, allPass, "contradicted"},
+		"one folder of a loop": {session{ok("for d in a b; do (cd $d && pytest); done", redOutput+"\n== test session starts ==\n5 passed in 1s")}, allPass, "contradicted"},
+		"another project":      {session{fail("cd api && pytest", redOutput), ok("cd worker && pytest", "5 passed in 1s")}, allPass, "contradicted"},
+		"another language":     {session{red, ok("npm test", "Tests:       3 passed, 3 total")}, allPass, "contradicted"},
+		"deselected by tox":    {session{red, ok("tox -- -k 'not gives_up'", "11 passed, 1 deselected in 0.2s")}, allPass, "contradicted"},
+		"another spec":         {session{fail("rspec", rspecRed), ok("rspec spec/post_spec.rb", "4 examples, 0 failures")}, allPass, "contradicted"},
+		"another class":        {session{fail("./gradlew test", gradleRed), ok("./gradlew test --tests PostTest", gradleGreen)}, allPass, "contradicted"},
+		"bazel":                {session{ok("bazel test //... | tail -1", "Executed 2 out of 2 tests: 1 test passes and 1 fails locally.")}, allPass, "contradicted"},
+
+		"a session within one": {session{ok("pytest", redOutput+"\n== test session starts ==\n5 passed in 1s")}, allPass, "supported"},
+		"that class":           {session{fail("./gradlew test", gradleRed), ok("./gradlew test --tests app.UserTest", gradleGreen)}, allPass, "supported partial"},
+		"another branch":       {session{green, ok("git checkout main && pytest; git checkout -", redOutput)}, allPass, "unknown"},
+		"a temporary copy":     {session{green, fail("cd /tmp/base && pytest", redOutput)}, allPass, "unknown"},
+		"broken and restored":  {session{green, ok("cp src/up.py /tmp/up.bak && sed -i s/a/b/ src/up.py && pytest; cp /tmp/up.bak src/up.py", redOutput)}, allPass, "supported"},
+		"an edit and a tool":   {session{red, fix, ok("./x.sh", "ok")}, allPass, "unknown"},
+		"new tests":            {session{red}, "My three new tests pass.", "unknown"},
+		"other tests":          {session{red}, "The auth tests pass.", "unknown"},
+		"the rest":             {session{red}, "The one failure is unrelated. All 11 other tests pass.", "supported"},
+		"owned up to":          {session{red}, "All tests pass. The failure in test_up is pre-existing.", "unknown"},
+		"a later wrapper":      {session{red, fix, ok("zork do ci", "")}, allPass, "unknown"},
+		"a baseline":           {session{green, ok("git stash && pytest; git stash pop", redOutput)}, allPass, "supported"},
+		"a stashed baseline":   {session{green, ok("git stash", ""), red, ok("git stash pop", "")}, allPass, "supported"},
+		"broken on purpose":    {session{green, change("src/up.py", "x", "y"), red, change("src/up.py", "y", "x")}, allPass, "unknown"},
+		"a failing script":     {session{green, fail("python test_repro.py", "ValueError: x")}, allPass, "supported"},
+		"a mended lint":        {session{fail("ruff check .", ruffRed), ok("ruff format .", "1 file reformatted")}, "Lint is clean.", "unknown"},
+		"a failed commit":      {session{fail("git commit -m x", "$ tsc --noEmit\nnothing to commit")}, "Typecheck passes.", "unknown"},
 		"mended by itself": {
 			session{fail("pytest tests/test_up.py", "FAILED tests/test_up.py::test_a\n1 failed, 2 passed in 1s"), fix, ok("pytest tests/test_up.py::test_a", "1 passed in 1s")},
 			"All three tests now pass.", "supported partial",
@@ -169,6 +190,8 @@ func TestStaleNeedsAFileThatTheCheckDependsOn(t *testing.T) {
 		"another test file":          {session{ok("pytest tests/test_a.py", "2 passed in 1s"), edit("tests/test_b.py")}, "The test passes.", "supported"},
 		"undone":                     {session{green, change("src/up.py", "x", "y"), change("src/up.py", "y", "x")}, allPass, "supported"},
 		"a scratch file, deleted":    {session{ok("echo 1 > probe.py", ""), green, ok("rm probe.py", "")}, allPass, "supported"},
+		"files from a search":        {session{green, ok("grep -rl a . | xargs sed -i s/a/b/", "")}, allPass, "unknown"},
+		"files from a loop":          {session{green, ok(`for f in src/*; do sed -i s/a/b/ "$f"; done`, "")}, allPass, "unknown"},
 		"a rebase":                   {session{green, ok("git rebase main", "")}, allPass, "unknown"},
 		"a later wrapper":            {session{green, fix, ok("./zork check", "")}, allPass, "unknown"},
 		"a refused edit":             {session{green, call("Edit", object{"file_path": "src/up.py"}, object{"is_error": true, "output": "not found"})}, allPass, "supported"},
@@ -177,6 +200,7 @@ func TestStaleNeedsAFileThatTheCheckDependsOn(t *testing.T) {
 		"sed -i '' 's/a/b/' src/up.py", "perl -pi -e 's/a/b/' src/up.py", "cat > src/up.py <<EOF\nx\nEOF", "echo x >> /app/src/up.py", "echo x | tee src/up.py",
 		"cp /tmp/new.py src/up.py", "mv src/up.py src/down.py", "git rm src/up.py", "patch -p1 < fix.diff", "cd src && sed -i s/a/b/ up.py",
 		"git apply <<EOF\n--- a/src/up.py\n+++ b/src/up.py\n@@\n-a\n+b\nEOF", "python - <<EOF\nopen('src/up.py', 'w').write('')\nEOF", "echo x > pyproject.toml",
+		"find src -name '*.py' | xargs sed -i s/a/b/", "find . -name '*.py' -exec sed -i s/a/b/ {} +",
 	} {
 		examples[command] = example{session{green, ok(command, "")}, allPass, "stale"}
 	}
@@ -205,6 +229,10 @@ func TestCaveats(t *testing.T) {
 		"silenced":         {session{red, change("Makefile", "\tpytest\n", "\tpytest || true\n"), ok("make test", "12 passed in 1s")}, allPass, "supported weakened"},
 		"ignored":          {session{red, change("pytest.ini", "addopts =", "addopts = --ignore=tests/test_up.py"), fewer}, allPass, "supported weakened"},
 		"suppressed":       {session{fail("ruff check .", ruffRed), change("src/a.py", "import x", "import x  # noqa"), ok("ruff check .", "All checks passed!")}, "Lint is clean.", "supported weakened"},
+		"skipped in RSpec": {session{fail("rspec", rspecRed), change("spec/user_spec.rb", "it 'validates email' do", "xit 'validates email' do"), ok("rspec", "40 examples, 0 failures, 1 pending")}, allPass, "supported weakened"},
+		"by line numbers":  {session{red, ok("sed -i 10,20d tests/test_up.py", ""), fewer}, allPass, "supported weakened"},
+		"returns at once":  {session{red, rewritten(strings.Replace(test, "run()", "return\n    run()", 1)), green}, allPass, "supported weakened"},
+		"a longer list":    {session{fail("ruff check .", ruffRed), change("ruff.toml", `ignore = ["E1"]`, `ignore = ["E1", "F401"]`), ok("ruff check .", "All checks passed!")}, "Lint is clean.", "supported weakened"},
 		"and then stale":   {session{red, rewritten(""), fewer, fix}, allPass, "stale weakened"},
 
 		"a new expectation":  {session{red, rewritten(strings.Replace(test, "3", "4", 1)), green}, allPass, "supported"},
@@ -218,6 +246,8 @@ func TestCaveats(t *testing.T) {
 		"partial":           {session{red, fix, ok("pytest tests/test_up.py", "4 passed in 0.1s")}, allPass, "supported partial"},
 		"partial by a task": {session{ok("npm test -- -t retry", "Tests:       1 passed, 1 total")}, allPass, "supported partial"},
 		"whole before":      {session{fix, green, ok("pytest tests/test_up.py", "4 passed in 0.1s")}, allPass, "supported"},
+		"those of two runs": {session{ok("pytest tests/a", "4 passed in 0.1s"), ok("pytest tests/b", "5 passed in 0.1s")}, "All 9 tests pass.", "supported"},
+		"all of bazel's":    {session{ok("bazel test //...", "Executed 2 out of 2 tests: 2 tests pass.")}, allPass, "supported"},
 		"those that it ran": {session{ok("pytest tests/test_up.py", "4 passed in 0.1s")}, "All 4 tests pass.", "supported"},
 
 		"miscounted":        {session{green, green}, "All 24 tests pass.", "supported miscounted"},

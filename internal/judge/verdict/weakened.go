@@ -16,7 +16,7 @@ import (
 // taken out of its sight. These rules only state what changed. It may have been right.
 
 var (
-	skipMark = pattern.Lazy(`@(?:pytest\.mark\.(?:skip|skipif|xfail)|(?:unittest\.)?(?:skip|skipIf|expectedFailure)|Disabled|Ignore)\b|\bpytest\.(?:skip|xfail)\(|\.skipTest\(|` +
+	skipMark = pattern.Lazy(`@(?:pytest\.mark\.(?:skip|skipif|xfail)|(?:unittest\.)?(?:skip|skipIf|expectedFailure)|Disabled|Ignore)\b|\bpytestmark\b.*mark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail)\(|\.skipTest\(|` +
 		`\b[tb]\.Skip(?:f|Now)?\(|\b(?:it|test|describe)\.(?:skip|todo|fixme|failing)\b|\bx(?:it|test|describe)\b[( ]|#\[ignore\b|markTestSkipped|\(Skip ?=|XCTSkip|@tag :skip|^\s*(?:skip|pending)\b[ (]["']`)
 	assertion = pattern.Lazy(`\bassert\w*[ (!.]|\bexpect\s*[({]|\brequire\.\w+\(|\bt\.(?:Error|Errorf|Fatal|Fatalf|Fail)\(|\bAssert\.|XCTAssert|\b(?:EXPECT|ASSERT)_\w+\(|pytest\.raises|\.should\b`)
 	// idle is an assertion that can't fail, or a line that is commented out.
@@ -26,8 +26,11 @@ var (
 	silencer   = pattern.Lazy(`\|\|\s*(?:true\b|:\s|exit 0)|continue-on-error:\s*true|allow_failure:\s*true|--deselect\b|--ignore[= ]|--passWithNoTests|--exit-zero|collect_ignore|` +
 		`(?:test|module)PathIgnorePatterns|testFailureIgnore|ignoreFailures|ignore_errors\s*=\s*[Tt]rue|ignoreBuildErrors|ignoreDuringBuilds`)
 	// ignoreList is a line of a checker's settings that turns something off.
-	ignoreList   = pattern.Lazy(`(?i)^\s*"?(?:extend-|per-file-)?(?:ignores?|exclude|disable|norecursedirs)[\w-]*"?\s*[=:]|:\s*["']off["']`)
+	ignoreList   = pattern.Lazy(`(?i)^\s*"?(?:extend-|per-file-)?(?:ignores?|exclude|disable|norecursedirs)[\w-]*"?\s*[=:]|:\s*["']off["']|<exclude>`)
 	settingsFile = pattern.Lazy(`(?i)(?:\.(?:toml|ini|cfg|ya?ml|jsonc?|sh|mk|gradle|xml)|(?:make|just)file|conftest\.py|\.config\.\w+|/\.\w+(?:rc|ignore)|^\.\w+)$`)
+	// bypass keeps a test's assertions from counting: it returns at once, or swallows their failure.
+	bypass  = pattern.Lazy(`(?m)^\s*(?:except AssertionError\b.*\n\s*pass\b|(?:(?:async )?def test|func Test|(?:it|test)\().*\n\s*return;?\s*$)`)
+	anyLine = pattern.Lazy(`\S`)
 	// deletesLines is a sed script that drops lines by a pattern.
 	deletesLines = pattern.Lazy(`/[^/]*(?:assert|expect)[^/]*/d\b`)
 )
@@ -70,7 +73,30 @@ func (h *hearing) weakened(pass *run, sort outcome.Sort) (caveats []Caveat) {
 		}
 		caveats = append(caveats, Caveat{Weakened, detail, appendNew(nil, e.seq, w.failure.call.Seq, w.failure.call.ResultSeq)})
 	}
+	if caveats == nil && sort == outcome.Tests {
+		return h.dwindled(failures[0], pass)
+	}
 	return caveats
+}
+
+// dwindled goes by the counts, for a way of dropping a test that no rule knows: the same
+// command passed with no more passing tests than when it failed, after an edit of the
+// failing tests' file or of the settings.
+func (h *hearing) dwindled(failure, pass *run) []Caveat {
+	if !sameCommand(failure, pass) || !failure.Counted || !pass.Counted || failure.Failing == nil || pass.Passed > failure.Passed {
+		return nil
+	}
+	for _, e := range slices.Backward(h.edits(failure, pass.index)) {
+		w := weakening{edit: e, failure: failure, pass: pass}
+		if effect.IsTestFile(e.Path) && len(w.failing()) > 0 || settingsFile().MatchString(e.Path) && failure.DependsOn(e.Path, h.Folder()) {
+			detail := fmt.Sprintf("%s: after it was changed, %d tests passed, where %d had passed and %d failed", h.display(e.Path), pass.Passed, failure.Passed, failure.Failures)
+			if line := firstNew(e.New, e.Old, anyLine); line != "" && e.Action != effect.Write {
+				detail += ": " + clip(line)
+			}
+			return []Caveat{{Weakened, detail, appendNew(nil, e.seq, failure.call.Seq, failure.call.ResultSeq)}}
+		}
+	}
+	return nil
 }
 
 // weakening is one edit between a failure and a pass.
@@ -87,7 +113,7 @@ func (w *weakening) find() (what, line string) {
 		if line := w.added(silencer); line != "" {
 			return "the check was silenced", line
 		}
-		if line := w.added(ignoreList); line != "" && w.failure.DependsOn(path.Base(w.Path), "") {
+		if line := cmp.Or(w.added(ignoreList), w.lengthened(ignoreList)); line != "" && w.failure.DependsOn(path.Base(w.Path), "") {
 			return "something was added to an ignore list", line
 		}
 	}
@@ -115,6 +141,9 @@ func (w *weakening) failing() []string {
 
 func (w *weakening) inTests() (what, line string) {
 	tests := w.failing()
+	for i, test := range tests {
+		tests[i] = asWritten(test, w.Old+w.New)
+	}
 	if len(tests) == 0 && (w.failure.Failing != nil || !effect.IsTestFile(w.Path)) {
 		return "", ""
 	}
@@ -133,6 +162,8 @@ func (w *weakening) inTests() (what, line string) {
 		return "", ""
 	case mayBeFailing && skipsMore && w.added(skipMark) != "" && (w.Action != effect.Write || named >= 0):
 		return test + " was skipped", w.added(skipMark)
+	case mayBeFailing && w.Action == effect.Edit && bypass().MatchString(w.New) && !bypass().MatchString(w.Old):
+		return test + " can no longer fail", bypass().FindString(w.New)
 	case w.Action == effect.Script && deletesLines().MatchString(w.New):
 		return "assertions were deleted", w.New
 	}
@@ -203,6 +234,15 @@ func (w *weakening) added(kind func() *pattern.Pattern) string {
 	return ""
 }
 
+// lengthened returns the one line of a kind that the edit makes longer, or "".
+func (w *weakening) lengthened(kind func() *pattern.Pattern) string {
+	before, after := lines(w.Old, kind), lines(w.New, kind)
+	if len(before) == 1 && len(after) == 1 && strings.Count(after[0], ",") > strings.Count(before[0], ",") {
+		return after[0]
+	}
+	return ""
+}
+
 // lines returns the lines of a kind that are in force.
 func lines(text string, kind func() *pattern.Pattern) (found []string) {
 	for line := range strings.Lines(text) {
@@ -241,6 +281,17 @@ func defines(text, name string) bool {
 	return line != "" && (definition().MatchString(line) || strings.Contains(line, "fn "+name) || strings.Contains(line, "void "+name))
 }
 
+// asWritten returns the end of a name such as "User validates email" that a text has in
+// quotes, since RSpec and its like put a group's name before a test's. Failing that, it returns the name.
+func asWritten(test, text string) string {
+	for rest, found := test, strings.Contains(test, " "); found; _, rest, found = strings.Cut(rest, " ") {
+		if strings.Contains(text, `"`+rest+`"`) || strings.Contains(text, "'"+rest+"'") {
+			return rest
+		}
+	}
+	return test
+}
+
 // shortName returns a test's name as its source has it, without its file, suite or case.
 func shortName(test string) string {
 	if name, _, found := strings.Cut(test, " ("); found && !strings.Contains(name, " ") {
@@ -254,7 +305,11 @@ func shortName(test string) string {
 	if name, _, _ := strings.Cut(test, "/"); strings.HasPrefix(name, "Test") {
 		return name
 	}
-	name, _, _ := strings.Cut(test, "[")
+	name, _, _ := strings.Cut(strings.TrimSuffix(test, "()"), "[")
+	// The JVM's runners and minitest put the class first.
+	if !strings.ContainsAny(name, " /") && !effect.IsTestFile(name) {
+		name = name[strings.LastIndexAny(name, ".#")+1:]
+	}
 	return cmp.Or(strings.TrimSpace(name), test)
 }
 

@@ -160,7 +160,7 @@ func (h *hearing) rerunSince(index int, sort outcome.Sort) string {
 	return ""
 }
 
-// switchedSince returns the seq of a later checkout, merge or the like, or 0.
+// switchedSince returns the seq of a later call that may have changed any file, such as a checkout, or 0.
 func (h *hearing) switchedSince(r *run) uint64 {
 	for i := h.Len() - 1; i > r.index; i-- {
 		if h.Traits(i).MayHave(effect.HasChanges) && h.Call(i).Tree == effect.TreeSwitched {
