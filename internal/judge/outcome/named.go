@@ -167,7 +167,7 @@ func withTestPhase(c Check) []Check {
 // named returns the check that a command is by its name, whose Sort is 0 if it is none.
 func named(c shell.Command) Check {
 	name, verb := c.Program(), c.Verb()
-	if c.Has(inertFlags) || c.Has(inertShortFlags[name]) {
+	if name == c.Args[0] && c.Is(inertPrograms) || c.Has(inertFlags) || c.Has(inertShortFlags[name]) {
 		return Check{}
 	}
 	for _, p := range checkers {

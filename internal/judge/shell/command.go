@@ -100,15 +100,21 @@ func (c Command) Verb() string {
 
 // OneOf reports whether word is among the space-separated words.
 func OneOf(word, words string) bool {
-	if !strings.Contains(words, word) {
+	if word == "" {
 		return false
 	}
-	for candidate := range strings.FieldsSeq(words) {
-		if candidate == word {
-			return true
+	// Every call is held against long lists, so they are searched and not split.
+	for from := 0; ; {
+		i := strings.Index(words[from:], word)
+		if i < 0 {
+			return false
 		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || words[start-1] <= ' ') && (end == len(words) || words[end] <= ' ') {
+			return !strings.ContainsAny(word, " \t\n")
+		}
+		from = start + 1
 	}
-	return false
 }
 
 // IsAbs reports whether a path, with forward slashes, doesn't depend on the working folder.
