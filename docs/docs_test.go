@@ -33,7 +33,9 @@ func pages(t *testing.T) []string {
 	t.Helper()
 	paths, err := filepath.Glob("*.md")
 	storetest.Check(t, err)
-	return append(paths, "../README.md", "../FORMAT.md")
+	formats, err := filepath.Glob("formats/*.md")
+	storetest.Check(t, err)
+	return append(append(paths, formats...), "../README.md", "../FORMAT.md")
 }
 
 func mustBe(t *testing.T, path, want string) {

@@ -34,8 +34,8 @@ type Call struct {
 	// Declared is the sort of check that Tools says the tool runs, or 0.
 	Declared Sort
 	Tools    *Tools
-	// others has a patch's files after the first, each after a newline.
-	others string
+	// Others has a patch's files after the first, each after a newline.
+	Others string
 }
 
 // Title returns a shell's command, or else the tool's name and its target.
@@ -59,7 +59,7 @@ func (c Call) Files() []string {
 	if c.File == NoFile {
 		return nil
 	}
-	return append([]string{c.Target}, strings.Split(c.others, "\n")[1:]...)
+	return append([]string{c.Target}, strings.Split(c.Others, "\n")[1:]...)
 }
 
 // Describe reads a call's input, by the names that agents' tools have in common.

@@ -12,7 +12,7 @@ import (
 func edits(files []string) Call {
 	call := Call{Target: files[0], File: EditsFile}
 	for _, file := range files[1:] {
-		call.others += "\n" + file
+		call.Others += "\n" + file
 	}
 	return call
 }

@@ -13,20 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/record/importer/atif"
-	"github.com/ansdb/ansdb/internal/record/importer/chat"
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
-	"github.com/ansdb/ansdb/internal/record/importer/codex"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
-	"github.com/ansdb/ansdb/internal/record/importer/gemini"
-	"github.com/ansdb/ansdb/internal/record/importer/otlp"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 )
-
-// formats lists what can be imported, in the order in which each is tried.
-var formats = []format.Format{codex.Format{}, gemini.Format{}, atif.Format{}, otlp.Format{}, claudecode.Format{}, chat.Format{}}
 
 // readerVersion returns the version of a format's reader. For a file of no format it is a
 // number that goes up with each new reader or version, any of which may know the file.
@@ -74,9 +65,12 @@ type file struct {
 	path  string
 	info  fs.FileInfo
 	named bool
+	// root is the folder that it was found in, or "" if it was named.
+	root string
 
 	// These are set while it is open.
 	handle *os.File
+	folder *os.Root
 	format format.Format
 	text   *bufio.Reader
 }
@@ -141,7 +135,7 @@ func walk(root string, store fs.FileInfo, report *Report) (files []*file, err er
 			report.skip(path, errors.New("it is a store or a repository, not a folder of logs"))
 			return filepath.SkipDir
 		case info.Mode().IsRegular():
-			files = append(files, &file{path: path, info: info})
+			files = append(files, &file{path: path, info: info, root: root})
 		case !info.IsDir():
 			report.skip(path, errors.New("it is a link or a special file: name it to import it"))
 		}
@@ -217,7 +211,10 @@ func (f *file) close() {
 	if f.handle != nil {
 		_ = f.handle.Close() // It was only read.
 	}
-	f.handle, f.text = nil, nil
+	if f.folder != nil {
+		_ = f.folder.Close()
+	}
+	f.handle, f.folder, f.text = nil, nil, nil
 }
 
 // position returns how many of the file's bytes have been read.
@@ -230,5 +227,15 @@ func (f *file) source() format.Source {
 	name := filepath.Base(f.path)
 	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
 	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
-	return format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime(), Size: f.info.Size()}
+	source := format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime(), Size: f.info.Size()}
+	root := cmp.Or(f.root, filepath.Dir(f.path))
+	inRoot, err := filepath.Rel(root, f.path)
+	if err == nil && f.info.Mode().IsRegular() {
+		// A folder that can't be opened has no side files to give.
+		f.folder, _ = os.OpenRoot(root)
+	}
+	if f.folder != nil {
+		source.Folder, source.Name = f.folder.FS(), filepath.ToSlash(inRoot)
+	}
+	return source
 }

@@ -27,24 +27,32 @@ type Documents struct {
 
 // Read goes through the source.
 func (d Documents) Read(source Source) error {
+	lines := Records{Sink: d.Sink, Opening: d.Opening, Whole: d.Whole, Arrays: true, Visit: func(v rawjson.Value, line int) error {
+		return d.Visit(Node{v, line, nil})
+	}}
+	if source.Resumed() {
+		return lines.Read(source)
+	}
 	first, err := readUpTo(nil, source.Text, func(text []byte) bool { return len(bytes.TrimSpace(text)) > 0 })
 	next, _ := source.Text.Peek(1024)
 	if err == nil && isLineOfMany(first, next) {
 		source.Text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(first), source.Text), 64<<10)
-		return Records{Sink: d.Sink, Opening: d.Opening, Whole: d.Whole, Arrays: true, Visit: func(v rawjson.Value, line int) error {
-			return d.Visit(Node{v, line, nil})
-		}}.Read(source)
+		return lines.Read(source)
+	}
+	// A document is read whole each time.
+	if source.Bookmark != nil {
+		source.Bookmark.State = nil
 	}
 	text := first
 	if err == nil {
 		text, err = readUpTo(append(make([]byte, 0, min(source.Size, maxDocumentBytes)+1), first...), source.Text, nil)
 	}
-	switch lines := 1 + bytes.Count(text, []byte("\n")); {
+	switch {
 	case errors.Is(err, textio.ErrLineTooLong):
 		d.Sink.Damaged(1, "the document is over the limit of 1 GiB: split it, or write it as JSON Lines")
 		return nil
 	case errors.Is(err, textio.ErrCompression):
-		d.Sink.Damaged(lines, err.Error()+", so the rest of the file can't be read")
+		d.Sink.Damaged(1+bytes.Count(text, []byte("\n")), err.Error()+", so the rest of the file can't be read")
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	}

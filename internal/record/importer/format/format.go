@@ -3,6 +3,7 @@ package format
 
 import (
 	"bufio"
+	"io/fs"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -30,6 +31,13 @@ type Source struct {
 	ModTime time.Time
 	// Size is a guess at the text's length.
 	Size int64
+	// Folder is the folder being imported, or that of a file that was named, and Name is the
+	// file's path in it. A side file is read only from there, and no link leads out of it.
+	// Folder is nil for a pipe.
+	Folder fs.FS
+	Name   string
+	// Bookmark is nil unless a later reading could go on from where this one ends.
+	Bookmark *Bookmark
 }
 
 // Event is an event that a format has read.

@@ -11,17 +11,17 @@ import (
 
 // ContentIDs names the records of one file that have no id of their own, by their
 // content and the number of times that it has occurred.
-type ContentIDs struct{ seen map[uint64]uint32 }
+type ContentIDs struct{ Seen map[uint64]uint32 }
 
 // Next returns the id of the next record, which has that content.
 func (c *ContentIDs) Next(content []byte) string {
-	if c.seen == nil {
-		c.seen = map[uint64]uint32{}
+	if c.Seen == nil {
+		c.Seen = map[uint64]uint32{}
 	}
 	sum := rawjson.Fingerprint(content)
 	key := binary.BigEndian.Uint64(sum[:])
-	c.seen[key]++
-	return fmt.Sprintf("%x#%d", sum[:16], c.seen[key])
+	c.Seen[key]++
+	return fmt.Sprintf("%x#%d", sum[:16], c.Seen[key])
 }
 
 // ContentDigest is Digest for JSON, and is the same however a file spells it.

@@ -31,6 +31,9 @@ func (r Records) Read(source Source) error {
 	lines := textio.NewLines(source.Text, ledger.MaxBodyBytes)
 	for {
 		line, err := lines.Next()
+		if source.Bookmark != nil {
+			line.Number += source.Bookmark.Lines
+		}
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil

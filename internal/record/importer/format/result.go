@@ -15,6 +15,8 @@ type Result struct {
 	ExitCode *int64
 	// Details has the source's structured fields that Content doesn't repeat.
 	Details rawjson.Value
+	// File is what the source says of the file that the call read or changed.
+	File File
 }
 
 // Body returns the body of a tool.result, left open. Every importer and hook makes its results here.
@@ -32,7 +34,7 @@ func (r Result) Body(call Call) rawjson.Builder {
 		}
 	}
 	body := e.Append(Sized(output).Text("call_id", call.ID).Text("tool", call.Tool))
-	return body.Raw("output", output).Raw("attachments", attached).Raw("details", r.Details)
+	return body.Raw("output", output).Raw("attachments", attached).Raw("details", r.Details).Raw("file", r.File.value())
 }
 
 // Result adds a call's result, which is never placed before the call.

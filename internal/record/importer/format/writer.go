@@ -15,13 +15,13 @@ import (
 // Writer gives a sink events of the ledger's vocabulary, at a place that its owner
 // moves along. After an error it adds nothing, and Err has that error.
 type Writer struct {
-	Sink    Sink
+	Sink    Sink `json:"-"`
 	Session string
 	Time    time.Time
 	Line    int
-	Err     error
-	// untimed says that Time is only the file's.
-	untimed bool
+	Err     error `json:"-"`
+	// Untimed says that Time is only the file's.
+	Untimed bool
 	// former is what an earlier reader made in the next event's place.
 	former Event
 }
@@ -34,7 +34,7 @@ func (w *Writer) InPlaceOf(eventKind string, content rawjson.Value) {
 
 // StartAtFileTime is for a conversation with no times. Each record is then a microsecond
 // after the last, since only different moments can be asked about or plotted.
-func (w *Writer) StartAtFileTime(t time.Time) { w.Time, w.untimed = t, true }
+func (w *Writer) StartAtFileTime(t time.Time) { w.Time, w.Untimed = t, true }
 
 // Add adds an event. content is the part of the source that tells it from another.
 func (w *Writer) Add(eventKind, id string, body rawjson.Builder, content rawjson.Value) {
@@ -58,8 +58,8 @@ func (w *Writer) Stamp(timestamp rawjson.Value) {
 	if t, err := Time(timestamp); err != nil {
 		w.Sink.Damaged(w.Line, "it was imported at its neighbour's time, because "+err.Error())
 	} else if !t.IsZero() {
-		w.Time, w.untimed = t, false
-	} else if w.untimed {
+		w.Time, w.Untimed = t, false
+	} else if w.Untimed {
 		w.Time = w.Time.Add(time.Microsecond)
 	}
 }
@@ -89,8 +89,13 @@ func FirstTime(timestamps ...rawjson.Value) time.Time {
 	return time.Time{}
 }
 
-// Brief is the kind to Say for a prompt that came from a parent agent, not from a person.
-const Brief = "brief"
+// These are kinds to Say, besides the ledger's own.
+const (
+	// Brief is a prompt or a message that came from another agent, not from a person.
+	Brief = "brief"
+	// Summary is what a compaction left in place of the conversation.
+	Summary = "summary"
+)
 
 // Say adds a prompt, a message, a thought or a harness's text, unless it is blank.
 func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
@@ -103,8 +108,11 @@ func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
 		return
 	}
 	body := Sized(text).Raw("text", text).Raw("attachments", attached)
-	if eventKind == Brief {
+	switch eventKind {
+	case Brief:
 		eventKind, body = kind.Observation, body.Text("role", "system")
+	case Summary:
+		eventKind, body = kind.System, body.Text("type", Summary)
 	}
 	if attached != nil {
 		said = rawjson.NewArray([]rawjson.Value{said, attached})
@@ -138,20 +146,40 @@ type Usage struct {
 	ResponseID, Model string
 	// Input includes the tokens that were read from the cache, and written to it.
 	Input, CacheRead, CacheWrite, Output, ContextWindow int64
+	// CacheWriteHour is the part of CacheWrite that is kept for an hour, and not five minutes.
+	CacheWriteHour int64
+	// Cost is in US dollars, as the source states it, or nil.
+	Cost rawjson.Value
 }
 
-// Usage adds a response's tokens.
-func (w *Writer) Usage(id string, u Usage) {
+// uncached returns the input tokens that the cache had no part in.
+func (u Usage) uncached() int64 {
 	// Some sources leave the cached tokens out of the input after all.
 	if cached := u.CacheRead + u.CacheWrite; cached >= 0 && cached <= u.Input {
-		u.Input -= cached
+		return u.Input - cached
 	}
-	body := Sized(nil).Text("response_id", u.ResponseID).Text("model", u.Model).Int("input_tokens", u.Input).
+	return u.Input
+}
+
+// Body returns the body of a usage event, left open.
+func (u Usage) Body() rawjson.Builder {
+	body := Sized(nil).Text("response_id", u.ResponseID).Text("model", u.Model).Int("input_tokens", u.uncached()).
 		Int("cache_read_tokens", u.CacheRead).Int("cache_write_tokens", u.CacheWrite).Int("output_tokens", u.Output)
 	if u.ContextWindow > 0 {
 		body = body.Int("context_window", u.ContextWindow)
 	}
-	w.Add(kind.Usage, id, body, fmt.Append(nil, u.Input, u.CacheRead, u.CacheWrite, u.Output))
+	if u.CacheWriteHour > 0 {
+		body = body.Int("cache_write_1h_tokens", u.CacheWriteHour)
+	}
+	if cost, _ := u.Cost.Float(); cost > 0 {
+		body = body.Raw("cost_usd", u.Cost)
+	}
+	return body
+}
+
+// Usage adds a response's tokens.
+func (w *Writer) Usage(id string, u Usage) {
+	w.Add(kind.Usage, id, u.Body(), fmt.Append(nil, u.uncached(), u.CacheRead, u.CacheWrite, u.Output))
 }
 
 // Count reads a number of tokens, which is 0 if it is absent or damaged.

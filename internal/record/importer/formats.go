@@ -1,0 +1,21 @@
+package importer
+
+import (
+	"github.com/ansdb/ansdb/internal/record/importer/atif"
+	"github.com/ansdb/ansdb/internal/record/importer/chat"
+	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
+	"github.com/ansdb/ansdb/internal/record/importer/codex"
+	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/record/importer/gemini"
+	"github.com/ansdb/ansdb/internal/record/importer/otlp"
+)
+
+// formats lists the files of text that can be imported, in the order in which each is tried.
+var formats = []format.Format{
+	codex.Format{},
+	gemini.Format{},
+	atif.Format{},
+	otlp.Format{},
+	claudecode.Format{},
+	chat.Format{},
+}
