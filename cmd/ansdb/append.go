@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/ansdb/ansdb/internal/record/intake"
 	"github.com/ansdb/ansdb/internal/text/render"
@@ -27,8 +29,11 @@ func (c *appendCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	summary, err := intake.Append(a.ctx, in, a.create, intake.Options{Name: name, Zone: a.zone, Backfill: c.Backfill, Stream: c.Stream, ExpectSeq: c.ExpectSeq})
-	if err = errors.Join(err, in.Close()); err != nil {
+	summary, err := intake.Append(a.ctx, in, a.create, intake.Options{
+		Name: name, Zone: a.zone, Backfill: c.Backfill, Stream: c.Stream, ExpectSeq: c.ExpectSeq,
+		Warn: func(warning string) { fmt.Fprintln(os.Stderr, "warning:", render.Safe(warning)) },
+	})
+	if err := errors.Join(err, in.Close()); err != nil {
 		return err
 	}
 	return a.print(summary, "appended %s, %s; the head is %d %s",

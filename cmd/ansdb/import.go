@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -23,25 +24,38 @@ const maxListed, maxListedAlike = 20, 5
 const maxCounted = 6
 
 type importCommand struct {
-	Paths  []string `arg:"" name:"path" help:"Files or folders. Each file's format is detected."`
+	Paths  []string `arg:"" optional:"" name:"path" help:"Files or folders, or - for standard input (default: each agent's usual folder). Each file's format is detected."`
 	Agent  string   `placeholder:"NAME" help:"The agent to record (default: the format's name, such as claude-code)."`
 	Strict bool     `help:"Exit 1 if any line is damaged. The rest is still imported."`
 	Watch  bool     `short:"w" help:"Keep following the paths, and import what changes, until interrupted. With --json, each round that has news prints one line."`
 }
 
 func (*importCommand) Help() string {
-	return `It reads the logs of Claude Code, Codex and Gemini CLI, OpenAI chat messages (also from Hermes, SWE-agent and tau-bench), OpenTelemetry traces and ATIF trajectories, also compressed with gzip or zstd. A file that was copied, resumed or has grown adds only what is new.
+	return `It reads the logs and headless output of Claude Code, Codex, Gemini CLI, OpenCode, Copilot and Pi, the logs of Cline, Cursor and Hermes, OpenAI chat messages, OpenTelemetry traces and logs, and ATIF trajectories, also compressed with gzip or zstd. A file that was copied, resumed or has grown adds only what is new.
 
 Example:
 
-	ansdb import ~/.claude/projects ~/.codex/sessions
-	ansdb import --watch ~/.gemini/tmp`
+	ansdb import
+	ansdb import --watch ~/.codex/sessions
+	codex exec --json 'Fix the build' | ansdb import -`
+}
+
+// Validate refuses what can't be done with standard input.
+func (c *importCommand) Validate() error {
+	i := slices.Index(c.Paths, importer.Stdin)
+	if i >= 0 && (c.Watch || slices.Contains(c.Paths[i+1:], importer.Stdin)) {
+		return errors.New("standard input can be read only once, and can't be watched")
+	}
+	return nil
 }
 
 func (c *importCommand) Run(a *app) error {
 	dir, err := a.dir()
 	if err != nil {
 		return err
+	}
+	if slices.Contains(c.Paths, importer.Stdin) && isTerminal(os.Stdin) {
+		fmt.Fprintln(os.Stderr, "reading standard input; end it with Ctrl-D")
 	}
 	options := importer.Options{Agent: c.Agent, Store: dir}
 	var bar *progressbar.ProgressBar
@@ -72,7 +86,8 @@ func (c *importCommand) Run(a *app) error {
 		})
 	}
 	report, err := importer.Import(a.ctx, c.Paths, a.create, options)
-	if clearBar(); err != nil && report.Appended > 0 {
+	clearBar()
+	if err != nil && report.Appended > 0 {
 		return fmt.Errorf("%w; %s had been imported, and running it again carries on", err, render.Count(report.Appended, "event"))
 	} else if err != nil {
 		return err
@@ -83,7 +98,7 @@ func (c *importCommand) Run(a *app) error {
 // show prints a report, which is whole unless it is a later one of a watch.
 func (c *importCommand) show(a *app, report *importer.Report, whole bool) (err error) {
 	if !whole {
-		report.Other, report.Unfinished, report.Warnings = map[string]int{}, []importer.Problem{}, []string{}
+		report.Other, report.Unfinished, report.Warnings, report.Found = map[string]int{}, []importer.Problem{}, []string{}, nil
 	}
 	if !a.json {
 		printImportNotes(report)
@@ -138,6 +153,9 @@ func printNotes[T any](label string, notes []T, describe func(T) (group, text st
 func printImportNotes(report *importer.Report) {
 	problem := func(p importer.Problem) (string, string) {
 		return p.File, fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Reason)
+	}
+	for _, found := range report.Found {
+		fmt.Fprintf(os.Stderr, "found %s: %s\n", found.Agent, render.Safe(found.Path))
 	}
 	printNotes("skipped", report.Skipped, func(s importer.Skipped) (string, string) { return s.Reason, s.File + ": " + s.Reason })
 	printNotes("damaged", report.Damaged, problem)

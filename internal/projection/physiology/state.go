@@ -169,8 +169,8 @@ func (s *State) respond(step *trail.Step) {
 	for _, tokens := range step.Numbers[:trail.OutputTokens] {
 		context += min(max(tokens, 0), math.MaxInt64/4)
 	}
-	// A response that reports no input says nothing of the context.
-	if context > 0 {
+	// A response that reports no input says nothing of the context, nor does a sum of responses.
+	if context > 0 && !step.Total {
 		s.Context, s.Largest, s.Response = context, max(s.Largest, context), step.Seq
 	}
 	if window := step.Numbers[trail.ContextWindow]; window > 0 {

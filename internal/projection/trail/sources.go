@@ -70,15 +70,7 @@ func (b *builder) noteOrigin(e *ledger.Event) {
 	b.Post(b.originKey, e.Seq, 0)
 }
 
-// ImportedBefore yields the events that readers older than that version made of a file.
-func (r *Reader) ImportedBefore(path string, version int64) iter.Seq2[uint64, error] {
-	return func(yield func(uint64, error) bool) {
-		for reader := int64(1); reader < version; reader++ {
-			for seq, err := range index.Seqs(r.index, sourceKey(path, reader), 1, r.Seq, false) {
-				if !yield(seq, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
+// Imported yields the events that readers of that version made of a file, in order.
+func (r *Reader) Imported(path string, version int64) iter.Seq2[uint64, error] {
+	return index.Seqs(r.index, sourceKey(path, version), 1, r.Seq, false)
 }

@@ -107,6 +107,8 @@ type Step struct {
 	Traits effect.Traits
 	// Claims says that a message, or a call that commits or opens a pull request, says that a check passes.
 	Claims bool
+	// Total says that a usage is the sum of many responses.
+	Total bool
 	// HasInput says that a result can stand for its own call.
 	HasInput bool
 	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
@@ -191,6 +193,8 @@ func stepOf(e *ledger.Event) Step {
 			s.Key = Hash(value.Display())
 		case string(key) == "input", string(key) == "had_input" && e.Erased:
 			s.HasInput = value.Given()
+		case string(key) == "total" && s.Code == Usage:
+			s.Total = value.True()
 		case string(key) == "level" && s.Code == Signal:
 			s.Numbers[Level] = int64(slices.Index(Levels, value.Text()))
 		case string(key) == "value" && s.Code == Signal:
@@ -241,6 +245,7 @@ func (s *Step) encode() []byte {
 		for _, n := range s.Numbers {
 			w = w.Int(n)
 		}
+		w = w.Bool(s.Total)
 	}
 	return append(w, s.Name...)
 }
@@ -268,6 +273,7 @@ func (s *Step) decode(stored kv.Pair, names map[string]string) error {
 		for i := range s.Numbers {
 			s.Numbers[i] = r.Int()
 		}
+		s.Total = r.Bool()
 	}
 	if name := r.Rest(); len(name) > 0 {
 		if s.Name = names[string(name)]; s.Name == "" {

@@ -7,6 +7,7 @@ import (
 	"github.com/ansdb/ansdb/internal/record/importer/codex"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/record/importer/gemini"
+	"github.com/ansdb/ansdb/internal/record/importer/opencode"
 	"github.com/ansdb/ansdb/internal/record/importer/otlp"
 )
 
@@ -14,6 +15,7 @@ import (
 var formats = []format.Format{
 	codex.Format{},
 	gemini.Format{},
+	opencode.Format{},
 	atif.Format{},
 	otlp.Format{},
 	claudecode.Format{},

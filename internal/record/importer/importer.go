@@ -16,14 +16,15 @@ type Options struct {
 	// Agent replaces the format's name as the events' agent.
 	Agent string
 	// Store is the store's folder, which is never read as logs. It keeps a memo of the
-	// files that have been imported, so that those are skipped until they change.
+	// files that have been imported, so that those are skipped until they change, and
+	// bookmarks in them.
 	Store string
 	// Progress, if set, is told how many bytes of the files have been read.
 	Progress func(done, total int64)
 }
 
-// Import reads the files and folders at paths. It calls open once it has checked
-// the paths. The report is of what was done, also if there is an error.
+// Import reads the files and folders at paths, or with none, the agents' usual folders. It
+// calls open once it has checked the paths. The report is of what was done, also if there is an error.
 func Import(ctx context.Context, paths []string, open func() (*ansdb.DB, error), options Options) (*Report, error) {
 	return (&job{Options: options, paths: paths, open: open}).run(ctx)
 }
@@ -35,6 +36,7 @@ type job struct {
 	open  func() (*ansdb.DB, error)
 	// following says that this is a later round of a watch, in which files come and go.
 	following bool
+	watcher   *watcher
 
 	db   *ansdb.DB
 	memo *memo
@@ -45,7 +47,7 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 	if err := (ledger.Entry{Kind: "x", Agent: j.Agent}).Validate(); err != nil {
 		return report, err
 	}
-	files, err := j.find(report)
+	files, err := j.find(ctx, report)
 	defer func() {
 		for _, f := range files {
 			f.close()
@@ -55,7 +57,8 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 		return report, err
 	}
 	if j.db == nil {
-		if j.db, err = j.open(); err != nil {
+		j.db, err = j.open()
+		if err != nil {
 			return report, err
 		}
 		j.memo = loadMemo(ctx, j.db, j.Store)
@@ -72,6 +75,11 @@ func (j *job) run(ctx context.Context) (*Report, error) {
 		return report, err
 	}
 	j.memo.note(r.inputs)
-	j.memo.save(ctx, j.db)
+	j.saveBookmarks(ctx, r.inputs)
+	// The memo lists every file, which is too much to write for each notice.
+	if j.Store != "" && (j.watcher == nil || j.watcher.sweep) {
+		j.memo.save(ctx, j.db)
+		j.pruneBookmarks()
+	}
 	return report, nil
 }

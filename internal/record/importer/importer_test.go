@@ -51,7 +51,7 @@ func TestAMistakeAmongNamedFilesChangesNothing(t *testing.T) {
 	dir := t.TempDir()
 	good := write(t, dir, "good.jsonl", prompt(1, "hi"))
 	for path, want := range map[string]string{
-		write(t, dir, "notes.txt", "hello"):                    "notes.txt: it is of no known format (atif, claude-code, codex, gemini, openai-chat, otlp)",
+		write(t, dir, "notes.txt", "hello"):                    "notes.txt: it is of no known format (atif, claude-code, ",
 		write(t, dir, "events.jsonl", `{"kind":"note"}`):       "ansdb append",
 		write(t, dir, "export.jsonl", `{"v":1,"kind":"note"}`): "ansdb restore",
 		write(t, dir, "array.json", "["+prompt(1, "hi")+"]"):   "one record on each line",

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb"
@@ -24,13 +25,39 @@ const memoVersion = 1
 // memo is what earlier imports found in each file, by its absolute path.
 type memo struct {
 	Version int `json:"version"`
-	// The memo holds for a ledger that has this event, and so all that was imported before it.
-	Seq   uint64            `json:"seq"`
-	Hash  string            `json:"hash"`
+	ledgerMark
 	Files map[string]*tally `json:"files"`
 
 	path  string
 	dirty bool
+}
+
+// ledgerMark names an event. What is remembered of an import holds for a ledger that has it,
+// and so all that was imported before it.
+type ledgerMark struct {
+	Seq  uint64 `json:"seq"`
+	Hash string `json:"hash"`
+}
+
+// markOf returns the ledger's head, or on an error a mark that holds for no ledger.
+func markOf(ctx context.Context, db *ansdb.DB) ledgerMark {
+	view, err := db.View(ctx)
+	if err != nil {
+		return ledgerMark{}
+	}
+	return ledgerMark{view.Head().Seq, view.Head().Hash.String()}
+}
+
+func (m ledgerMark) holds(ctx context.Context, db *ansdb.DB) bool {
+	view, err := db.View(ctx)
+	if err != nil {
+		return false
+	}
+	if head := view.Head(); head.Seq == m.Seq {
+		return head.Hash.String() == m.Hash
+	}
+	event, err := view.Event(m.Seq, ledger.Whole)
+	return err == nil && event.Hash.String() == m.Hash
 }
 
 // loadMemo returns an empty memo unless the store has one that holds.
@@ -42,16 +69,7 @@ func loadMemo(ctx context.Context, db *ansdb.DB, store string) *memo {
 	empty.path = filepath.Join(store, memoName)
 	m := &memo{path: empty.path}
 	text, err := os.ReadFile(m.path)
-	if err != nil || json.Unmarshal(text, m) != nil || m.Version != memoVersion || m.Files == nil {
-		return empty
-	}
-	view, err := db.View(ctx)
-	if err != nil {
-		return empty
-	}
-	if head := view.Head(); head.Seq == m.Seq && head.Hash.String() == m.Hash {
-		return m
-	} else if event, err := view.Event(m.Seq, ledger.Whole); err != nil || event.Hash.String() != m.Hash {
+	if err != nil || json.Unmarshal(text, m) != nil || m.Version != memoVersion || m.Files == nil || !m.holds(ctx, db) {
 		return empty
 	}
 	return m
@@ -69,8 +87,7 @@ func (m *memo) note(inputs []*input) {
 
 // save writes the memo, less the files that are gone. That may fail: it is only a cache.
 func (m *memo) save(ctx context.Context, db *ansdb.DB) {
-	view, err := db.View(ctx)
-	if err != nil || !m.dirty || m.path == "" {
+	if !m.dirty {
 		return
 	}
 	for path := range m.Files {
@@ -78,9 +95,30 @@ func (m *memo) save(ctx context.Context, db *ansdb.DB) {
 			delete(m.Files, path)
 		}
 	}
-	m.Seq, m.Hash, m.dirty = view.Head().Seq, view.Head().Hash.String(), false
-	_ = os.Mkdir(filepath.Dir(m.path), 0o700)
-	_, _ = textio.Save(m.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) }, func() bool { return true })
+	m.ledgerMark, m.dirty = markOf(ctx, db), false
+	saveJSON(m.path, m)
+}
+
+func saveJSON(path string, value any) {
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	_, _ = textio.Save(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) }, func() bool { return true })
+}
+
+// stampWithWAL is stampOf for a file that may be a database, which changes through its WAL.
+func stampWithWAL(path string) (stamp string, changed time.Time) {
+	stamp, changed = stampOf(path)
+	if stamp == "" || strings.HasSuffix(path, ".jsonl") {
+		return stamp, changed
+	}
+	real, _ := filepath.EvalSymlinks(path)
+	wal, walChanged := stampOf(real + "-wal")
+	switch {
+	case walChanged.IsZero():
+		return stamp, changed
+	case wal == "":
+		return "", changed
+	}
+	return stamp + " " + wal, changed
 }
 
 // stampOf returns what changes whenever a regular file does. It is "" for a file that

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/record/importer/sqlite"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -48,6 +49,9 @@ type input struct {
 	// last changed, or zero if it is no regular file.
 	recheck bool
 	changed time.Time
+	// lastLine is the furthest line that has given an event, and bookmark is nil unless it gets one.
+	lastLine int
+	bookmark *bookmark
 	tally
 }
 
@@ -82,7 +86,8 @@ func (r *reader) run(files []*file) error {
 	}
 	for _, r.file = range files {
 		err := cmp.Or(r.ctx.Err(), r.read())
-		if r.file.close(); err != nil {
+		r.file.close()
+		if err != nil {
 			return err
 		}
 		r.done += r.file.info.Size()
@@ -92,39 +97,99 @@ func (r *reader) run(files []*file) error {
 
 func (r *reader) read() error {
 	f := r.file
-	absolute, err := filepath.Abs(f.path)
+	in, known, err := r.inputOf(f)
 	if err != nil {
 		return err
 	}
-	known := r.memo.Files[absolute]
-	in := &input{path: f.path, absolute: absolute, recheck: known == nil || known.Reader != readerVersion(known.Format)}
-	in.Stamp, in.changed = stampOf(f.path)
 	if !in.recheck && known.Stamp == in.Stamp && in.Stamp != "" {
 		if !r.following {
 			r.report.repeat(f.path, known)
 		}
 		return nil
 	}
-	switch err := f.open(); {
-	case r.following && (errors.Is(err, errEmpty) || errors.Is(err, errBegun) || errors.Is(err, fs.ErrNotExist)):
-		return nil
-	case err != nil && f.named:
-		return fmt.Errorf("%s: %w", f.path, err)
-	case err != nil:
-		if r.report.skip(f.path, err); errors.Is(err, errUnknownFormat) {
-			in.Skipped, in.Reader, r.inputs = err.Error(), readerVersion(""), append(r.inputs, in)
-		}
-		return nil
+	r.input, r.uncalled = in, uncalled{}
+	mark, err := r.open()
+	if err != nil {
+		return r.refuse(err)
 	}
-	in.Format, in.Reader, r.input = f.format.Name(), f.format.Version(), in
-	r.uncalled = uncalled{}
+	in.Format, in.Reader = f.format.Name(), f.format.Version()
 	r.report.count(in.Format)
-	if err := f.format.Read(f.source(), r); err != nil {
+	err = f.read(mark, r)
+	if errors.Is(err, sqlite.ErrUnreadable) {
+		r.Damaged(0, err.Error()+", so only some of it was imported")
+		in.Stamp, mark = "", nil
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
-	in.ClaimsWithoutCalls = r.uncalled.hasClaim()
+	if mark != nil {
+		in.bookmark = r.bookmarkAfter(mark.State)
+	}
+	in.ClaimsWithoutCalls = !r.uncalled.called && (in.ClaimsWithoutCalls || r.uncalled.hasClaim())
 	r.batch.ended, r.inputs = append(r.batch.ended, in), append(r.inputs, in)
 	r.report.conclude(in.path, &in.tally)
+	return nil
+}
+
+// inputOf returns a file as its events will cite it, and what the memo has of it, or nil.
+func (r *reader) inputOf(f *file) (*input, *tally, error) {
+	if f.path == Stdin {
+		return &input{path: "standard input", absolute: "stdin", recheck: true}, nil, nil
+	}
+	absolute, err := filepath.Abs(f.path)
+	known := r.memo.Files[absolute]
+	in := &input{path: f.path, absolute: absolute, recheck: known == nil || known.Reader != readerVersion(known.Format)}
+	in.Stamp, in.changed = stampWithWAL(f.path)
+	return in, known, err
+}
+
+// open opens the file, at its bookmark if that holds. It returns nil if the file can have none.
+func (r *reader) open() (*format.Bookmark, error) {
+	f, in := r.file, r.input
+	var saved *bookmark
+	if f.isRegular() {
+		saved = r.loadBookmark(r.ctx, in.absolute)
+	}
+	if saved != nil && f.openAt(r.ctx, saved) {
+		saved.Tally.Stamp = in.Stamp
+		in.tally, in.recheck, r.uncalled.called = saved.Tally, false, saved.Called
+		r.report.recount(in.path, &in.tally)
+		return &format.Bookmark{Lines: saved.Prefix.Lines, Saved: saved.State}, nil
+	}
+	err := f.open(r.ctx)
+	switch {
+	case err != nil, f.database == nil && f.meter == nil:
+		return nil, err
+	case f.database == nil:
+		return &format.Bookmark{}, nil
+	}
+	// An agent deletes rows, so an event that is no longer found is never withdrawn.
+	in.changed = time.Time{}
+	if saved == nil || saved.Prefix.Bytes > 0 || saved.Tally.Format != f.format.Name() || saved.Tally.DamagedLines > 0 {
+		return &format.Bookmark{}, nil
+	}
+	in.Yielded, in.recheck, r.uncalled.called = saved.Tally.Yielded, false, saved.Called
+	return &format.Bookmark{Saved: saved.State}, nil
+}
+
+// refuse deals with a file that could not be opened.
+func (r *reader) refuse(err error) error {
+	f, in := r.file, r.input
+	isUnknown := errors.Is(err, errUnknownFormat)
+	switch {
+	case r.ctx.Err() != nil:
+		return context.Cause(r.ctx)
+	case r.following && (errors.Is(err, errEmpty) || errors.Is(err, errBegun) || errors.Is(err, fs.ErrNotExist)):
+	case f.named:
+		return fmt.Errorf("%s: %w", f.path, err)
+	case isUnknown || errors.Is(err, errEmpty) || errors.Is(err, errBegun):
+		in.Skipped, in.Side, in.Reader = err.Error(), isSideFile(in.absolute), readerVersion("")
+		r.report.repeat(f.path, &in.tally)
+		if isUnknown {
+			r.inputs = append(r.inputs, in)
+		}
+	default:
+		r.report.skip(f.path, err)
+	}
 	return nil
 }
 
@@ -135,6 +200,7 @@ func (r *reader) Add(e format.Event) error {
 	} else if e.Kind != kind.Session {
 		r.input.Yielded = true
 	}
+	r.input.lastLine = max(r.input.lastLine, e.Line)
 	body := r.input.cite(e.Body, e.Line)
 	r.uncalled.see(e.Kind, body)
 	b, id := r.batch, r.input.Format+":"+e.ID
@@ -144,7 +210,8 @@ func (r *reader) Add(e format.Event) error {
 		ValidFrom: e.Time, Body: body,
 	})
 	b.origins = append(b.origins, origin{r.input, e.Line, e.Forkable})
-	if b.size += len(body); b.size < batchBytes && len(b.entries) < batchEntries {
+	b.size += len(body)
+	if b.size < batchBytes && len(b.entries) < batchEntries {
 		return nil
 	}
 	if r.Progress != nil {

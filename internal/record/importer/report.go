@@ -25,6 +25,10 @@ type Report struct {
 	Appended   int            `json:"appended"`
 	Duplicates int            `json:"duplicates"`
 	Skipped    []Skipped      `json:"skipped"`
+	// SideFiles counts what agents are known to keep beside their logs, which Skipped leaves out.
+	SideFiles int `json:"side_files,omitzero"`
+	// Found lists the agents' usual places that exist, if no path was given.
+	Found []Found `json:"found,omitzero"`
 	// Revised counts the events of an older reader that were corrected or withdrawn.
 	// Appended leaves those revisions out.
 	Revised int `json:"revised,omitzero"`
@@ -76,6 +80,7 @@ type tally struct {
 	// Format is "" for a file that was skipped, for the reason in Skipped.
 	Format         string         `json:"format,omitzero"`
 	Skipped        string         `json:"skipped,omitzero"`
+	Side           bool           `json:"side,omitzero"`
 	Events         int            `json:"events,omitzero"`
 	Yielded        bool           `json:"yielded,omitzero"`
 	Other          map[string]int `json:"other,omitzero"`
@@ -105,10 +110,12 @@ func (r *Report) damage(in *input, line int, reason string) {
 		return
 	}
 	r.lastDamage = Problem{File: in.path, Line: line}
-	if r.DamagedLines++; len(r.Damaged) < maxListedDamage {
+	r.DamagedLines++
+	if len(r.Damaged) < maxListedDamage {
 		r.Damaged = append(r.Damaged, Problem{in.path, line, reason})
 	}
-	if in.DamagedLines++; len(in.Damaged) < maxTalliedDamage {
+	in.DamagedLines++
+	if len(in.Damaged) < maxTalliedDamage {
 		in.Damaged = append(in.Damaged, Problem{Line: line, Reason: reason})
 	}
 }
@@ -131,17 +138,25 @@ func (r *Report) conclude(path string, t *tally) {
 
 // repeat reports an unchanged file as reading it again would.
 func (r *Report) repeat(path string, t *tally) {
-	if t.Format == "" {
+	switch {
+	case t.Side:
+		r.SideFiles++
+	case t.Format == "":
 		r.Skipped = append(r.Skipped, Skipped{path, t.Skipped})
-		return
+	default:
+		r.count(t.Format)
+		r.recount(path, t)
+		r.Unchanged++
+		r.conclude(path, t)
 	}
-	r.count(t.Format)
+}
+
+// recount reports the events and the damage of text that isn't read again.
+func (r *Report) recount(path string, t *tally) {
 	r.duplicate(t.Events)
 	for _, problem := range t.Damaged {
 		r.damage(&input{path: path}, problem.Line, problem.Reason)
 	}
-	r.Unchanged++
-	r.conclude(path, t)
 }
 
 func countOther(counts map[string]int, name string, n int) map[string]int {

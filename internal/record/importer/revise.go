@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb"
@@ -121,12 +122,10 @@ func (v *reviser) withdrawals(ctx context.Context) (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
+	newest := slices.Max(slices.Collect(maps.Values(readerVersions())))
 	for _, in := range files {
-		for seq, err := range stored.ImportedBefore(in.absolute, in.Reader) {
-			if err == nil {
-				err = v.withdraw(&revisions, stored, seq, in)
-			}
-			if err != nil {
+		for version := int64(1); version <= newest; version++ {
+			if err := v.withdrawVersion(&revisions, stored, in, version); err != nil {
 				return nil, err
 			}
 		}
@@ -134,17 +133,35 @@ func (v *reviser) withdrawals(ctx context.Context) (*batch, error) {
 	return &revisions, nil
 }
 
-func (v *reviser) withdraw(revisions *batch, stored *trail.Reader, seq uint64, in *input) error {
-	if _, yielded := v.met[seq]; yielded {
-		return nil
+// withdrawVersion goes through what readers of one version made of a file. That may be a
+// reader of another format, which took the file for its own.
+func (v *reviser) withdrawVersion(revisions *batch, stored *trail.Reader, in *input, version int64) error {
+	for seq, err := range stored.Imported(in.absolute, version) {
+		if err != nil {
+			return err
+		}
+		if _, yielded := v.met[seq]; yielded {
+			continue
+		}
+		old, err := stored.Event(seq)
+		if err != nil {
+			return err
+		}
+		isOwn := strings.HasPrefix(old.ID, in.Format+":")
+		// The rest came after today's reader had first read the file.
+		if isOwn && version >= in.Reader {
+			return nil
+		}
+		was := trail.OriginOf(old.Body)
+		if was.Path != in.absolute || isOwn && was.Reader >= in.Reader || !v.files[in].stillHas(was.Line, in.changed, old.RecordTime) {
+			continue
+		}
+		reason := fmt.Sprintf("version %d of the reader of %s finds no such event", in.Reader, in.Format)
+		if err := revisions.revise(stored, &old, revision.Withdrawal(reason), origin{input: in, line: was.Line}); err != nil {
+			return err
+		}
 	}
-	old, err := stored.Event(seq)
-	was := trail.OriginOf(old.Body)
-	if err != nil || was.Path != in.absolute || was.Reader >= in.Reader || !v.files[in].stillHas(was.Line, in.changed, old.RecordTime) {
-		return err
-	}
-	reason := fmt.Sprintf("version %d of the reader of %s finds no such event", in.Reader, in.Format)
-	return revisions.revise(stored, &old, revision.Withdrawal(reason), origin{input: in, line: was.Line})
+	return nil
 }
 
 // stillHas reports whether a line is sure to be what it was when it was imported: the file

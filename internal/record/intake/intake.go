@@ -33,6 +33,8 @@ type Options struct {
 	Backfill  bool
 	Stream    bool
 	ExpectSeq *uint64
+	// Warn, if set, is told of what is appended as given, but is likely to be a mistake.
+	Warn func(warning string)
 }
 
 // Summary is what was committed.
@@ -56,6 +58,7 @@ type appender struct {
 	open func() (*ansdb.DB, error)
 	db   *ansdb.DB
 
+	slips   slips
 	pending chunk
 	size    int
 	// committed is the last event that is in the ledger.
@@ -130,6 +133,11 @@ func read(ctx context.Context, in io.Reader, options Options, chunks chan<- chun
 
 func (a *appender) take(ctx context.Context, entries []ledger.Entry, starts []position) error {
 	for i, entry := range entries {
+		for _, warning := range a.slips.in(&entry) {
+			if a.Warn != nil {
+				a.Warn(fmt.Sprintf("%s, %s: %s", a.Name, starts[i], warning))
+			}
+		}
 		if len(a.pending.entries) == ledger.MaxBatchEntries || a.size+len(entry.Body) > ledger.MaxBatchBytes {
 			if err := a.commit(ctx); err != nil {
 				return err

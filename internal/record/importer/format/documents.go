@@ -11,9 +11,6 @@ import (
 	"github.com/ansdb/ansdb/ledger"
 )
 
-// maxDocumentBytes is the most that a file may hold, unless it is JSON Lines.
-const maxDocumentBytes = 1 << 30
-
 // Documents reads a file of JSON Lines, or of one or more JSON documents of any
 // layout. A document is held in memory whole. What Visit gets of one is unchecked,
 // so that damage costs only the record that it is in.
@@ -33,51 +30,37 @@ func (d Documents) Read(source Source) error {
 	if source.Resumed() {
 		return lines.Read(source)
 	}
-	first, err := readUpTo(nil, source.Text, func(text []byte) bool { return len(bytes.TrimSpace(text)) > 0 })
+	var held pieces
+	err := held.readFirstLine(source.Text)
 	next, _ := source.Text.Peek(1024)
-	if err == nil && isLineOfMany(first, next) {
-		source.Text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(first), source.Text), 64<<10)
+	if err == nil && held.size <= ledger.MaxBodyBytes && isLineOfMany(held.join(), next) {
+		source.Text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(held.join()), source.Text), 64<<10)
 		return lines.Read(source)
 	}
 	// A document is read whole each time.
 	if source.Bookmark != nil {
 		source.Bookmark.State = nil
 	}
-	text := first
 	if err == nil {
-		text, err = readUpTo(append(make([]byte, 0, min(source.Size, maxDocumentBytes)+1), first...), source.Text, nil)
+		err = held.readRest(source.Text, source.Size)
 	}
 	switch {
-	case errors.Is(err, textio.ErrLineTooLong):
+	case errors.Is(err, errTooLarge):
 		d.Sink.Damaged(1, "the document is over the limit of 1 GiB: split it, or write it as JSON Lines")
 		return nil
 	case errors.Is(err, textio.ErrCompression):
-		d.Sink.Damaged(1+bytes.Count(text, []byte("\n")), err.Error()+", so the rest of the file can't be read")
+		d.Sink.Damaged(1+bytes.Count(held.join(), []byte("\n")), err.Error()+", so the rest of the file can't be read")
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	}
-	return d.visitAll(text)
-}
-
-// readUpTo appends lines to text until the end, or until that is enough.
-func readUpTo(text []byte, in *bufio.Reader, enough func([]byte) bool) ([]byte, error) {
-	for {
-		piece, err := in.ReadSlice('\n')
-		switch text = append(text, piece...); {
-		case len(text) > maxDocumentBytes:
-			return nil, textio.ErrLineTooLong
-		case errors.Is(err, bufio.ErrBufferFull):
-		case err != nil || enough != nil && enough(text):
-			return text, err
-		}
-	}
+	return d.visitAll(held.join())
 }
 
 // isLineOfMany reports whether a first line, whole or damaged, is one of JSON Lines.
 // Inside a document, a value starts only after a bracket, a comma or a colon.
 func isLineOfMany(first, next []byte) bool {
 	first, next = bytes.TrimSpace(first), bytes.TrimSpace(next)
-	if len(next) == 0 || len(first) > ledger.MaxBodyBytes {
+	if len(next) == 0 {
 		return false
 	}
 	_, _, whole := rawjson.Cut(first)

@@ -148,6 +148,8 @@ type Usage struct {
 	Input, CacheRead, CacheWrite, Output, ContextWindow int64
 	// CacheWriteHour is the part of CacheWrite that is kept for an hour, and not five minutes.
 	CacheWriteHour int64
+	// Total says that it is the sum of many responses, and so no measure of the context.
+	Total bool
 	// Cost is in US dollars, as the source states it, or nil.
 	Cost rawjson.Value
 }
@@ -170,6 +172,9 @@ func (u Usage) Body() rawjson.Builder {
 	}
 	if u.CacheWriteHour > 0 {
 		body = body.Int("cache_write_1h_tokens", u.CacheWriteHour)
+	}
+	if u.Total {
+		body = body.Raw("total", rawjson.Value("true"))
 	}
 	if cost, _ := u.Cost.Float(); cost > 0 {
 		body = body.Raw("cost_usd", u.Cost)

@@ -1,0 +1,107 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// habitat is where an agent keeps its logs.
+type habitat struct {
+	agent string
+	// variable names the folder. Without it that is standard, under the home folder.
+	variable, standard string
+	// logs has patterns for the files and folders to import in it. They leave out its keys and settings.
+	logs []string
+}
+
+var habitats = []habitat{
+	{"claude-code", "CLAUDE_CONFIG_DIR", ".claude", []string{"projects"}},
+	{"claude-code", "XDG_CONFIG_HOME", ".config", []string{"claude/projects"}},
+	{"codex", "CODEX_HOME", ".codex", []string{"sessions", "archived_sessions"}},
+	{"gemini", "GEMINI_CLI_HOME", "", []string{".gemini/tmp/*/chats"}},
+	{"opencode", "XDG_DATA_HOME", ".local/share", []string{"opencode/opencode*.db"}},
+	{"copilot", "COPILOT_HOME", ".copilot", []string{"session-state/*/events.jsonl", "session-state/*.jsonl"}},
+	{"copilot", "XDG_CONFIG_HOME", ".config", []string{vsCodeTranscripts}},
+	{"copilot", "", "Library/Application Support", []string{vsCodeTranscripts}},
+	{"copilot", "APPDATA", "AppData/Roaming", []string{vsCodeTranscripts}},
+	{"pi", "PI_CODING_AGENT_DIR", ".pi/agent", []string{"sessions"}},
+	{"pi", "OPENCLAW_STATE_DIR", ".openclaw", []string{"agents/*/sessions"}},
+	{"cline", "CLINE_DIR", ".cline", []string{"data/sessions"}},
+	{"cursor", "", ".cursor", []string{"projects/*/agent-transcripts"}},
+	{"hermes", "HERMES_HOME", ".hermes", []string{"state.db", "profiles/*/state.db"}},
+}
+
+const vsCodeTranscripts = "Code*/User/workspaceStorage/*/GitHub.copilot-chat/transcripts"
+
+// Found is a place that has an agent's logs.
+type Found struct {
+	Agent string `json:"agent"`
+	// Path has a "*" for any name.
+	Path string `json:"path"`
+}
+
+// errNoLogs says that no agent's usual folder exists.
+var errNoLogs = errors.New("no agent's logs were found in their usual folders")
+
+// usualPaths returns the agents' usual files and folders that exist.
+func usualPaths() (paths []string, found []Found, err error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, h := range habitats {
+		folder := os.Getenv(h.variable)
+		if folder == "" {
+			folder = filepath.Join(home, h.standard)
+		}
+		for _, pattern := range h.logs {
+			// The folder's own name is no pattern.
+			matches, _ := fs.Glob(os.DirFS(folder), pattern)
+			before := len(paths)
+			for _, match := range matches {
+				if match := filepath.Join(folder, match); !slices.Contains(paths[:before], match) {
+					paths = append(paths, match)
+				}
+			}
+			if len(paths) == before+1 {
+				found = append(found, Found{h.agent, paths[before]})
+			} else if len(paths) > before {
+				found = append(found, Found{h.agent, filepath.Join(folder, pattern)})
+			}
+		}
+	}
+	if paths == nil {
+		return nil, nil, fmt.Errorf("%w under %s, such as .claude/projects: name a file or a folder", errNoLogs, home)
+	}
+	return paths, found, nil
+}
+
+// sideFiles has patterns for the ends of the paths of what agents keep beside their logs.
+var sideFiles = []string{
+	// Claude Code
+	"*.meta.json", "sessions-index.json", "tool-results/*", "tool-results/*/*", "memory/*.md", "session-memory/*",
+	// Gemini CLI
+	"logs.json", ".project_root", "shell_history", "tool-outputs/*", "tool-outputs/*/*",
+	// Copilot
+	"workspace.yaml", "plan.md", "checkpoints/*.md", "vscode.metadata.json", "session.db", "session-store.db",
+	// Pi and OpenClaw
+	"sessions.json", "*.lock",
+	// SQLite, and macOS
+	"*.db-wal", "*.db-shm", "*.db-journal", ".DS_Store",
+}
+
+// isSideFile reports whether a file of no known format is one that an agent is known to keep.
+func isSideFile(file string) bool {
+	names := strings.Split(filepath.ToSlash(file), "/")
+	return slices.ContainsFunc(sideFiles, func(pattern string) bool {
+		ending := names[max(len(names)-1-strings.Count(pattern, "/"), 0):]
+		matches, _ := path.Match(pattern, path.Join(ending...))
+		return matches
+	})
+}
