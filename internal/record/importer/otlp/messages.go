@@ -10,16 +10,19 @@ import (
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-// message is the text of one message to or from a model.
-type message struct{ role, text string }
+// message is one message to or from a model. content is the message, or only its content.
+type message struct {
+	role    string
+	content rawjson.Value
+}
 
-// prompts returns what the user has said since the model last spoke. The rest of a
-// request is history, which earlier spans have.
-func (s *span) prompts() (texts []string) {
-	messages := s.messages("gen_ai.input.messages", "gen_ai.prompt.", "llm.input_messages.")
-	for _, event := range s.events.Elements() {
-		if role, ok := strings.CutSuffix(strings.TrimPrefix(event.Get("name").Text(), "gen_ai."), ".message"); ok {
-			messages = append(messages, message{role, textOf(parseAttributes(event.Get("attributes")).get("content"))})
+// unanswered returns what the user has said since the model last spoke. The rest of a
+// request is history, which earlier records have.
+func (rec *record) unanswered() (contents []rawjson.Value) {
+	messages := rec.messages(inputNames)
+	for _, event := range rec.events {
+		if role := messageEvents[event.name]; role != "" {
+			messages = append(messages, message{role, event.attributes.get("content")})
 		}
 	}
 	for _, m := range slices.Backward(messages) {
@@ -28,44 +31,61 @@ func (s *span) prompts() (texts []string) {
 		} else if m.role != "user" && m.role != "human" {
 			break
 		}
-		texts = append(texts, m.text)
+		contents = append(contents, m.content)
 	}
-	slices.Reverse(texts)
-	return texts
+	slices.Reverse(contents)
+	return contents
 }
 
-// reply returns what the model said, or "".
-func (s *span) reply() string {
+// readReply returns what the model said, or "".
+func (rec *record) readReply() string {
+	if rec.isTool() {
+		return ""
+	}
 	var texts []string
-	for _, m := range s.messages("gen_ai.output.messages", "gen_ai.completion.", "llm.output_messages.") {
+	for _, m := range rec.messages(outputNames) {
 		if m.role != "tool" && m.role != "user" {
-			texts = append(texts, m.text)
+			texts = append(texts, textOf(m.content))
 		}
 	}
-	for _, event := range s.events.Elements() {
-		if texts == nil && event.Get("name").Text() == "gen_ai.choice" {
-			texts = append(texts, textOf(parseAttributes(event.Get("attributes")).get("message", "content")))
+	for _, event := range rec.events {
+		if texts == nil && event.name == choiceEvent {
+			texts = append(texts, textOf(event.attributes.get("message", "content")))
 		}
 	}
-	return strings.TrimSpace(strings.Join(texts, "\n"))
+	return cmp.Or(strings.TrimSpace(strings.Join(texts, "\n")), rec.attributes.content(replyNames...).Text())
 }
 
 // messages reads a list that is one attribute, or one for each field of each message.
-func (s *span) messages(whole string, prefixes ...string) (messages []message) {
-	for _, m := range format.Unquote(s.attributes.get(whole)).Elements() {
-		messages = append(messages, message{m.Get("role").Text(), textOf(m)})
+func (rec *record) messages(names messageNames) (messages []message) {
+	for _, m := range listOf(rec.attributes.get(names.whole...)) {
+		if role := m.Get("role"); role != nil || m.First("parts", "content") != nil {
+			messages = append(messages, message{role.Text(), m})
+		}
 	}
-	for _, prefix := range prefixes {
+	for _, prefix := range names.prefixes {
 		for i := 0; len(messages) == i; i++ {
 			at := prefix + strconv.Itoa(i) + "."
-			role := s.attributes.get(at+"role", at+"message.role")
-			content := s.attributes.get(at+"content", at+"message.content", at+"message.contents.0.message_content.text")
+			role := rec.attributes.get(at+"role", at+"message.role")
+			content := rec.attributes.get(at+"content", at+"message.content", at+"message.contents.0.message_content.text")
 			if role != nil || content != nil {
-				messages = append(messages, message{role.Text(), textOf(content)})
+				messages = append(messages, message{role.Text(), content})
 			}
 		}
 	}
 	return messages
+}
+
+// listOf returns the elements of an array, or a lone object. Either may be JSON in a string.
+func listOf(v rawjson.Value) (list []rawjson.Value) {
+	v = format.Unquote(v)
+	if v.Kind() == rawjson.Object {
+		return []rawjson.Value{v}
+	}
+	for _, element := range v.Elements() {
+		list = append(list, element)
+	}
+	return list
 }
 
 // textOf returns the text of a message, or of its content or parts.
@@ -81,7 +101,8 @@ func textOf(v rawjson.Value) string {
 	for _, part := range content.Elements() {
 		partType := part.Get("type").Text()
 		isParts = isParts || part.First("type", "text", "toolUse", "toolResult") != nil
-		if text := part.First("text", "content").Text(); text != "" && (partType == "" || strings.HasSuffix(partType, "text")) {
+		text := part.First("text", "content").Text()
+		if text != "" && (partType == "" || strings.HasSuffix(partType, "text")) && !part.Get("thought").True() {
 			texts = append(texts, text)
 		}
 	}

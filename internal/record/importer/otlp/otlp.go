@@ -1,5 +1,11 @@
-// Package otlp reads OpenTelemetry traces in OTLP's JSON, by the conventions for
-// generative AI and by those of OpenInference.
+// Package otlp reads OpenTelemetry's traces and logs in OTLP's JSON: by the conventions for
+// generative AI, by those of OpenInference, and by the names that some agents have of their own.
+//
+// An exporter sends a span when it ends, so a child comes before its parent, and a trace comes
+// in several export requests. Records therefore wait until the source ends or there are too many,
+// and are then converted in order of time. All that later records need of them is in a memory,
+// which the source's bookmark carries. So requests can also be read one at a time, each as a
+// source that has the bookmark of the one before.
 package otlp
 
 import (
@@ -9,20 +15,32 @@ import (
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-// Format is the format of OpenTelemetry traces.
+// Format is the format of OpenTelemetry's exports.
 type Format struct{}
 
 // Name implements format.Format.
 func (Format) Name() string { return "otlp" }
 
 // Version implements format.Format.
-func (Format) Version() int64 { return 2 }
+func (Format) Version() int64 { return 3 }
 
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool { return format.SniffDocuments(head, isExport) }
 
+var (
+	// signals are the members that an export request may have.
+	signals = []string{"resourceSpans", "resource_spans", "resourceLogs", "resource_logs", "resourceMetrics", "resource_metrics"}
+	// wrappers are the members that spans and log records are somewhere inside.
+	wrappers = []string{
+		"trace", "batches", "resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans",
+		"resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "instrumentationLibraryLogs",
+	}
+	// openings are what an export request starts with.
+	openings = []string{`{"resourceSpans"`, `{"resourceLogs"`, `{"resourceMetrics"`}
+)
+
 func isExport(v rawjson.Value) bool {
-	if v.First("resourceSpans", "resource_spans") != nil || v.Get("trace").Get("resourceSpans") != nil {
+	if v.First(signals...) != nil || v.Get("trace").Get("resourceSpans") != nil {
 		return true
 	}
 	for _, batch := range v.Get("batches").Elements() {
@@ -34,14 +52,20 @@ func isExport(v rawjson.Value) bool {
 // Read implements format.Format.
 func (Format) Read(source format.Source, sink format.Sink) error {
 	r := newReader(source, sink)
-	err := format.Documents{Sink: sink, Opening: []string{`{"resourceSpans"`}, Whole: isExport, Visit: func(node format.Node) error {
+	if err := source.Carry(&r.memory); err != nil {
+		return err
+	}
+	err := format.Documents{Sink: sink, Opening: openings, Whole: isExport, Visit: func(node format.Node) error {
 		r.visit(node)
 		return r.Err
 	}}.Read(source)
 	if err != nil {
 		return err
 	}
-	r.convertAll()
+	r.convertWaiting()
+	r.endGeminiFailures()
+	r.forget(maxCarried)
+	r.flush()
 	return r.Err
 }
 
@@ -53,52 +77,46 @@ func (r *reader) visit(node format.Node) {
 	}
 	for export := range exports {
 		if isKnown(export.Value) {
-			r.descend(export, 0, "")
+			r.descend(export, 0, &resource{})
 		} else if raw := export.Record(r.Sink); raw != nil {
-			r.keep(raw.Get("type").Text(), raw, export.Line)
+			r.keep(raw.Get("type").Text(), r.Unnamed.Next(raw), raw, export.Line)
 		}
 	}
 }
 
 func isKnown(v rawjson.Value) bool {
 	for name := range v.Members() {
-		if slices.Contains(wrappers, string(name)) || slices.Contains([]string{"spans", "resourceLogs", "resourceMetrics"}, string(name)) {
+		if slices.Contains(wrappers, string(name)) || slices.Contains(signals, string(name)) || string(name) == "spans" {
 			return true
 		}
 	}
 	return v.Kind() == rawjson.Array
 }
 
-// wrappers are the members that spans are somewhere inside.
-var wrappers = []string{"trace", "batches", "resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans"}
-
-// maxDepth is how many wrappers may be around a list of spans.
+// maxDepth is how many wrappers may be around a list of spans or log records.
 const maxDepth = 12
 
-// descend finds the spans, under whichever wrappers the exporter has put them in.
-// session is the one that their resource names.
-func (r *reader) descend(node format.Node, depth int, session string) {
+// descend finds the spans and log records, under whichever wrappers the exporter has put them in.
+func (r *reader) descend(node format.Node, depth int, from *resource) {
 	if depth > maxDepth {
-		r.Sink.Damaged(node.Line, "it is nested more deeply than any export of spans")
+		r.Sink.Damaged(node.Line, "it is nested more deeply than any export of telemetry")
 		return
 	}
 	for element := range node.Elements() {
-		r.descend(element, depth+1, session)
+		r.descend(element, depth+1, from)
 	}
 	var inside []format.Node
 	for name, member := range node.Members() {
 		switch name {
 		case "resource":
-			session = parseAttributes(member.Clean().Get("attributes")).conversation()
+			from = parseResource(member.Clean())
 		case "spans":
-			for element := range member.Elements() {
-				if raw := element.Record(r.Sink); raw != nil {
-					r.hold(raw, element.Line, session)
-				}
-			}
-		case "resourceLogs", "resourceMetrics":
+			r.holdEach(member, from, false)
+		case "logRecords", "log_records":
+			r.holdEach(member, from, true)
+		case "resourceMetrics", "resource_metrics":
 			if raw := member.Clean(); raw != nil {
-				r.keep(name, raw, member.Line)
+				r.keep(name, new(format.ContentIDs).Next(raw), raw, member.Line)
 			}
 		default:
 			if slices.Contains(wrappers, name) {
@@ -107,6 +125,6 @@ func (r *reader) descend(node format.Node, depth int, session string) {
 		}
 	}
 	for _, member := range inside {
-		r.descend(member, depth+1, session)
+		r.descend(member, depth+1, from)
 	}
 }

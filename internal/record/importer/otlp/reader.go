@@ -3,181 +3,226 @@ package otlp
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"hash/maphash"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
-	"github.com/ansdb/ansdb/projections/kind"
 )
 
-const (
-	// maxWaitingBytes bounds the spans that wait for their relatives.
-	maxWaitingBytes = 24 << 20
-	// maxRemembered is how many converted spans still count as relatives of later ones.
-	maxRemembered = 500_000
-	// maxAncestors bounds a walk up the tree, in which a damaged file may have a loop.
-	maxAncestors = 256
-)
+// maxWaitingBytes bounds the records that wait for their relatives.
+const maxWaitingBytes = 24 << 20
 
-// reader turns spans into events once it has seen enough of their trees.
+// reader turns records into events once it has seen enough of their trees.
 type reader struct {
 	format.Writer
-	source format.Source
-	ids    format.ContentIDs
-	seed   maphash.Seed
+	memory
+	source  format.Source
+	fullest *fullest
 
-	waiting     []*span
+	waiting     []*record
 	waitingSize int
-	// tree has each span, and each trace under the id "".
-	tree map[uint64]node
-	// alike counts a trace's responses that have the same figures.
-	alike map[uint64]int
-}
-
-// node is what a span's relatives need of it.
-type node struct {
-	parent       uint64
-	conversation string
-	// usageBelow and replyBelow say that a descendant has them, so its own repeat those.
-	usageBelow, replyBelow bool
+	// asked has the waiting log records of a user's messages that the model has not answered,
+	// by their trace and span.
+	asked map[[2]string][]*record
+	// stored has the digests of the repeated values that were lately stored, by a quicker hash.
+	stored map[uint64]string
+	seed   maphash.Seed
 }
 
 func newReader(source format.Source, sink format.Sink) *reader {
-	return &reader{Writer: format.Writer{Sink: sink}, source: source, seed: maphash.MakeSeed(), tree: map[uint64]node{}, alike: map[uint64]int{}}
-}
-
-func (r *reader) key(trace, id string) uint64 {
-	return maphash.Comparable(r.seed, [2]string{trace, id})
-}
-
-func (r *reader) hold(raw rawjson.Value, line int, session string) {
-	s, err := parseSpan(bytes.Clone(raw), line)
-	if err != nil {
-		r.Sink.Damaged(line, err.Error())
-	}
-	if s.id == "" {
-		s.id = r.ids.Next(raw)
-	}
-	own := r.tree[r.key(s.trace, s.id)]
-	if own.conversation = s.attributes.conversation(); s.parent != "" {
-		own.parent = r.key(s.trace, s.parent)
-	}
-	r.tree[r.key(s.trace, s.id)] = own
-	if trace := r.key(s.trace, ""); own.conversation != "" && r.tree[trace].conversation == "" {
-		r.tree[trace] = node{conversation: own.conversation}
-	}
-	s.fallback = session
-	r.tellAncestors(own.parent, own.usageBelow || s.hasUsage(), own.replyBelow || s.reply() != "")
-	if r.waiting, r.waitingSize = append(r.waiting, s), r.waitingSize+len(raw)+512; r.waitingSize > maxWaitingBytes {
-		r.convertAll()
+	f := &fullest{Sink: sink, places: map[string]int{}}
+	return &reader{
+		Writer: format.Writer{Sink: f}, source: source, fullest: f,
+		asked: map[[2]string][]*record{}, stored: map[uint64]string{}, seed: maphash.MakeSeed(),
 	}
 }
 
-// tellAncestors also marks one that is yet to come, which then passes the word on.
-func (r *reader) tellAncestors(key uint64, usage, reply bool) {
-	for key != 0 {
-		n := r.tree[key]
-		if (n.usageBelow || !usage) && (n.replyBelow || !reply) {
-			return
-		}
-		n.usageBelow, n.replyBelow = n.usageBelow || usage, n.replyBelow || reply
-		r.tree[key], key = n, n.parent
-	}
+// rule adds the events that a record tells of, in the writer's session.
+type rule func(*reader, *record)
+
+// rulesByName has the rules for log records and spans of known names.
+var rulesByName = map[string]rule{
+	detailsEvent:          (*reader).details,
+	choiceEvent:           (*reader).choice,
+	"gen_ai.user.message": (*reader).userMessage,
+
+	"claude_code.interaction":          (*reader).claudePrompt,
+	"claude_code.user_prompt":          (*reader).claudePrompt,
+	"claude_code.llm_request":          (*reader).claudeRequest,
+	"claude_code.api_request":          (*reader).claudeRequest,
+	"claude_code.assistant_response":   (*reader).claudeResponse,
+	"claude_code.compaction":           (*reader).claudeCompaction,
+	"claude_code.tool":                 (*reader).claudeToolSpan,
+	"claude_code.tool.execution":       (*reader).claudeToolStage,
+	"claude_code.tool.blocked_on_user": (*reader).claudeToolStage,
+	"claude_code.tool_decision":        (*reader).claudeDecision,
+	"claude_code.tool_result":          (*reader).claudeToolResult,
+
+	"codex.user_prompt":     (*reader).codexPrompt,
+	"codex.sse_event":       (*reader).codexResponse,
+	"codex.websocket_event": (*reader).codexResponse,
+	"codex.tool_decision":   (*reader).codexDecision,
+	"codex.tool_result":     (*reader).codexToolResult,
+
+	"gemini_cli.user_prompt":      (*reader).geminiPrompt,
+	"gemini_cli.api_request":      (*reader).geminiRequest,
+	"gemini_cli.api_response":     (*reader).geminiResponse,
+	"gemini_cli.tool_call":        (*reader).geminiToolCall,
+	"gemini_cli.chat_compression": (*reader).geminiCompaction,
 }
 
-func (r *reader) sessionOf(s *span) string {
-	for key, steps := r.key(s.trace, s.id), 0; key != 0 && steps < maxAncestors; steps++ {
-		n := r.tree[key]
-		if n.conversation != "" {
-			return n.conversation
-		}
-		key = n.parent
-	}
-	return cmp.Or(r.tree[r.key(s.trace, "")].conversation, s.fallback, s.trace, r.source.Stem)
+// rulesByOperation has those for spans whose operation is not one of the conventions'.
+var rulesByOperation = map[string]rule{
+	"llm_call":  (*reader).geminiModelSpan,
+	"tool_call": (*reader).geminiToolSpan,
 }
 
-// keep adds logs, metrics or other records that share a file with spans.
-func (r *reader) keep(name string, raw rawjson.Value, line int) {
-	w := format.Writer{Sink: r.Sink, Time: r.source.ModTime, Line: line, Err: r.Err}
-	w.Other(name, r.ids.Next(raw), raw)
+// ruleFor returns nil for a log record that is only kept.
+func ruleFor(rec *record) rule {
+	switch {
+	case rulesByName[rec.name] != nil || rec.isLog:
+		return rulesByName[rec.name]
+	case rulesByOperation[rec.operation()] != nil:
+		return rulesByOperation[rec.operation()]
+	case rec.isTool():
+		return (*reader).toolSpan
+	}
+	return (*reader).modelSpan
+}
+
+// keep adds metrics, or a record that isn't telemetry.
+func (r *reader) keep(name, id string, raw rawjson.Value, line int) {
+	w := format.Writer{Sink: r.fullest.Sink, Time: r.source.ModTime, Line: line, Err: r.Err}
+	w.Other(name, id, raw)
 	r.Err = w.Err
 }
 
-func (r *reader) convertAll() {
-	if i := slices.IndexFunc(r.waiting, func(s *span) bool { return !s.start.IsZero() }); i >= 0 {
+// holdEach has a list of spans or of log records wait.
+func (r *reader) holdEach(list format.Node, from *resource, areLogs bool) {
+	// overhead is about what a parsed record takes beyond its text.
+	const overhead = 2048
+	for element := range list.Elements() {
+		raw := element.Record(r.Sink)
+		if raw == nil {
+			continue
+		}
+		rec := &record{raw: bytes.Clone(raw), line: element.Line, from: from, isLog: areLogs}
+		if err := rec.parse(); err != nil {
+			r.Sink.Damaged(rec.line, err.Error())
+		}
+		if areLogs {
+			r.noteLog(rec)
+		} else {
+			r.noteSpan(rec)
+		}
+		if name := rec.attributes.text(sessionNames...); name != "" {
+			r.noteSession(rec, name)
+		}
+		r.waiting = append(r.waiting, rec)
+		r.waitingSize += len(raw) + overhead
+		if r.waitingSize > maxWaitingBytes {
+			r.convertWaiting()
+			r.flush()
+			r.forget(maxRemembered)
+		}
+	}
+}
+
+// noteSpan names a span, and tells its relatives what they need of it.
+func (r *reader) noteSpan(rec *record) {
+	if rec.span == "" {
+		rec.span = r.Unnamed.Next(rec.raw)
+	}
+	rec.id, rec.reply = rec.trace+":"+rec.span, rec.readReply()
+	t := r.trace(rec.trace)
+	own := t.node(rec.span)
+	own.Parent, own.Session, own.IsTool = rec.parent, rec.attributes.text(sessionNames...), rec.isTool()
+	t.tellAncestors(rec.parent, own.UsageBelow || rec.hasUsage(), own.ReplyBelow || rec.reply != "")
+	if rec.parent != "" {
+		t.node(rec.parent).noteChild(rec)
+	}
+}
+
+// noteLog names a log record by its content. With its time, that is the same only in an
+// export that was sent again.
+func (r *reader) noteLog(rec *record) {
+	if rec.start.IsZero() {
+		rec.id = "log:" + r.Unnamed.Next(rec.raw)
+	} else {
+		rec.id = "log:" + format.ContentDigest("", rec.raw)
+	}
+	r.noteMessage(rec)
+}
+
+func (r *reader) noteSession(rec *record, name string) {
+	if rec.trace != "" || !rec.isLog {
+		t := r.trace(rec.trace)
+		t.Session = cmp.Or(t.Session, name)
+	}
+	if ruleFor(rec) != nil {
+		r.session(name).Active = true
+	}
+}
+
+func (r *reader) sessionOf(rec *record) string {
+	name := rec.attributes.text(sessionNames...)
+	if name == "" && isCodex(rec) {
+		name = rec.attributes.text("thread_id")
+	}
+	switch {
+	// A Claude Code that resumes a session starts up under an id that it never uses again.
+	case name != "" && isClaude(rec) && rec.isLog && !r.session(name).Active:
+		return ""
+	case name != "":
+		return name
+	case rec.isLog && rec.trace == "" && ruleFor(rec) == nil:
+		return rec.from.session
+	case rec.isLog && rec.trace == "":
+		return cmp.Or(rec.from.session, r.source.Stem)
+	}
+	t := r.trace(rec.trace)
+	if n := t.nearest(rec.span, func(n *node) bool { return n.Session != "" }); n != nil {
+		return n.Session
+	}
+	return cmp.Or(t.Session, rec.from.session, rec.trace, r.source.Stem)
+}
+
+func (r *reader) convertWaiting() {
+	r.fillInTimes()
+	slices.SortStableFunc(r.waiting, func(a, b *record) int { return a.start.Compare(b.start) })
+	for _, rec := range r.waiting {
+		r.Session, r.Line, r.Time = r.sessionOf(rec), rec.line, rec.start
+		name := "span"
+		if rec.isLog {
+			name = cmp.Or(rec.name, "log")
+		}
+		r.Other(name, rec.id, r.withoutRepeats(rec))
+		if convert := ruleFor(rec); convert != nil {
+			convert(r, rec)
+		}
+	}
+	r.waiting, r.waitingSize = nil, 0
+	clear(r.asked)
+}
+
+// fillInTimes gives each waiting record that has no time its neighbour's.
+func (r *reader) fillInTimes() {
+	if i := slices.IndexFunc(r.waiting, func(rec *record) bool { return !rec.start.IsZero() }); i >= 0 {
 		r.Time = r.waiting[i].start
 	} else if r.Time.IsZero() {
 		r.Time = r.source.ModTime
 	}
-	for _, s := range r.waiting {
-		if s.start.IsZero() {
-			s.start = r.Time
+	for _, rec := range r.waiting {
+		if rec.start.IsZero() {
+			rec.start = r.Time
 		}
-		r.Time = s.start
-	}
-	slices.SortStableFunc(r.waiting, func(a, b *span) int { return a.start.Compare(b.start) })
-	for _, s := range r.waiting {
-		r.convert(s)
-	}
-	if r.waiting, r.waitingSize = nil, 0; len(r.tree) > maxRemembered {
-		r.tree, r.alike = map[uint64]node{}, map[uint64]int{}
+		r.Time = rec.start
 	}
 }
 
-func (r *reader) convert(s *span) {
-	r.Session, r.Line, r.Time = r.sessionOf(s), s.line, s.start
-	id, own := s.trace+":"+s.id, r.tree[r.key(s.trace, s.id)]
-	r.Other("span", id, s.raw)
-	// A prompt is in each span around the request, and in each retry.
-	for _, text := range s.prompts() {
-		r.Say(kind.Observation, s.trace+":prompt:"+format.Digest(text), rawjson.Quote(text))
+func (r *reader) flush() {
+	if r.Err == nil {
+		r.Err = r.fullest.flush()
 	}
-	var call format.Call
-	if s.isTool() {
-		call = r.Call(id+":call", cmp.Or(s.attributes.get("gen_ai.tool.call.id", "tool_call.id", "tool.id").Display(), s.id), s.tool(), s.attributes.get(
-			"gen_ai.tool.call.arguments", "gen_ai.tool.arguments", "gcp.vertex.agent.tool_call_args", "tool_arguments", "input.value", "traceloop.entity.input", "tool.parameters"))
-	}
-	if s.end.After(s.start) {
-		r.Time = s.end
-	}
-	if s.isTool() && (!s.end.IsZero() || s.failed()) {
-		r.Result(id+":result", call, resultOf(s))
-	} else if !s.isTool() && !own.replyBelow {
-		r.Say(kind.Message, id+":reply", rawjson.Quote(s.reply()))
-	}
-	if s.hasUsage() && !own.usageBelow {
-		r.Usage(id+":usage", r.usage(s))
-	}
-}
-
-func resultOf(s *span) format.Result {
-	result := format.Result{Flag: outcome.FlagReturned, Content: s.attributes.get(
-		"gen_ai.tool.call.result", "gen_ai.tool.result", "gcp.vertex.agent.tool_response", "tool_response", "output.value", "traceloop.entity.output")}
-	if s.failed() {
-		if result.Flag = outcome.FlagError; result.Content.Display() == "" {
-			result.Content = rawjson.Quote(s.problem())
-		}
-	}
-	return result
-}
-
-func (r *reader) usage(s *span) format.Usage {
-	input, output := s.tokens()
-	u := format.Usage{
-		Model: s.attributes.get("gen_ai.response.model", "gen_ai.request.model", "llm.model_name").Text(),
-		Input: r.Count(input), Output: r.Count(output),
-		CacheRead: r.Count(s.attributes.get("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens",
-			"gen_ai.usage.input_tokens.cached", "llm.token_count.prompt_details.cache_read")),
-		CacheWrite: r.Count(s.attributes.get("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens",
-			"llm.token_count.prompt_details.cache_write")),
-	}
-	// A wrapper may be imported before the span whose figures it repeats, or from another
-	// file. Naming the response by its figures makes the two count once even then.
-	figures := fmt.Sprintf("%s:%d+%d", s.trace, u.Input, u.Output)
-	r.alike[r.key(figures, "")]++
-	u.ResponseID = fmt.Sprintf("%s#%d", figures, r.alike[r.key(figures, "")])
-	return u
 }
