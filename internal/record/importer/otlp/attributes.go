@@ -1,6 +1,8 @@
 package otlp
 
 import (
+	"bytes"
+	"iter"
 	"slices"
 	"strings"
 
@@ -8,29 +10,67 @@ import (
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-// attributes has each value as OTLP writes it.
+// attributes has each value as an AnyValue, or as plain JSON.
 type attributes map[string]rawjson.Value
 
 func parseAttributes(list rawjson.Value) attributes {
 	a := make(attributes, min(len(list)/64, 32))
-	for _, pair := range list.Elements() {
-		var (
-			name  string
-			value rawjson.Value
-		)
-		for key, v := range pair.Members() {
-			if string(key) == "key" {
-				name = v.Text()
-			} else if string(key) == "value" {
-				value = v
-			}
-		}
-		a[name] = value
+	for p := range pairs(list) {
+		a[p.name] = p.value
 	}
 	for name, value := range list.Members() {
 		a[string(name)] = value
 	}
 	return a
+}
+
+// pair is an element of a list of attributes.
+type pair struct {
+	raw   rawjson.Value
+	name  string
+	value rawjson.Value
+}
+
+// pairs yields the elements of a list of attributes, which has no white space.
+func pairs(list rawjson.Value) iter.Seq[pair] {
+	return func(yield func(pair) bool) {
+		if list.Kind() != rawjson.Array {
+			return
+		}
+		for rest := list[1:]; len(rest) > 0 && rest[0] != ']'; {
+			p, isUsual := cutUsualPair(rest)
+			if !isUsual {
+				p.raw, _, _ = rawjson.Cut(rest)
+				fields := p.raw.Fields()
+				p.name, p.value = fields.Get("key").Text(), fields.Get("value")
+			}
+			if !yield(p) {
+				return
+			}
+			rest = bytes.TrimPrefix(rest[len(p.raw):], []byte(","))
+		}
+	}
+}
+
+// cutUsualPair reads an attribute in the order of keys that exporters write, in one scan
+// and not four. Most of a file is attributes.
+func cutUsualPair(text []byte) (p pair, ok bool) {
+	rest, ok := bytes.CutPrefix(text, []byte(`{"key":`))
+	if !ok {
+		return p, false
+	}
+	key, rest, _ := rawjson.Cut(rest)
+	rest, ok = bytes.CutPrefix(rest, []byte(`,"value":`))
+	if !ok {
+		return p, false
+	}
+	closing := "}"
+	if inside, isString := bytes.CutPrefix(rest, []byte(`{"stringValue":`)); isString {
+		rest, closing = inside, "}}"
+	}
+	value, rest, _ := rawjson.Cut(rest)
+	rest, ok = bytes.CutPrefix(rest, []byte(closing))
+	return pair{text[:len(text)-len(rest)], key.Text(), value}, ok
 }
 
 // get returns the first of those attributes that is there, as plain JSON.
@@ -58,10 +98,10 @@ func (a attributes) content(names ...string) rawjson.Value {
 
 // plain takes the wrappers off an AnyValue.
 func plain(value rawjson.Value) rawjson.Value {
+	if value.Kind() != rawjson.Object {
+		return value
+	}
 	for key, v := range value.Members() {
-		if string(key) == "stringValue" {
-			return v // It is by far the most common.
-		}
 		switch strings.TrimRight(strings.TrimSuffix(strings.ToLower(string(key)), "value"), "_") {
 		case "string", "bool", "double", "bytes":
 			return v

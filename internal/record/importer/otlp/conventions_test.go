@@ -106,3 +106,16 @@ func TestLogRecords(t *testing.T) {
 		{"one that is sent again counts once", list(prompt, prompt, log(2, "codex.user_prompt", attrs{"prompt": "Hi."})), messages, list("user|Hi.", "user|Hi.")},
 	})
 }
+
+func TestALogRecordIsTheSameHoweverItIsSpelled(t *testing.T) {
+	db := storetest.Open(t)
+	importtest.Text(t, db, `{"resourceLogs":[{"resource":{"attributes":[{"key":"session.id","value":{"stringValue":"s"}}]},"scopeLogs":[{"logRecords":[`+
+		`{"timeUnixNano":"7000","eventName":"codex.user_prompt","attributes":[{"key":"prompt","value":{"stringValue":"café"}},{"key":"n","value":{"intValue":"4"}}]}]}]}]}`)
+	report := importtest.Text(t, db, `{"resource_logs": [{"scope_logs": [{"log_records": [{`,
+		`"attributes": [{"value": {"intValue": 4}, "key": "n"}, {"value": {"stringValue": "caf\u00e9"}, "key": "prompt"}],`,
+		`"eventName": "codex.user_prompt", "timeUnixNano": 7000}]}]}]}`)
+	if report.Appended != 0 || report.Duplicates != 2 {
+		t.Errorf("got %+v", report)
+	}
+	storetest.Want(t, db, "SELECT session, text FROM messages", "s|café")
+}

@@ -77,7 +77,7 @@ func (r *reader) visit(node format.Node) {
 	}
 	for export := range exports {
 		if isKnown(export.Value) {
-			r.descend(export, 0, &resource{})
+			r.read(export)
 		} else if raw := export.Record(r.Sink); raw != nil {
 			r.keep(raw.Get("type").Text(), r.Unnamed.Next(raw), raw, export.Line)
 		}
@@ -85,46 +85,19 @@ func (r *reader) visit(node format.Node) {
 }
 
 func isKnown(v rawjson.Value) bool {
+	isPart := func(name string) bool {
+		return slices.Contains(wrappers, name) || slices.Contains(signals, name) || name == "spans"
+	}
+	// Its first key nearly always tells, without a scan of the value.
+	if v.Kind() == rawjson.Object {
+		if key, _, _ := rawjson.Cut(v[1:]); isPart(key.Text()) {
+			return true
+		}
+	}
 	for name := range v.Members() {
-		if slices.Contains(wrappers, string(name)) || slices.Contains(signals, string(name)) || string(name) == "spans" {
+		if isPart(string(name)) {
 			return true
 		}
 	}
 	return v.Kind() == rawjson.Array
-}
-
-// maxDepth is how many wrappers may be around a list of spans or log records.
-const maxDepth = 12
-
-// descend finds the spans and log records, under whichever wrappers the exporter has put them in.
-func (r *reader) descend(node format.Node, depth int, from *resource) {
-	if depth > maxDepth {
-		r.Sink.Damaged(node.Line, "it is nested more deeply than any export of telemetry")
-		return
-	}
-	for element := range node.Elements() {
-		r.descend(element, depth+1, from)
-	}
-	var inside []format.Node
-	for name, member := range node.Members() {
-		switch name {
-		case "resource":
-			from = parseResource(member.Clean())
-		case "spans":
-			r.holdEach(member, from, false)
-		case "logRecords", "log_records":
-			r.holdEach(member, from, true)
-		case "resourceMetrics", "resource_metrics":
-			if raw := member.Clean(); raw != nil {
-				r.keep(name, new(format.ContentIDs).Next(raw), raw, member.Line)
-			}
-		default:
-			if slices.Contains(wrappers, name) {
-				inside = append(inside, member)
-			}
-		}
-	}
-	for _, member := range inside {
-		r.descend(member, depth+1, from)
-	}
 }

@@ -26,8 +26,9 @@ type reader struct {
 	// by their trace and span.
 	asked map[[2]string][]*record
 	// stored has the digests of the repeated values that were lately stored, by a quicker hash.
-	stored map[uint64]string
-	seed   maphash.Seed
+	stored    map[uint64]string
+	seed      maphash.Seed
+	lastSplit split
 }
 
 func newReader(source format.Source, sink format.Sink) *reader {
@@ -98,34 +99,32 @@ func (r *reader) keep(name, id string, raw rawjson.Value, line int) {
 	r.Err = w.Err
 }
 
-// holdEach has a list of spans or of log records wait.
-func (r *reader) holdEach(list format.Node, from *resource, areLogs bool) {
+// hold has a span or a log record wait.
+func (r *reader) hold(f found) {
 	// overhead is about what a parsed record takes beyond its text.
 	const overhead = 2048
-	for element := range list.Elements() {
-		raw := element.Record(r.Sink)
-		if raw == nil {
-			continue
-		}
-		rec := &record{raw: bytes.Clone(raw), line: element.Line, from: from, isLog: areLogs}
-		if err := rec.parse(); err != nil {
-			r.Sink.Damaged(rec.line, err.Error())
-		}
-		if areLogs {
-			r.noteLog(rec)
-		} else {
-			r.noteSpan(rec)
-		}
-		if name := rec.attributes.text(sessionNames...); name != "" {
-			r.noteSession(rec, name)
-		}
-		r.waiting = append(r.waiting, rec)
-		r.waitingSize += len(raw) + overhead
-		if r.waitingSize > maxWaitingBytes {
-			r.convertWaiting()
-			r.flush()
-			r.forget(maxRemembered)
-		}
+	raw := f.Record(r.Sink)
+	if raw == nil {
+		return
+	}
+	rec := &record{raw: bytes.Clone(raw), line: f.Line, from: cmp.Or(f.from, &resource{}), isLog: f.isLog}
+	if err := rec.parse(); err != nil {
+		r.Sink.Damaged(rec.line, err.Error())
+	}
+	if rec.isLog {
+		r.noteLog(rec)
+	} else {
+		r.noteSpan(rec)
+	}
+	if name := rec.attributes.text(sessionNames...); name != "" {
+		r.noteSession(rec, name)
+	}
+	r.waiting = append(r.waiting, rec)
+	r.waitingSize += len(raw) + overhead
+	if r.waitingSize > maxWaitingBytes {
+		r.convertWaiting()
+		r.flush()
+		r.forget(maxRemembered)
 	}
 }
 
@@ -150,7 +149,7 @@ func (r *reader) noteLog(rec *record) {
 	if rec.start.IsZero() {
 		rec.id = "log:" + r.Unnamed.Next(rec.raw)
 	} else {
-		rec.id = "log:" + format.ContentDigest("", rec.raw)
+		rec.id = "log:" + rec.digest()
 	}
 	r.noteMessage(rec)
 }

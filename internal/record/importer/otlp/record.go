@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -145,6 +147,20 @@ func hexID(id string, size int) string {
 		}
 	}
 	return strings.ToLower(id)
+}
+
+// digest stands for a log record's content, however a file spells it. It goes by the values
+// alone, which is several times quicker than going by the objects that each is wrapped in.
+func (rec *record) digest() string {
+	values := fmt.Appendf(make([]byte, 0, len(rec.raw)/2), "%d %q %q %q ", rec.start.UnixNano(), rec.name, rec.trace, rec.span)
+	values = append(values, rec.body...)
+	names := slices.AppendSeq(make([]string, 0, len(rec.attributes)), maps.Keys(rec.attributes))
+	slices.Sort(names)
+	for _, name := range names {
+		values = append(append(values, ' '), plain(rec.attributes[name])...)
+	}
+	sum := rawjson.Fingerprint(values)
+	return hex.EncodeToString(sum[:12])
 }
 
 // ended returns when the record's work was over.

@@ -24,6 +24,12 @@ const (
 	cutMark = "[TRUNCATED"
 )
 
+// split is a value of a session, with what stands for its parts.
+type split struct {
+	session           string
+	value, references rawjson.Value
+}
+
 // withoutRepeats returns the record to keep, and stores the values that it now refers to.
 func (r *reader) withoutRepeats(rec *record) rawjson.Value {
 	if !rec.hasRepeats() {
@@ -34,7 +40,10 @@ func (r *reader) withoutRepeats(rec *record) rawjson.Value {
 
 func (rec *record) hasRepeats() bool {
 	for name, value := range rec.attributes {
-		if _, how := repetitionOf(name); how != 0 && len(value) >= minStored {
+		if len(value) < minStored {
+			continue
+		}
+		if _, how := repetitionOf(name); how != 0 {
 			return true
 		}
 	}
@@ -78,6 +87,9 @@ func (r *reader) shortenMembers(object rawjson.Value, isMessage bool) rawjson.Va
 
 func (r *reader) shortenAttributes(list rawjson.Value, isMessage bool) rawjson.Value {
 	shorten := func(name string, value rawjson.Value) rawjson.Value {
+		if len(value) < minStored {
+			return value
+		}
 		entry, how := repetitionOf(name)
 		if isMessage && name == "content" {
 			entry, how = "message", repeatedWhole
@@ -90,18 +102,17 @@ func (r *reader) shortenAttributes(list rawjson.Value, isMessage bool) rawjson.V
 	if list.Kind() == rawjson.Object {
 		return mapMembers(list, shorten)
 	}
-	return mapElements(list, func(pair rawjson.Value) rawjson.Value {
-		if len(pair) < minStored {
-			return pair
+	var shortened []rawjson.Value
+	for p := range pairs(list) {
+		if short := shorten(p.name, p.value); !bytes.Equal(short, p.value) {
+			p.raw = rawjson.Builder{}.Text("key", p.name).Raw("value", short).Done()
 		}
-		fields := pair.Fields()
-		key, value := fields.Get("key"), fields.Get("value")
-		short := shorten(key.Text(), value)
-		if bytes.Equal(short, value) {
-			return pair
-		}
-		return rawjson.Builder{}.Raw("key", key).Raw("value", short).Done()
-	})
+		shortened = append(shortened, p.raw)
+	}
+	if shortened == nil {
+		return list
+	}
+	return rawjson.NewArray(shortened)
 }
 
 // shortenValue returns what stands for an AnyValue. name is the type of the events that it stores.
@@ -111,7 +122,11 @@ func (r *reader) shortenValue(name string, how repetition, value rawjson.Value) 
 	case len(v) < minStored, how == repeatedInParts && len(v) < minSplit:
 		return value
 	case how == repeatedInParts:
-		v = r.storeParts(name, format.Unquote(v))
+		// The records of a request and of its response have the same history.
+		if r.Session != r.lastSplit.session || !bytes.Equal(v, r.lastSplit.value) {
+			r.lastSplit = split{r.Session, v, r.storeParts(name, format.Unquote(v))}
+		}
+		v = r.lastSplit.references
 	default:
 		v = r.store(name, v)
 	}
@@ -122,7 +137,7 @@ func (r *reader) shortenValue(name string, how repetition, value rawjson.Value) 
 func (r *reader) storeParts(name string, v rawjson.Value) rawjson.Value {
 	whole := func(v rawjson.Value) rawjson.Value { return r.store(name, v) }
 	members := func(v rawjson.Value) rawjson.Value {
-		if v.Kind() != rawjson.Object || v.Get("role") != nil {
+		if v.Kind() != rawjson.Object || hasRole(v) {
 			return whole(v)
 		}
 		return mapMembers(v, func(_ string, member rawjson.Value) rawjson.Value {
@@ -141,6 +156,10 @@ func (r *reader) storeParts(name string, v rawjson.Value) rawjson.Value {
 		return rawjson.NewArray([]rawjson.Value{whole(rawjson.Quote(text[:i])), rawjson.Quote(text[i:])})
 	}
 	return members(v)
+}
+
+func hasRole(object rawjson.Value) bool {
+	return bytes.HasPrefix(object, []byte(`{"role":`)) || object.Get("role") != nil
 }
 
 // store adds a value to the session, unless it is short, and returns what stands for it.
