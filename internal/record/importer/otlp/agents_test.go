@@ -117,7 +117,7 @@ func TestGemini(t *testing.T) {
 		"gen_ai.output.messages": `[{"role":"model","parts":[{"text":"Hel"}]},{"role":"model","parts":[{"text":"lo."}]}]`,
 	})
 	both := list(modelSpan, log(0, "gemini_cli.user_prompt", attrs{"prompt": "Hi.", "prompt_id": "p"}),
-		log(1, "gemini_cli.api_request", attrs{"role": "main"}, inSpan("a")), respond(2, "main", `{"text":"Hello."}`))
+		log(1, "gemini_cli.api_request", attrs{"role": "main"}, inSpanA), respond(2, "main", `{"text":"Hello."}`))
 	check(t, []example{
 		{"an output in the next request", story(passed), "SELECT body.output, body.outcome FROM events WHERE kind = 'tool.result'", list("built|ok")},
 		{"an exit code in it", story("Output: no\nExit Code: 2\nProcess Group PGID: 5"), outcomes, list("failed")},

@@ -53,8 +53,8 @@ func log(second int, name string, a attrs, members ...string) string {
 		nanoseconds(second), strings.Join(append(members, `"attributes":`+marshal(a)), ","))
 }
 
-// inSpan is the members of a log record that was written in a span.
-func inSpan(id string) string { return fmt.Sprintf(`"traceId":"t1","spanId":%q`, id) }
+// inSpanA is the members of a log record that was written in the span a.
+const inSpanA = `"traceId":"t1","spanId":"a"`
 
 func event(name string, a attrs) string {
 	return fmt.Sprintf(`"events":[{"name":%q,"attributes":%s}]`, name, marshal(a))
