@@ -60,7 +60,7 @@ func changesOf(call outcome.Call, input rawjson.Value, folder string, output fun
 }
 
 func toolChanges(call outcome.Call, input rawjson.Value) (changes []Change) {
-	patch := cmp.Or(input.Text(), input.First("input", "patch", "command", "cmd").Text())
+	patch := cmp.Or(input.Text(), input.First("input", "patch", "patchText", "command", "cmd").Text())
 	for _, arg := range input.Get("command").Elements() {
 		patch = arg.Text()
 	}
@@ -75,14 +75,19 @@ func toolChanges(call outcome.Call, input rawjson.Value) (changes []Change) {
 		return changes
 	}
 	file := shell.Resolve("", call.Target)
+	if call.Deletes() {
+		return []Change{{Path: file, Action: Delete}}
+	}
 	edits := []rawjson.Value{input}
-	for _, edit := range input.Get("edits").Elements() {
+	for _, edit := range input.First("edits", "replacements").Elements() {
 		edits = append(edits, edit)
 	}
 	for _, edit := range edits {
-		old, replacement := edit.First("old_string", "old_str", "oldString", "oldText", "search"), edit.First("new_string", "new_str", "newString", "newText", "replace")
+		old := edit.First("old_string", "old_str", "oldString", "oldText", "old_text", "search")
+		replacement := edit.First("new_string", "new_str", "newString", "newText", "new_text", "replace")
 		if old.Given() || replacement.Given() {
-			changes = append(changes, Change{Path: file, Old: old.Text(), New: replacement.Text()})
+			edited := shell.Resolve("", cmp.Or(edit.Get("filePath").Text(), call.Target))
+			changes = append(changes, Change{Path: edited, Old: old.Text(), New: replacement.Text()})
 		}
 	}
 	if whole := input.First("content", "file_text", "contents"); changes == nil && whole.Given() {

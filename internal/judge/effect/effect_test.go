@@ -44,6 +44,13 @@ func TestChanges(t *testing.T) {
 		{"apply_patch", rawjson.Quote(patch), []effect.Change{
 			{Path: "a.go", Old: " func A\nx\n", New: " func A\ny\n"}, {Path: "b.go", Action: effect.Delete}, {Path: "c.go", Action: effect.Write, New: "z\n"},
 		}},
+		{"edit", rawjson.Value(`{"filePath":"a.go","oldString":"a","newString":"b"}`), []effect.Change{{Path: "a.go", Old: "a", New: "b"}}},
+		{"editor", rawjson.Value(`{"path":"a.go","old_text":"a","new_text":"b"}`), []effect.Change{{Path: "a.go", Old: "a", New: "b"}}},
+		{"patch", rawjson.Value(`{"patchText":"*** Begin Patch\n*** Delete File: b.go\n*** End Patch"}`), []effect.Change{{Path: "b.go", Action: effect.Delete}}},
+		{"Delete", rawjson.Value(`{"path":"a.go"}`), []effect.Change{{Path: "a.go", Action: effect.Delete}}},
+		{"multi_replace_string_in_file", rawjson.Value(`{"replacements":[{"filePath":"a.go","oldString":"a"},{"filePath":"b.go","newString":"b"}]}`), []effect.Change{
+			{Path: "a.go", Old: "a"}, {Path: "b.go", New: "b"},
+		}},
 		{"exec_command", rawjson.Value(`{"cmd":"rm a.go && go vet","workdir":"/p"}`), []effect.Change{{Path: "/p/a.go", Action: effect.Delete}}},
 		{"Bash", command("ls > /dev/null; sed s/a/b/ a.go"), nil},
 	} {

@@ -34,7 +34,7 @@ type Call struct {
 	// Declared is the sort of check that Tools says the tool runs, or 0.
 	Declared Sort
 	Tools    *Tools
-	// Others has a patch's files after the first, each after a newline.
+	// Others has its files after the first, each after a newline.
 	Others string
 }
 
@@ -85,10 +85,14 @@ func describe(name string, input rawjson.Value) Call {
 		}
 		input = object
 	}
-	path := input.First("file_path", "notebook_path", "absolute_path", "filePath", "target_file", "filename", "path", "open_file").Text()
+	batch, isBatch := describeBatch(name, input)
+	if isBatch {
+		return batch
+	}
+	path := input.First(pathKeys...).Text()
 	verb := input.First("command", "cmd", "keystrokes")
 	command := commandText(verb)
-	if name == "apply_patch" || name == "patch" || strings.Contains(command, "apply_patch") {
+	if name == "apply_patch" || name == "applypatch" || name == "patch" || strings.Contains(command, "apply_patch") {
 		if files := patched(input, verb); files != nil {
 			return edits(files)
 		}
@@ -101,7 +105,7 @@ func describe(name string, input rawjson.Value) Call {
 	}
 	switch {
 	case path == "":
-		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path").Text(), RunsCode: runsCode(input)}
+		return Call{Target: input.First("url", "pattern", "query", "skill", "file_name", "search_term", "dir_path", "glob_pattern").Text(), RunsCode: runsCode(input)}
 	case slices.Contains(readTools, name) || verb.Text() == "view":
 		return Call{Target: path, File: ReadsFile}
 	case slices.Contains(editTools, name):
@@ -110,13 +114,23 @@ func describe(name string, input rawjson.Value) Call {
 	return Call{Target: path}
 }
 
+// Deletes reports whether the call is of a tool that deletes its file.
+func (c Call) Deletes() bool { return slices.Contains(deleteTools, strings.ToLower(c.Tool)) }
+
 var (
-	shellTools = []string{"bash", "sh", "shell", "terminal", "powershell", "exec", "exec_command", "execute_bash", "run_shell_command", "local_shell", "shell_command"}
-	readTools  = []string{"read", "read_file", "readfile", "read_text_file", "notebookread", "view", "view_file", "open", "open_file"}
-	editTools  = []string{
+	pathKeys   = []string{"file_path", "notebook_path", "absolute_path", "filePath", "target_file", "target_notebook", "filename", "path", "open_file"}
+	shellTools = []string{
+		"bash", "sh", "shell", "terminal", "powershell", "exec", "exec_command", "execute_bash", "run_shell_command", "local_shell", "shell_command",
+		"run_commands", "execute_command", "run_terminal_cmd", "run_in_terminal",
+	}
+	readTools   = []string{"read", "read_file", "read_files", "readfile", "read_text_file", "notebookread", "view", "view_file", "open", "open_file"}
+	deleteTools = []string{"delete", "delete_file"}
+	editTools   = append([]string{
 		"edit", "multiedit", "write", "notebookedit", "write_file", "writefile", "edit_file", "create_file", "create", "replace",
 		"patch", "apply_patch", "insert", "str_replace", "str_replace_editor", "str_replace_based_edit_tool",
-	}
+		"editor", "write_to_file", "replace_in_file", "strreplace", "search_replace", "editnotebook",
+		"replace_string_in_file", "insert_edit_into_file", "edit_notebook_file",
+	}, deleteTools...)
 )
 
 // runsCode reports whether an input is a cell of code, or a line typed into a running program.

@@ -189,6 +189,17 @@ func TestDescribe(t *testing.T) {
 		{"mcp__fs__read_file", `{"path":"a.go"}`, Call{Target: "a.go", File: ReadsFile}},
 		{"Grep", `{"pattern":"x","path":"src"}`, Call{Target: "src"}},
 		{"WebFetch", `{"url":"https://example.com"}`, Call{Target: "https://example.com"}},
+		{"patch", `{"patchText":"*** Begin Patch\n*** Add File: a.go\n+x\n*** End Patch"}`, Call{Target: "a.go", File: EditsFile}},
+		{"run_commands", `{"commands":["ls",{"command":"rg","args":["a b"]}]}`, bash("ls\nrg 'a b'")},
+		{"run_commands", `{"commands":"ls"}`, bash("ls")},
+		{"run_commands", `["ls"]`, bash("ls")},
+		{"read_files", `{"files":[{"path":"a.go"},"b.go"]}`, Call{Target: "a.go", File: ReadsFile, Others: "\nb.go"}},
+		{"read_files", `{"path":"a.go"}`, Call{Target: "a.go", File: ReadsFile}},
+		{"read_files", `{"files":[]}`, Call{}},
+		{"editor", `{"path":"a.go","new_text":"x"}`, Call{Target: "a.go", File: EditsFile}},
+		{"StrReplace", `{"path":"a.go"}`, Call{Target: "a.go", File: EditsFile}},
+		{"run_in_terminal", `{"command":"ls","isBackground":false}`, bash("ls")},
+		{"multi_replace_string_in_file", `{"replacements":[{"filePath":"a.go"},{"filePath":"a.go"},{"filePath":"b.go"}]}`, Call{Target: "a.go", File: EditsFile, Others: "\nb.go"}},
 		{"TodoWrite", `7`, Call{}},
 	} {
 		got := Describe(c.tool, rawjson.Value(c.input))

@@ -9,8 +9,10 @@ import (
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-func edits(files []string) Call {
-	call := Call{Target: files[0], File: EditsFile}
+func edits(files []string) Call { return uses(EditsFile, files) }
+
+func uses(use FileUse, files []string) Call {
+	call := Call{Target: files[0], File: use}
 	for _, file := range files[1:] {
 		call.Others += "\n" + file
 	}
@@ -26,7 +28,7 @@ func patched(input, verb rawjson.Value) (files []string) {
 	if files != nil {
 		return files
 	}
-	text := cmp.Or(input.First("input", "patch").Text(), verb.Text())
+	text := cmp.Or(input.First("input", "patch", "patchText").Text(), verb.Text())
 	for _, arg := range verb.Elements() {
 		text = arg.Text()
 	}

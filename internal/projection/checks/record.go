@@ -82,8 +82,13 @@ func (r *record) Hearsay(i int) uint64 {
 	return 0
 }
 
-// proseFormats are those in which a conversation may have its commands only as text.
-var proseFormats = []string{"openai-chat", "atif", "otlp"}
+// These list how the ids of imported events start.
+var (
+	// In a prose log, a conversation may have its commands only as text.
+	proseLogs = []string{"openai-chat:", "atif:", "otlp:"}
+	// A silent log has calls, and as a rule not what they printed.
+	silentLogs = []string{"cursor:", "copilot:vscode:"}
+)
 
 func (r *record) Gap() string {
 	switch {
@@ -93,12 +98,14 @@ func (r *record) Gap() string {
 		return fmt.Sprintf("it may repeat the summary of a compaction (seq %d)", r.compaction.Seq)
 	case r.stray.Seq != 0 && r.stray.Before(r.now):
 		return fmt.Sprintf("the record lacks the call of a result (seq %d)", r.stray.Seq)
-	case r.end > 0:
-		return ""
 	}
-	e, err := r.reader.Event(r.claim)
+	claim, err := r.reader.Event(r.claim)
 	r.keep(err)
-	if format, _, _ := strings.Cut(e.ID, ":"); slices.Contains(proseFormats, format) {
+	isFrom := func(log string) bool { return strings.HasPrefix(claim.ID, log) }
+	switch {
+	case slices.ContainsFunc(silentLogs, isFrom):
+		return "the log leaves out what calls printed"
+	case r.end == 0 && slices.ContainsFunc(proseLogs, isFrom):
 		return "the log shows no calls at all"
 	}
 	return ""
