@@ -18,13 +18,15 @@ type Format struct{}
 func (Format) Name() string { return "openai-chat" }
 
 // Version implements format.Format.
-func (Format) Version() int64 { return 3 }
+func (Format) Version() int64 { return 4 }
 
 // lists are the names under which a document has its messages.
 var lists = []string{"messages", "history", "traj"}
 
 // Detect implements format.Format.
-func (Format) Detect(head []byte) bool { return format.SniffDocuments(head, isChat) }
+func (Format) Detect(head []byte) bool {
+	return format.SniffDocuments(head, isChat) && !isForeign(head)
+}
 
 func isChat(v rawjson.Value) bool {
 	if isMessage(v) {

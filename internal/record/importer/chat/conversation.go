@@ -37,6 +37,8 @@ type conversation struct {
 	// openFile is the file that SWE-agent's editor has open, which its edits don't name.
 	openFile string
 	shell    textShell
+	// warned says that a call in an unknown layout has been reported.
+	warned bool
 }
 
 func newConversation(sink format.Sink, name string, fileTime time.Time) *conversation {
@@ -125,6 +127,7 @@ func (c *conversation) add(raw rawjson.Value, line int) error {
 
 func (c *conversation) convert(m *message, place string) {
 	eventKind := roles[m.role]
+	c.warnOfUnread(m)
 	switch {
 	case m.aside != "":
 		c.Other(m.aside, place+":"+m.aside, m.raw)

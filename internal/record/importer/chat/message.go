@@ -34,6 +34,8 @@ type message struct {
 	isError                                  bool
 	// aside names the reason that it is no part of the conversation, or is "".
 	aside string
+	// unreadKey is a member that has calls in an unknown layout, or "".
+	unreadKey string
 }
 
 func parseMessage(raw rawjson.Value) message {
@@ -87,6 +89,10 @@ func parseMessage(raw rawjson.Value) message {
 		case "is_demo":
 			if v.True() {
 				m.aside = "demonstration"
+			}
+		case "toolCalls", "tool_call", "toolInvocations", "tool_uses", "toolUses":
+			if len(v) > len("null") {
+				m.unreadKey = string(key)
 			}
 		}
 	}
