@@ -26,7 +26,7 @@ func TestRealTranscriptsMatchIndependentCounts(t *testing.T) {
 		"coalesce(sum(cache_write_tokens), 0) FROM usage",
 		"coalesce(sum(output_tokens), 0) FROM usage",
 	}
-	readable := []string{"atif", "claude-code", "codex", "gemini", "hermes", "openai-chat", "otlp", "opencode", "hermes-db"}
+	readable := []string{"atif", "claude-code", "cline", "codex", "copilot", "cursor", "gemini", "hermes", "openai-chat", "otlp", "pi", "opencode", "hermes-db"}
 	files := 0
 	for line := range strings.Lines(string(truth)) {
 		name, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
