@@ -39,7 +39,7 @@ const (
 	familySources   = 'p'
 
 	name    = "trail"
-	version = 6
+	version = 7
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events
