@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/record/importer"
@@ -29,7 +28,7 @@ func TestEventsCiteTheirSource(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	db, dir := storetest.Open(t), t.TempDir()
 	// The summary's id comes from its content, so that has to read the same too.
-	text := `{"type":"summary","summary":"a"}` + "\n" + prompt(1, "hi")
+	text := `{"type":"summary","summary":"a","leafUuid":"x"}` + "\n" + prompt(1, "hi")
 	write(t, dir, "bom-crlf", "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n"))
 	write(t, dir, "utf-16", "\xff\xfe"+strings.Join(strings.Split(text, ""), "\x00")+"\x00")
 	write(t, dir, "spaced", "\n"+strings.TrimSpace(strings.ReplaceAll(text, `":`, `": `)))
@@ -89,14 +88,13 @@ func TestAFolderListsWhatItSkips(t *testing.T) {
 	storetest.Want(t, db, "SELECT session, parent, calls, failures FROM sessions ORDER BY session", "s|NULL|1|0", "s/x|s|1|1")
 }
 
-func TestAFileOfSummariesTakesItsNameAndTime(t *testing.T) {
+func TestAFileOfSummariesIsNoSession(t *testing.T) {
 	db := storetest.Open(t)
 	path := write(t, t.TempDir(), "2025.07.14.jsonl", `{"type":"summary","summary":"a"}`+"\n"+`{"type":"summary","summary":"b"}`)
-	storetest.Check(t, os.Chtimes(path, time.Time{}, time.Unix(60, 0)))
-	if report := run(t, db, path); len(report.Warnings) != 1 || report.Other["summary"] != 2 {
+	if report := run(t, db, path); len(report.Warnings) != 1 {
 		t.Errorf("got %+v", report)
 	}
-	storetest.Want(t, db, "SELECT session, valid_from, body.record.summary FROM events", "2025.07.14|1970-01-01T00:01:00Z|a", "2025.07.14|1970-01-01T00:01:00Z|b")
+	storetest.Want(t, db, "SELECT count(*) FROM sessions", "0")
 }
 
 func TestTheReportAsJSON(t *testing.T) {

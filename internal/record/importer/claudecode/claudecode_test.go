@@ -56,7 +56,7 @@ func user(n int, content string, members ...string) string {
 }
 
 func bash(n int, command string) string {
-	return record("assistant", n, fmt.Sprintf(`"message":{"id":"m","content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":%q}}]}`, command))
+	return record("assistant", n, fmt.Sprintf(`"requestId":"r","message":{"id":"msg_m","content":[{"type":"tool_use","id":"c","name":"Bash","input":{"command":%q}}]}`, command))
 }
 
 func result(n int, block string, members ...string) string {
@@ -72,11 +72,16 @@ func TestDetect(t *testing.T) {
 		"of a line}\n" + prompt:          true,
 		prompt + "\na\nb\nc\nd":          true,
 		`{"type":"new"}` + "\n" + prompt: true,
-		`{"type":"summary","summary":"Fix it","leafUuid":"u"}`: true,
-		`{"type":"file-history-snapshot","snapshot":{}}`:       true,
-		`{"type":"queue-operation","sessionId":"s"}`:           true,
+		`{"type":"summary","summary":"Fix it","leafUuid":"u"}`:                     true,
+		`{"type":"file-history-snapshot","snapshot":{}}`:                           true,
+		`{"type":"queue-operation","sessionId":"s"}`:                               true,
+		`{"type":"result","session_id":"s","num_turns":1}`:                         true,
+		`[{"type":"system","subtype":"init","session_id":"s"}]`:                    true,
+		"{\n \"type\": \"result\",\n \"session_id\": \"s\",\n \"num_turns\": 1\n}": true,
 
 		"# Notes\n```json\n" + prompt + "\n```\n":                    false,
+		`{"type":"result","sessionId":"s","exitCode":0}`:             false,
+		`[{"role":"user","content":"hi"}]`:                           false,
 		`{"type":"user","name":"Ada"}`:                               false,
 		`{"display":"a prompt","sessionId":"s","timestamp":1}`:       false,
 		`{"session_id":"s","hook_event_name":"Stop"}`:                false,
@@ -127,7 +132,7 @@ func TestOnlyWhatAPersonTypedIsAnObservation(t *testing.T) {
 	} {
 		want(t, read(t, user(1, text)), `1 s u1 `+kind+` {"text":`+text+`}`)
 	}
-	want(t, read(t, user(1, `"so far"`, `"isCompactSummary":true`)), `1 s u1 system {"text":"so far"}`)
+	want(t, read(t, user(1, `"so far"`, `"isCompactSummary":true`)), `1 s u1:compaction compaction {}`, `1 s u1 system {"text":"so far","type":"summary"}`)
 }
 
 func TestResults(t *testing.T) {
@@ -139,16 +144,15 @@ func TestResults(t *testing.T) {
 		{"pytest | tail", `"content":"1 failed in 1s"`, `null`, `"failed","outcome_by":"ansdb","is_error":false,"output":"1 failed in 1s"`},
 		{"rm a", `"is_error":true,"content":"User rejected tool use"`, `null`, `"rejected","outcome_by":"ansdb","is_error":true,"output":"User rejected tool use"`},
 		{"make", `"content":""`, `{"interrupted":true}`, `"interrupted","outcome_by":"ansdb","is_error":false,"interrupted":true,"output":"","details":{"interrupted":true}`},
-		{"make", `"content":""`, `{"backgroundTaskId":"b"}`, `"running","outcome_by":"ansdb","is_error":false,"background":true,"output":"","details":{"backgroundTaskId":"b"}`},
 	} {
 		want(t, read(t, bash(1, c.command), result(2, c.block, `"toolUseResult":`+c.details)),
-			`1 s call:m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"`+c.command+`"}}`,
+			`1 s call:msg_m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"`+c.command+`"}}`,
 			`2 s u2 tool.result {"call_id":"c","tool":"Bash","outcome":`+c.want+`}`)
 	}
 }
 
 func TestAResultIsNeverBeforeItsCall(t *testing.T) {
-	const call, body = `5 s call:m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"ls"}}`, ` tool.result {"call_id":"c","tool":"Bash","outcome":"ok","outcome_by":"ansdb","is_error":false,"output":"a"}`
+	const call, body = `5 s call:msg_m:c tool.call {"call_id":"c","tool":"Bash","input":{"command":"ls"}}`, ` tool.result {"call_id":"c","tool":"Bash","outcome":"ok","outcome_by":"ansdb","is_error":false,"output":"a"}`
 	want(t, read(t, bash(5, "ls"), result(2, `"content":"a"`)), call, `5 s u2`+body)
 	want(t, read(t, result(2, `"content":"a"`), bash(5, "ls")), call, `5 s u2:paired`+body)
 	want(t, read(t, result(7, `"content":"a"`), bash(5, "ls")), call, `7 s u7`+body)
@@ -162,18 +166,18 @@ func TestTimes(t *testing.T) {
 	const rest = ` s u observation {"text":"a"}`
 	want(t, read(t, at("null"), at("8"), at(`"1970-01-01 00:00:03"`), at(`""`)), "8"+rest, "8"+rest, "3"+rest, "3"+rest)
 	want(t, read(t, at(`"now"`), at("8")), `line 1: it was imported at its neighbour's time, because the time "now" can't be read`, "8"+rest, "8"+rest)
-	want(t, read(t, `{"type":"summary"}`), `99 stem #1 other {"type":"summary","record":{"type":"summary"}}`)
+	want(t, read(t, `{"type":"user","uuid":"u","message":{"content":"a"}}`), `99 stem u observation {"text":"a"}`)
 }
 
 func TestUsage(t *testing.T) {
 	usage := func(n int, tokens string) string {
-		return record("assistant", n, `"message":{"id":"m","model":"x","content":"a","usage":{"cache_read_input_tokens":2,"cache_creation_input_tokens":3,`+tokens+`}}`)
+		return record("assistant", n, `"requestId":"r","message":{"id":"msg_m","model":"x","content":"a","usage":{"cache_read_input_tokens":2,"cache_creation_input_tokens":3,`+tokens+`}}`)
 	}
-	const body, said = ` usage {"response_id":"m","model":"x","input_tokens":%d,"cache_read_tokens":2,"cache_write_tokens":3,"output_tokens":%d}`, ` message {"text":"a"}`
+	const body, said = ` usage {"response_id":"msg_m","model":"x","input_tokens":%d,"cache_read_tokens":2,"cache_write_tokens":3,"output_tokens":%d}`, ` message {"text":"a"}`
 	want(t, read(t, usage(1, `"output_tokens":9`), usage(2, `"output_tokens":9`), usage(3, `"input_tokens":"1","output_tokens":159`)),
-		"1 s usage:m:9"+fmt.Sprintf(body, 0, 9), "1 s u1"+said, "2 s u2"+said, "3 s usage:m:159"+fmt.Sprintf(body, 1, 159), "3 s u3"+said)
+		"1 s usage:msg_m:9"+fmt.Sprintf(body, 0, 9), "1 s u1"+said, "2 s u2"+said, "3 s usage:msg_m:159"+fmt.Sprintf(body, 1, 159), "3 s u3"+said)
 	want(t, read(t, usage(1, `"input_tokens":"n/a","output_tokens":null`)),
-		`line 1: its input_tokens, "n/a", is no count, and was imported as 0`, "1 s usage:m:0"+fmt.Sprintf(body, 0, 0), "1 s u1"+said)
+		`line 1: its input_tokens, "n/a", is no count, and was imported as 0`, "1 s usage:msg_m:0"+fmt.Sprintf(body, 0, 0), "1 s u1"+said)
 }
 
 func TestSubagents(t *testing.T) {

@@ -1,250 +1,158 @@
 package claudecode
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
-type message struct {
-	id, model string
-	usage     rawjson.Value
-	blocks    []block
-}
-
-// block is one part of a message's content.
-type block struct {
-	raw                           rawjson.Value
-	kind, id, name                string
-	text, input, content, isError rawjson.Value
-}
-
-func parseMessage(raw rawjson.Value) (m message) {
-	for key, v := range raw.Members() {
-		switch string(key) {
-		case "id":
-			m.id = v.Text()
-		case "model":
-			m.model = v.Text()
-		case "usage":
-			m.usage = v
-		case "content":
-			m.blocks = parseBlocks(v)
-		}
-	}
-	return m
-}
-
-func parseBlocks(content rawjson.Value) (blocks []block) {
-	if content.Kind() == rawjson.String {
-		return []block{parseBlock(content)}
-	}
-	for _, raw := range content.Elements() {
-		blocks = append(blocks, parseBlock(raw))
-	}
-	return blocks
-}
-
-func parseBlock(raw rawjson.Value) block {
-	b := block{raw: raw}
-	if raw.Kind() == rawjson.String {
-		b.kind, b.text = "text", raw
-	}
-	for key, v := range raw.Members() {
-		switch string(key) {
-		case "type":
-			b.kind = v.Text()
-		case "id":
-			b.id = cmp.Or(b.id, v.Display())
-		case "tool_use_id":
-			b.id = cmp.Or(v.Display(), b.id)
-		case "name":
-			b.name = v.Text()
-		case "text", "thinking":
-			b.text = v
-		case "input":
-			b.input = v
-		case "content":
-			b.content = v
-		case "is_error":
-			b.isError = v
-		}
-	}
-	return b
-}
-
-func (b *block) is(kind string) bool { return b.kind == kind && b.text.Kind() == rawjson.String }
-
 // part returns the event for the block at position i of a line.
 func part(line format.Event, i int) format.Event {
 	if i > 0 {
-		line.ID += ":" + strconv.Itoa(i)
+		return beside(line, strconv.Itoa(i))
 	}
 	return line
 }
 
-func (r *reader) say(eventKind string, text rawjson.Value, e format.Event) error {
-	e.Kind, e.Body = eventKind, format.Sized(text).Raw("text", text)
-	return r.sink.Add(e)
+// say adds a text, of one of the ledger's kinds, format.Brief or format.Summary.
+func (r *reader) say(eventKind string, text, attached rawjson.Value, e format.Event) {
+	body := format.Sized(text).Raw("text", text).Raw("attachments", attached)
+	switch eventKind {
+	case format.Brief:
+		eventKind, body = kind.Observation, body.Text("role", "system")
+	case format.Summary:
+		r.compactIfUnmarked(e)
+		eventKind, body = kind.System, body.Text("type", format.Summary)
+	}
+	r.add(eventKind, body, e)
 }
 
-func (r *reader) assistant(rec *record, m *message, line format.Event) error {
+func (r *reader) assistant(rec *record, m *message, line format.Event) {
+	r.session(line.Session).Compacted = false
+	r.Run.Answered = r.Run.Answered || rec.headless
 	for i, b := range m.blocks {
-		var err error
-		switch e := part(line, i); {
-		case b.is("text") && rec.injected:
-			err = r.say(kind.System, b.text, e)
+		e := part(line, i)
+		switch {
+		case b.is("text") && (rec.injected || m.model == syntheticModel):
+			r.say(kind.System, b.text, nil, e)
 		case b.is("text"):
-			err = r.say(kind.Message, b.text, e)
+			r.releaseReported(e.Session)
+			r.say(kind.Message, b.text, nil, e)
 		case b.is("thinking"):
-			err = r.say(kind.Thinking, b.text, e)
+			r.say(kind.Thinking, b.text, nil, e)
 		case b.kind == "tool_use" && b.id != "":
-			err = r.call(m, &b, e)
+			r.call(m, &b, e)
 		default:
-			err = r.other(b.kind, b.raw, e)
-		}
-		if err != nil {
-			return err
+			r.other(b.kind, b.raw, e)
 		}
 	}
-	return nil
 }
 
-// user splits a user line into results, what the harness put in, and one prompt.
-func (r *reader) user(rec *record, m *message, line format.Event) error {
+// user splits a user line into results, what others than a person put in, and one prompt.
+func (r *reader) user(rec *record, blocks []block, line format.Event) {
 	var (
 		typed, attached []rawjson.Value
 		prompt          format.Event
 	)
-	for i, b := range m.blocks {
-		var err error
-		switch e := part(line, i); {
+	for i, b := range blocks {
+		e := part(line, i)
+		switch {
 		case b.kind == "tool_result" && b.id != "":
-			err = r.result(rec, &b, e)
+			r.result(rec, &b, e)
 		case b.is("text"):
-			injected, own := splitInjected(b.text, rec.injected)
+			r.session(line.Session).Response.Ended = true
+			said := sender(rec, b.text)
+			injected, own := splitInjected(b.text, said != kind.Observation)
+			if own != nil && typed == nil {
+				prompt, e = e, beside(e, "context")
+			}
 			if own != nil {
-				if typed = append(typed, own); len(typed) == 1 {
-					prompt, e.ID = e, e.ID+":context"
-				}
+				typed = append(typed, own)
 			}
 			if injected != nil {
-				err = r.say(kind.System, injected, e)
+				r.inject(said, injected, e)
 			}
 		case b.kind == "image" || b.kind == "document":
-			if attached = append(attached, b.raw); typed == nil {
+			attached = append(attached, b.raw)
+			if typed == nil {
 				prompt = e
 			}
 		default:
-			err = r.other(b.kind, b.raw, e)
-		}
-		if err != nil {
-			return err
+			r.other(b.kind, b.raw, e)
 		}
 	}
 	if typed == nil && attached == nil {
-		return nil
+		return
 	}
-	prompt.Kind, prompt.Body = kind.Observation, prompt.Body.Raw("text", rawjson.JoinStrings(typed)).Raw("attachments", rawjson.NewArray(attached))
-	if rec.injected {
-		prompt.Kind = kind.System
-	} else if rec.sidechain {
-		prompt.Body = prompt.Body.Text("role", "system") // a brief from the parent, not from a person
-	}
-	return r.sink.Add(prompt)
-}
-
-var (
-	// harnessOpenings start a text that is all the harness's.
-	harnessOpenings = []string{
-		"<command-", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>", "<bash-notification>",
-		"<teammate-message", "[Request interrupted by user", "Caveat: The messages below were generated by the user",
-		"This session is being continued from a previous conversation",
-	}
-	// contextTags hold context that may come before what a person typed.
-	contextTags = []string{"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook", "session-start-hook"}
-)
-
-// splitInjected separates what the harness wrote from what a person typed. Either may be nil.
-func splitInjected(raw rawjson.Value, allInjected bool) (injected, typed rawjson.Value) {
-	if allInjected {
-		return raw, nil
-	}
-	text := strings.TrimSpace(raw.Text())
-	rest := text
-	for {
-		i := slices.IndexFunc(contextTags, func(tag string) bool { return strings.HasPrefix(rest, "<"+tag+">") })
-		if i < 0 {
-			break
-		}
-		_, rest, _ = strings.Cut(rest, "</"+contextTags[i]+">")
-		rest = strings.TrimSpace(rest)
-	}
+	said := sender(rec, nil)
 	switch {
-	case rest == "" && text != "", slices.ContainsFunc(harnessOpenings, func(opening string) bool { return strings.HasPrefix(rest, opening) }):
-		return raw, nil
-	case rest == text:
-		return nil, raw
+	case said == format.Summary:
+		said = kind.System
+	case said == kind.Observation && (rec.sidechain || rec.parentCall != ""):
+		said = format.Brief
+	case said == kind.Observation && rec.kind == "user":
+		r.findRewind(rec, line)
 	}
-	return rawjson.Quote(strings.TrimSpace(strings.TrimSuffix(text, rest))), rawjson.Quote(rest)
+	r.say(said, rawjson.JoinStrings(typed), rawjson.NewArray(attached), prompt)
 }
 
-// response is the latest response, and the most output that it has reported.
-type response struct {
-	id     string
-	output int64
-}
-
-var tokenKeys = [...]struct{ theirs, ours string }{
-	{"input_tokens", "input_tokens"}, {"cache_read_input_tokens", "cache_read_tokens"},
-	{"cache_creation_input_tokens", "cache_write_tokens"}, {"output_tokens", "output_tokens"},
-}
-
-// usage adds a response's tokens. They repeat on each of its lines with the output
-// growing, so each new figure is an event, and the projection takes the largest.
-func (r *reader) usage(m *message, e format.Event) error {
-	// Claude Code makes up a response, with no tokens, to show an error.
-	if m.usage.Kind() != rawjson.Object || m.model == "<synthetic>" {
-		return nil
+// inject adds a text of a user line that no person typed.
+func (r *reader) inject(said string, text rawjson.Value, e format.Event) {
+	if said == kind.Observation {
+		said = kind.System
 	}
-	var (
-		tokens [len(tokenKeys)]int64
-		unread string
-	)
-	for key, v := range m.usage.Members() {
-		for i, names := range tokenKeys {
-			if string(key) != names.theirs || !v.Given() {
-				continue
-			}
-			// Display also reads a number that a proxy has put in quotes.
-			if n, ok := rawjson.Value(v.Display()).Int(); ok && n >= 0 {
-				tokens[i] = n
-			} else if unread == "" {
-				unread = fmt.Sprintf("its %s, %.40s, is no count, and was imported as 0", key, string(v))
-			}
+	if said == kind.System {
+		r.readNotices(text, e)
+	}
+	r.say(said, text, nil, e)
+}
+
+// attachment reads what Claude Code put in the context between turns.
+func (r *reader) attachment(rec *record, line format.Event) bool {
+	a := rec.attachment
+	switch a.Get("type").Text() {
+	case "queued_command":
+		// What arrives while the agent works has no user line.
+		queued := *rec
+		mode := a.Get("commandMode").Text()
+		queued.origin, queued.injected = a.Get("origin"), a.Get("isMeta").True() || mode != "" && mode != "prompt"
+		blocks := parseBlocks(a.Get("prompt"))
+		r.user(&queued, blocks, line)
+		return len(blocks) > 0
+	case "hook_additional_context":
+		text, others := format.SplitContent(a.Get("content"))
+		if text.Kind() != rawjson.String || others != nil {
+			return false
 		}
+		r.add(kind.System, format.Sized(text).Raw("text", text).Text("type", "hook_additional_context"), line)
+		return true
 	}
-	if unread != "" {
-		r.sink.Damaged(e.Line, unread)
+	return false
+}
+
+func (r *reader) system(rec *record, line format.Event) bool {
+	callID := func() string { return rec.raw.Get("tool_use_id").Text() }
+	switch rec.subtype {
+	case "compact_boundary":
+		r.compact(rec.compactMetadata, line)
+		return true
+	case "task_started":
+		// A subagent's task has the id that its transcript gives the agent.
+		if callID() != "" && rec.raw.Get("task_type").Text() != "local_bash" {
+			r.Subagents[callID()] = rec.raw.Get("task_id").Text()
+		}
+	case "task_notification":
+		r.notice(taskNews{
+			id: rec.raw.Get("task_id").Text(), callID: callID(), status: rec.raw.Get("status").Text(), summary: rec.raw.Get("summary").Text(),
+		}, line)
+	case "permission_denied":
+		r.deny(callID())
 	}
-	current := response{m.id, tokens[len(tokens)-1]}
-	if current.id == "" {
-		current.id = e.ID
+	if rec.content.Kind() != rawjson.String {
+		return false
 	}
-	if current.id == r.response.id && current.output <= r.response.output {
-		return nil
-	}
-	r.response = current
-	e.Kind, e.ID, e.Forkable = kind.Usage, "usage:"+current.id+":"+strconv.FormatInt(current.output, 10), false
-	e.Body = format.Sized(nil).Text("response_id", current.id).Text("model", m.model)
-	for i, names := range tokenKeys {
-		e.Body = e.Body.Int(names.ours, tokens[i])
-	}
-	return r.sink.Add(e)
+	r.add(kind.System, format.Sized(rec.content).Raw("text", rec.content).Text("type", rec.subtype), line)
+	return true
 }
