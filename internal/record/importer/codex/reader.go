@@ -13,40 +13,25 @@ import (
 // maxLeading is how many lines without a time may wait for the first that has one.
 const maxLeading = 16
 
-// reader turns one file's records into events.
+// reader turns one rollout's records into events.
 type reader struct {
-	format.Writer
+	state
 	source  format.Source
 	leading []*record
-	*session
-}
-
-// session is what is known of the session being read. Files joined by cat have several.
-type session struct {
-	lineage
-	ids         format.ContentIDs
-	turn, model string
-	isSubagent  bool
-	// total is the last running total of tokens.
-	total   tokens
-	mirrors mirrors
-	tools
 }
 
 func newReader(source format.Source, sink format.Sink) *reader {
-	return &reader{Writer: format.Writer{Sink: sink, Session: source.Stem}, source: source, session: newSession()}
+	return &reader{state: state{format.Writer{Sink: sink, Session: source.Stem}, newSession()}, source: source}
 }
 
-func newSession() *session { return &session{mirrors: mirrors{}, tools: newTools()} }
-
-func (r *reader) visit(raw rawjson.Value, line int) error {
+func (r *reader) visit(rec *record) error {
 	if !r.Time.IsZero() {
-		r.convert(parseRecord(raw, line))
+		r.convert(rec)
 		return r.Err
 	}
-	rec := parseRecord(bytes.Clone(raw), line)
-	r.leading = append(r.leading, rec)
-	if r.Time = format.FirstTime(rec.timestamp, rec.payload.Get("timestamp")); !r.Time.IsZero() || len(r.leading) > maxLeading {
+	r.leading = append(r.leading, parseRecord(bytes.Clone(rec.raw), rec.line))
+	r.Time = format.FirstTime(rec.timestamp, rec.payload.Get("timestamp"))
+	if !r.Time.IsZero() || len(r.leading) > maxLeading {
 		r.start()
 	}
 	return r.Err
@@ -65,42 +50,98 @@ func (r *reader) start() {
 func (r *reader) finish() error {
 	r.start()
 	r.settle()
+	// Where replies are shown first, one that wasn't is a compaction's, whose record is next.
+	if !r.ShowsFirst || !r.InTurn {
+		r.releaseReply()
+	}
 	return r.Err
 }
 
+// at runs add with the writer at an earlier record.
+func (r *reader) at(earlier place, add func()) {
+	now := r.here()
+	r.Time, r.Line = earlier.Time, earlier.Line
+	add()
+	r.Time, r.Line = now.Time, now.Line
+}
+
+func (r *reader) here() place { return place{r.Time, r.Line} }
+
 func (r *reader) convert(rec *record) {
-	if rec.subtype == "message" || rec.subtype == "task_complete" || rec.subtype == "turn_aborted" || rec.kind == "session_meta" {
-		r.settle()
-	}
+	name := cmp.Or(rec.subtype, rec.kind)
+	r.endWaits(name)
 	r.Line = rec.line
-	if r.Stamp(rec.timestamp); rec.kind == "session_meta" {
+	r.Stamp(rec.timestamp)
+	switch name {
+	case "session_meta":
 		r.meta(rec)
 		return
+	case "turn_context", "task_started":
+		r.enterTurn(rec.payload)
 	}
-	if rec.kind == "turn_context" || rec.subtype == "task_started" {
-		r.turn = cmp.Or(rec.payload.Get("turn_id").Text(), r.turn)
-		r.model = cmp.Or(rec.payload.Get("model").Text(), r.model)
-	}
-	// A fork stamps what it replays afresh, so the time can be no part of an id, unless
-	// there is no session to tell one file's records from another's.
-	if r.family == "" {
-		rec.id = r.ids.Next(rec.raw)
-	} else {
-		rec.id = format.Digest(r.family, r.turn, r.ids.Next(rec.payload))
-	}
+	rec.id = r.name(rec)
 	switch {
-	case r.isReplayed(r.turn, r.Time):
-		if rec.subtype == "token_count" {
-			r.total = r.readTokens(rec.payload.Get("info").Get("total_token_usage"))
-		}
-		r.Other("replayed", "replayed:"+rec.id, rec.raw)
-	case rec.kind == "compacted":
-		r.Add(kind.Compaction, rec.id, nil, nil)
-		r.Say(kind.System, rec.id+":summary", rec.payload.Get("message"))
-	case rec.kind == "response_item" && r.responseItem(rec), rec.kind == "event_msg" && r.event(rec):
+	case r.isReplayed(rec):
+		r.replayed(rec)
+	case r.understand(rec):
+	case slices.Contains(settings, name):
+		r.Other(name, rec.id, r.withoutRepeats(rec))
 	default:
-		r.Other(cmp.Or(rec.subtype, rec.kind), rec.id, rec.raw)
+		r.Other(name, rec.id, rec.raw)
 	}
+}
+
+// endWaits adds what was waiting for a record that can't come after one of that name.
+func (r *reader) endWaits(name string) {
+	switch name {
+	case "token_count", "token_usage_record", "compacted":
+		return
+	}
+	r.releaseReply()
+	switch name {
+	case "message":
+		r.settle()
+	case "task_started", "task_complete", "turn_aborted", "session_meta":
+		r.settle()
+		r.abandonScripts()
+		r.InTurn = name == "task_started"
+	}
+}
+
+func (r *reader) enterTurn(p rawjson.Value) {
+	if id := p.Get("turn_id").Text(); id != "" && id != r.Turn {
+		r.nextTurn(id)
+	}
+	r.Model = cmp.Or(p.Get("model").Text(), r.Model)
+	r.TurnStarted = cmp.Or(format.FirstTime(p.Get("started_at")), r.TurnStarted)
+	if window, ok := p.Get("model_context_window").Int(); ok {
+		r.Window = window
+	}
+}
+
+func (r *reader) replayed(rec *record) {
+	if rec.subtype == "token_count" {
+		r.Total = readTokens(&r.Writer, rec.payload.Get("info").Get("total_token_usage"))
+	}
+	r.Other("replayed", "replayed:"+rec.id, rec.raw)
+}
+
+// understand converts a record, and reports whether it could.
+func (r *reader) understand(rec *record) bool {
+	switch rec.kind {
+	case "response_item":
+		return r.responseItem(rec)
+	case "event_msg":
+		return r.event(rec)
+	case "token_usage_record":
+		return r.usageRecord(rec)
+	case "inter_agent_communication":
+		return r.fromAgent(rec.id, rec.payload)
+	case "compacted":
+		r.compaction(rec)
+		return true
+	}
+	return false
 }
 
 // responseItem converts what the model was sent or said, and reports whether it could.
@@ -108,6 +149,8 @@ func (r *reader) responseItem(rec *record) bool {
 	switch p := rec.payload; rec.subtype {
 	case "message":
 		return r.message(rec)
+	case "agent_message":
+		return r.fromAgent(rec.id, p)
 	case "reasoning":
 		r.thoughts(rec.id, fromModel, p.Get("summary"), p.Get("content"))
 		return true
@@ -132,7 +175,11 @@ func (r *reader) event(rec *record) bool {
 	case "agent_reasoning", "agent_reasoning_raw_content":
 		r.say(kind.Thinking, rec.id, fromEvent, p.Get("text"))
 	case "token_count":
-		r.usage(rec)
+		r.tokenCount(rec)
+	case "thread_name_updated":
+		r.Describe(rec.id, format.Session{Title: p.Get("thread_name").Text()})
+	case "thread_rolled_back":
+		return r.rollBack(rec)
 	case "item_completed":
 		return r.item(rec, p.Get("item"))
 	default:
@@ -153,39 +200,4 @@ func (r *reader) item(rec *record, item rawjson.Value) bool {
 		return r.ending(rec, name, item.First("id", "call_id").Display(), item)
 	}
 	return true
-}
-
-// tokens is input, cached input, input that was written to the cache, and output.
-type tokens [4]int64
-
-func (r *reader) readTokens(usage rawjson.Value) tokens {
-	return tokens{
-		r.Count(usage.Get("input_tokens")), r.Count(usage.Get("cached_input_tokens")),
-		r.Count(usage.Get("cache_write_input_tokens")), r.Count(usage.Get("output_tokens")),
-	}
-}
-
-// usage adds a response's tokens. Codex repeats them whenever its rate limits change.
-func (r *reader) usage(rec *record) {
-	info := rec.payload.Get("info")
-	sum, own := info.Get("total_token_usage"), info.Get("last_token_usage")
-	total, last := r.readTokens(sum), r.readTokens(own)
-	if total == r.total && sum.Given() {
-		return
-	}
-	for i := range last {
-		if !own.Given() {
-			last[i] = max(total[i]-r.total[i], 0)
-		}
-	}
-	if r.total = total; last == (tokens{}) {
-		return
-	}
-	id := rec.id
-	if sum.Given() && r.family != "" {
-		id = format.Digest(r.family, r.turn, r.ids.Next(append(bytes.Clone(sum), own...)))
-	}
-	r.Usage(id, format.Usage{
-		Model: r.model, Input: last[0], CacheRead: last[1], CacheWrite: last[2], Output: last[3], ContextWindow: r.Count(info.Get("model_context_window")),
-	})
 }

@@ -29,12 +29,14 @@ var (
 const maxHeader = 2048
 
 func parseOutput(payload rawjson.Value) (o output) {
-	if o.Content = payload.First("output", "tools"); payload.Get("tools") != nil {
+	o.Content = payload.First("output", "tools")
+	if payload.Get("tools") != nil {
 		o.Content, o.Flag = rawjson.Quote(string(o.Content)), outcome.FlagOK
 		return o
 	}
 	if success := o.Content.Get("success"); o.Content.Get("content") != nil {
-		if o.Content = o.Content.Get("content"); string(success) == "false" {
+		o.Content = o.Content.Get("content")
+		if string(success) == "false" {
 			o.Flag = outcome.FlagError
 		}
 	}
@@ -77,7 +79,8 @@ func (o *output) cutHeader(text string) (rest string, ok bool) {
 			return "", false
 		}
 	}
-	if o.hasHeader = found.ExitCode != nil || found.process != ""; o.hasHeader {
+	o.hasHeader = found.ExitCode != nil || found.process != ""
+	if o.hasHeader {
 		o.ExitCode, o.process = found.ExitCode, found.process
 	}
 	return rest, o.hasHeader
@@ -91,15 +94,15 @@ type ending struct {
 }
 
 func parseEnding(name string, p rawjson.Value) (e ending, ok bool) {
-	streams := strings.Trim(p.Get("stdout").Text()+"\n"+p.Get("stderr").Text(), "\n")
 	switch name {
 	case "exec_command_end", "CommandExecution":
 		e.tool, e.input = "exec_command", rawjson.Builder{}.Raw("command", p.Get("command")).Raw("cwd", p.Get("cwd")).Done()
-		if e.Content, e.ExitCode = p.Get("aggregated_output"), format.ExitCode(p.Get("exit_code")); len(e.Content) <= len(`""`) || !e.Content.Given() {
-			e.Content = rawjson.Quote(cmp.Or(streams, p.Get("formatted_output").Text()))
+		e.Content, e.ExitCode = p.Get("aggregated_output"), format.ExitCode(p.Get("exit_code"))
+		if len(e.Content) <= len(`""`) || !e.Content.Given() {
+			e.Content = rawjson.Quote(cmp.Or(streams(p), p.Get("formatted_output").Text()))
 		}
 	case "patch_apply_end", "FileChange":
-		e.tool, e.input, e.Content = "apply_patch", rawjson.Builder{}.Raw("changes", p.Get("changes")).Done(), rawjson.Quote(streams)
+		e.tool, e.input, e.Content = "apply_patch", rawjson.Builder{}.Raw("changes", p.Get("changes")).Done(), rawjson.Quote(streams(p))
 		if string(p.Get("success")) == "false" {
 			e.Flag = outcome.FlagError
 		}
@@ -134,4 +137,23 @@ func parseEnding(name string, p rawjson.Value) (e ending, ok bool) {
 		e.Flag = outcome.FlagOK
 	}
 	return e, true
+}
+
+func streams(p rawjson.Value) string {
+	return strings.Trim(p.Get("stdout").Text()+"\n"+p.Get("stderr").Text(), "\n")
+}
+
+// appliedChanges returns what a patch's text doesn't tell: the numbers of the lines that it
+// changed, and the text of a file that it deleted.
+func (e ending) appliedChanges() rawjson.Value {
+	var changes rawjson.Builder
+	for path, change := range e.input.Get("changes").Members() {
+		if change.Get("type").Text() != "add" && change.Get("add") == nil {
+			changes = changes.Raw(string(path), change)
+		}
+	}
+	if e.tool != "apply_patch" || changes == nil {
+		return nil
+	}
+	return rawjson.Builder{}.Raw("changes", changes.Done()).Done()
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
@@ -20,106 +19,142 @@ const maxGathered = 1 << 20
 const maxFollowed = 256
 
 // tools pairs calls with their ends. An end may be told three times: by an event, by
-// the call's output, and for a long command by the output of a later poll.
+// the call's output, and for a long command by the output of a later poll. A call with
+// no result yet is in just one of Open, Running and HalfTold.
 type tools struct {
-	open map[string]*call
-	// running has the commands that outlived their calls, by the id that polls use.
-	running map[string]*call
-	// started has the latest of those commands, oldest first.
-	started []*call
-	// ended has the ids of the calls that have results. One is true if only an event told of it.
-	ended map[string]bool
-	// halfTold has the calls for which either an event or an output is still to come.
-	halfTold []*call
-}
-
-func newTools() tools {
-	return tools{open: map[string]*call{}, running: map[string]*call{}, ended: map[string]bool{}}
+	Open map[string]*call
+	// Running has the latest commands that outlived their calls, oldest first.
+	Running []*call
+	// HalfTold has the calls for which either an event or an output is still to come.
+	HalfTold []*call
+	// Ended has the ids of the calls that have results. One is true if only an event told of it.
+	Ended recent[bool]
+	codeMode
 }
 
 type call struct {
 	format.Call
-	eventID string
-	// polls is the process that the call reads, and cancels says that it types Ctrl-C there.
-	polls   string
-	cancels bool
-	// process is set once the command has outlived the call, and gathered is its output so far.
-	process, gathered string
-	cancelled         bool
-	// told is the first half of its end.
-	told *told
+	EventID string
+	// Polls is the process that the call reads, and Awaits the script.
+	Polls, Awaits string
+	// Process is set once the command has outlived the call, and Gathered is its output so far.
+	Process, Gathered string
+	// Cancelled says that a poll has typed Ctrl-C there.
+	Cancelled bool
+	// Told is the first half of its end.
+	Told *told
 }
 
 // told is a result, at the place where it was read.
 type told struct {
+	place
 	format.Result
-	time    time.Time
-	line    int
-	byEvent bool
+	ByEvent bool
 }
 
 func (r *reader) tell(result format.Result, byEvent bool) *told {
 	result.Content = bytes.Clone(result.Content)
-	return &told{result, r.Time, r.Line, byEvent}
+	return &told{r.here(), result, byEvent}
+}
+
+// find returns the unanswered call of an id, or nil.
+func (t *tools) find(id string) *call {
+	hasID := func(c *call) bool { return c.ID == id }
+	return cmp.Or(t.Open[id], last(t.HalfTold, hasID), last(t.Running, hasID))
+}
+
+func (t *tools) command(process string) *call {
+	return last(t.Running, func(c *call) bool { return c.Process == process })
+}
+
+func last[T any](list []*T, wanted func(*T) bool) *T {
+	for _, item := range slices.Backward(list) {
+		if wanted(item) {
+			return item
+		}
+	}
+	return nil
+}
+
+func (t *tools) remove(c *call) {
+	if t.Open[c.ID] == c {
+		delete(t.Open, c.ID)
+	}
+	same := func(other *call) bool { return other == c }
+	t.Running, t.HalfTold = slices.DeleteFunc(t.Running, same), slices.DeleteFunc(t.HalfTold, same)
 }
 
 func (r *reader) call(rec *record) bool {
 	p := rec.payload
 	id, tool, input := p.First("call_id", "id").Display(), p.Get("name").Text(), format.Unquote(p.First("arguments", "input", "action"))
-	if id == "" || r.ended[id] {
+	if toldByEvent, _ := r.Ended.get(id); id == "" || toldByEvent {
 		return false
 	}
+	r.Ended.remove(id)
 	if namespace := p.Get("namespace").Text(); strings.HasPrefix(namespace, "mcp__") {
 		tool = strings.TrimSuffix(namespace, "__") + "__" + tool
 	}
-	// In code mode this tool runs JavaScript. The commands that it starts are items of their own.
-	if tool == "exec" && input.Kind() == rawjson.String {
-		input = rawjson.Builder{}.Raw("code", input).Done()
+	if tool == scriptTool && input.Kind() == rawjson.String {
+		if r.holdScript(rec, id, input) {
+			return true
+		}
+		input = scriptInput(input)
 	}
-	c := &call{Call: r.Call(rec.id, id, cmp.Or(tool, strings.TrimSuffix(rec.subtype, "_call")), input), eventID: rec.id}
-	if tool == "write_stdin" {
-		c.polls, c.cancels = input.Get("session_id").Display(), strings.Contains(input.Get("chars").Text(), "\x03")
-		if command := r.running[c.polls]; command != nil && c.cancels {
-			command.cancelled = true
+	c := &call{Call: r.Call(rec.id, id, cmp.Or(tool, strings.TrimSuffix(rec.subtype, "_call")), input), EventID: rec.id}
+	switch tool {
+	case "wait":
+		c.Awaits = input.Get("cell_id").Display()
+	case "write_stdin":
+		c.Polls = input.Get("session_id").Display()
+		if command := r.command(c.Polls); command != nil && strings.Contains(input.Get("chars").Text(), "\x03") {
+			command.Cancelled = true
 		}
 	}
-	delete(r.ended, id)
-	r.open[id] = c
+	r.Open[id] = c
 	return true
 }
 
 // output reads what the model got back from a call.
 func (r *reader) output(rec *record) bool {
 	id := rec.payload.First("call_id", "id").Display()
-	c, result := r.open[id], parseOutput(rec.payload)
-	switch _, ended := r.ended[id]; {
+	c, result := r.find(id), parseOutput(rec.payload)
+	switch _, ended := r.Ended.get(id); {
 	case id == "" || ended:
 		return false
+	case r.scriptOutput(rec, id, result.Result):
 	case c == nil:
 		r.Result(rec.id, format.Call{ID: id}, result.Result)
-	case c.polls != "":
+	case c.Awaits != "":
+		r.awaited(c.Awaits, result.Result)
+		r.answer(c, r.tell(result.Result, false))
+	case c.Polls != "":
 		r.poll(c, result)
-	case c.told != nil && c.told.byEvent:
-		r.answer(c, merge(c.told, result.Result))
+	case c.Told != nil && c.Told.ByEvent:
+		r.answer(c, merge(c.Told, result.Result))
 	case result.process != "":
-		c.process, c.gathered = result.process, result.Content.Text()
+		c.Process, c.Gathered = result.process, result.Content.Text()
 		r.follow(c)
 		r.Other("running", rec.id, rec.raw)
 	case c.Acts.Shell && result.ExitCode == nil && (result.Flag == outcome.NoFlag || result.Flag == outcome.FlagReturned):
-		c.told, r.halfTold = r.tell(result.Result, false), append(r.halfTold, c)
+		r.awaitRest(c, r.tell(result.Result, false))
 	default:
 		r.answer(c, r.tell(result.Result, false))
 	}
 	return true
 }
 
+func (t *tools) awaitRest(c *call, half *told) {
+	t.remove(c)
+	c.Told, t.HalfTold = half, append(t.HalfTold, c)
+}
+
 // follow waits for a command's polls. One that it gives up on can still be ended by an event.
 func (t *tools) follow(c *call) {
-	t.running[c.process] = c
-	t.started = append(slices.DeleteFunc(t.started, func(other *call) bool { return t.running[other.process] != other }), c)
-	if oldest := t.started[0]; len(t.started) > maxFollowed {
-		oldest.gathered = ""
-		delete(t.running, oldest.process)
+	t.remove(c)
+	t.Running = append(t.Running, c)
+	if oldest := t.Running[0]; len(t.Running) > maxFollowed {
+		t.remove(oldest)
+		oldest.Gathered, t.Open[oldest.ID] = "", oldest
 	}
 }
 
@@ -129,48 +164,57 @@ func (r *reader) poll(c *call, result output) {
 	if result.hasHeader {
 		own = format.Result{Content: result.Content, Flag: outcome.FlagOK}
 	}
-	command := r.running[c.polls]
-	if r.answer(c, r.tell(own, false)); command == nil || !result.hasHeader {
+	r.answer(c, r.tell(own, false))
+	command := r.command(c.Polls)
+	if command == nil || !result.hasHeader {
 		return
 	}
-	command.gathered += result.Content.Text()
-	if extra := len(command.gathered) - maxGathered; extra > 0 {
-		command.gathered = strings.ToValidUTF8(command.gathered[extra:], "")
+	command.Gathered += result.Content.Text()
+	if extra := len(command.Gathered) - maxGathered; extra > 0 {
+		command.Gathered = strings.ToValidUTF8(command.Gathered[extra:], "")
 	}
 	if result.ExitCode != nil {
-		r.answer(command, r.tell(format.Result{Content: rawjson.Quote(command.gathered), ExitCode: result.ExitCode}, false))
+		r.answer(command, r.tell(format.Result{Content: rawjson.Quote(command.Gathered), ExitCode: result.ExitCode}, false))
 	}
 }
 
 // ending reads an event that tells of a call's end, and reports whether it is one.
 func (r *reader) ending(rec *record, name, id string, p rawjson.Value) bool {
 	end, ok := parseEnding(name, p)
-	c := r.open[id]
-	switch _, ended := r.ended[id]; {
+	c := r.find(id)
+	switch _, ended := r.Ended.get(id); {
 	case !ok || id == "" || c == nil && p.Get("source").Text() == "user_shell":
 		return false
 	case ended:
-		// Its output has told the same.
+		// Its output has told the same, but for a patch's diffs.
+		return end.appliedChanges() == nil
 	case c == nil:
-		now := r.Time
-		if began := format.FirstTime(rec.payload.Get("started_at_ms")); began.Before(now) && began.After(now.AddDate(0, 0, -7)) {
-			r.Time = began
-		}
-		c = &call{Call: r.Call(rec.id, id, end.tool, end.input), eventID: rec.id}
-		r.Time = now
-		r.answer(c, r.tell(end.Result, true))
-		r.ended[id] = true
-	case c.polls != "":
+		r.wholeCall(rec, id, end)
+	case c.Polls != "":
 		return false
-	case c.process != "":
-		r.answer(c, merge(r.tell(end.Result, true), format.Result{Content: rawjson.Quote(c.gathered)}))
-	case c.told != nil && !c.told.byEvent:
-		r.answer(c, merge(r.tell(end.Result, true), c.told.Result))
+	case c.Process != "":
+		r.answer(c, merge(r.tell(end.Result, true), format.Result{Content: rawjson.Quote(c.Gathered)}))
+	case c.Told != nil && !c.Told.ByEvent:
+		r.answer(c, merge(r.tell(end.Result, true), c.Told.Result))
 	default:
 		// A command that the sandbox stopped may be run again, and end again.
-		c.told, r.halfTold = r.tell(end.Result, true), append(r.halfTold, c)
+		end.Details = end.appliedChanges()
+		r.awaitRest(c, r.tell(end.Result, true))
 	}
 	return true
+}
+
+// wholeCall adds a call of which only the end is told, as those of a script are.
+func (r *reader) wholeCall(rec *record, id string, end ending) {
+	start := r.here()
+	if began := format.FirstTime(rec.payload.Get("started_at_ms")); began.Before(r.Time) && began.After(r.Time.AddDate(0, 0, -7)) {
+		start.Time = began
+	}
+	c := &call{EventID: rec.id}
+	r.at(start, func() { c.Call = r.Call(rec.id, id, end.tool, end.input) })
+	r.answer(c, r.tell(end.Result, true))
+	r.Ended.put(id, true)
+	r.creditScripts(end)
 }
 
 // merge prefers the event's account, in which the output is not cut short.
@@ -185,23 +229,20 @@ func merge(event *told, output format.Result) *told {
 
 func (r *reader) answer(c *call, result *told) {
 	// Codex kills what is still running when it exits, and gives that a negative code.
-	if code := result.ExitCode; c.process != "" && code != nil && (*code < 0 || *code != 0 && c.cancelled) {
+	if code := result.ExitCode; c.Process != "" && code != nil && (*code < 0 || *code != 0 && c.Cancelled) {
 		result.Stop = outcome.StopInterrupted
 	}
-	w := r.Writer
-	w.Time, w.Line = result.time, result.line
-	w.Result(c.eventID+":result", c.Call, result.Result)
-	r.Err, r.ended[c.ID] = w.Err, false
-	delete(r.open, c.ID)
-	if r.running[c.process] == c {
-		delete(r.running, c.process)
+	r.at(result.place, func() { r.Result(c.EventID+":result", c.Call, result.Result) })
+	r.remove(c)
+	// A gateway may have given its id to a later call.
+	if r.Open[c.ID] == nil {
+		r.Ended.put(c.ID, false)
 	}
-	r.halfTold = slices.DeleteFunc(r.halfTold, func(other *call) bool { return other == c })
 }
 
 // settle adds the results whose second halves never came.
 func (r *reader) settle() {
-	for len(r.halfTold) > 0 {
-		r.answer(r.halfTold[0], r.halfTold[0].told)
+	for len(r.HalfTold) > 0 {
+		r.answer(r.HalfTold[0], r.HalfTold[0].Told)
 	}
 }
