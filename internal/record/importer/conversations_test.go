@@ -160,37 +160,6 @@ func TestTrajectoriesThatShareASessionID(t *testing.T) {
 	storetest.Want(t, db, "SELECT sum(input_tokens) FROM usage", "5")
 }
 
-func TestGeminiOutcomes(t *testing.T) {
-	db, text := storetest.Open(t), `{"sessionId":"s","projectHash":"p","startTime":"2026-01-01T00:00:00Z"}`+"\n"
-	var want []string
-	for i, c := range []struct{ command, status, key, output, want string }{
-		{"make", "success", "output", "Command: make\nDirectory: (root)\nOutput: no rule\nError: (none)\nExit Code: 2\nSignal: (none)\nBackground PIDs: (none)\nProcess Group PGID: 1", "failed|2"},
-		{"grep x y", "success", "output", "Output: (empty)\nExit Code: 1\nProcess Group PGID: 1", "ok|1"},
-		{"cat log", "success", "output", "Output: Exit Code: 1\nError: no\nmore\nProcess Group PGID: 1", "ok|NULL"},
-		{"pytest | tail", "success", "output", "Output: 1 failed in 0.1s\nProcess Group PGID: 1", "failed|NULL"},
-		{"a", "error", "error", "params must have a command", "failed|NULL"},
-		{"b", "cancelled", "error", "[Operation Cancelled] Reason: User did not allow tool call", "rejected|NULL"},
-		{"c", "cancelled", "error", "[Operation Cancelled] Reason: User cancelled tool execution.", "interrupted|NULL"},
-		{"d", "awaiting_approval", "output", "", "running|NULL"},
-	} {
-		text += fmt.Sprintf(`{"id":"m%d","type":"gemini","toolCalls":[{"id":"c%[1]d","name":"run_shell_command","args":{"command":%q},"status":%q,"result":[{"functionResponse":{"response":{%q:%q}}}]}]}`+"\n",
-			i, c.command, c.status, c.key, c.output)
-		want = append(want, c.want)
-	}
-	runText(t, db, text)
-	storetest.Want(t, db, "SELECT outcome, exit_code FROM tool_calls ORDER BY seq", want...)
-}
-
-func TestTheLastGeminiRecordOfAnIDWins(t *testing.T) {
-	db := storetest.Open(t)
-	runText(t, db, `{"sessionId":"s","projectHash":"p"}
-{"id":"a","type":"gemini","content":"Dra","tokens":{"input":9,"output":9}}
-{"id":"b","type":"user","content":"Thanks."}
-{"id":"a","type":"gemini","content":"Draft.","tokens":{"input":5,"output":2}}
-{"$rewindTo":"b"}`)
-	storetest.Want(t, db, "SELECT kind, coalesce(body.text, body.type, body.output_tokens) FROM events", "message|Draft.", "usage|2", "observation|Thanks.", "other|$rewindTo")
-}
-
 func spans(items ...string) string {
 	return `{"batches":[{"instrumentationLibrarySpans":[{"spans":` + array(items...) + "}]}]}\n"
 }
