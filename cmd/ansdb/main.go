@@ -32,7 +32,7 @@ const (
 const description = `A flight recorder for AI agents: a hash-chained ledger that answers
 "what did it know at time T?" Example:
 
-    ansdb import ~/.claude/projects
+    ansdb import
     ansdb knew claude-code --at '2h ago'`
 
 // globals are the flags of every command.
@@ -49,18 +49,21 @@ type commands struct {
 	globals
 
 	Import     importCommand      `cmd:"" group:"Daily" help:"Import agents' logs. It is safe to run again."`
-	Hook       hookCommands       `cmd:"" group:"Daily" help:"Record Claude Code live, and answer with reflexes."`
 	Knew       knewCommand        `cmd:"" group:"Daily" help:"Say what an agent knew at one moment."`
+	File       fileCommand        `cmd:"" group:"Daily" help:"Print a file as it was, and what the agent had seen of it."`
 	Query      queryCommand       `cmd:"" group:"Daily" help:"Run one statement."`
 	Report     reportCommand      `cmd:"" group:"Daily" help:"Write an agent's sessions as one HTML page."`
 	Pain       painCommands       `cmd:"" group:"Daily" help:"What is failing, and closing it with a proof."`
 	Witness    witnessCommands    `cmd:"" group:"Daily" help:"Grade skills and claims against the tool trail."`
-	Tail       tailCommand        `cmd:"" group:"Daily" help:"Show the last events, and follow new ones."`
 	Verify     verifyCommand      `cmd:"" group:"Daily" help:"Check that the record is whole."`
 	Demo       demoCommand        `cmd:"" group:"Daily" help:"Show ansdb on a synthetic story, in a temporary store."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
+	Diff       diffCommand        `cmd:"" group:"Ask" help:"Print a session's net change as a patch."`
+	Blame      blameCommand       `cmd:"" group:"Ask" help:"Trace a file's lines to their edits and instructions."`
+	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	MCP        mcpCommand         `cmd:"" name:"mcp" group:"Ask" help:"Let a model query and remember, over MCP."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
+	Hook       hookCommands       `cmd:"" group:"Record" help:"Record Claude Code live, and answer with reflexes."`
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
 	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`

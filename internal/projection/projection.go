@@ -21,6 +21,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/cognition"
 	"github.com/ansdb/ansdb/internal/projection/events"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
+	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/influence"
 	"github.com/ansdb/ansdb/internal/projection/knew"
@@ -47,6 +48,7 @@ var registry = []spec.Projection{
 	usage.Spec,
 	checks.Spec,
 	claims.Spec,
+	files.Spec,
 	wakes.Spec,
 	stages.Spec,
 	narrative.Spec,

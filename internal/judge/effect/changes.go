@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/shell"
+	"github.com/ansdb/ansdb/internal/text/partial"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
@@ -37,6 +38,32 @@ type Change struct {
 	Old, New string
 	// AfterRuns says that it came after all that the same call ran.
 	AfterRuns bool
+	// InPlace says that a Script edits the file, as sed does, and doesn't write it afresh.
+	InPlace bool
+	// Exact is nil unless the call gives an Edit's or a Write's text to the letter.
+	Exact *Exact
+}
+
+// Exact says how to make a change again.
+type Exact struct {
+	// Hunks are those of a patch. An Edit that has none replaces Old with New.
+	Hunks []partial.Hunk
+	// All says that it replaces every occurrence, Appends that it adds New to the end, and
+	// Creates that there was no such file.
+	All, Appends, Creates bool
+}
+
+// Asked returns the changes that a call asks for, whether or not they were made. output may name a patch's files.
+func Asked(call outcome.Call, input rawjson.Value, output func() string) []Change {
+	return changesOf(call, input, FolderOf(call, input), output)
+}
+
+// FolderOf returns the folder that a shell's call names to run in, or "".
+func FolderOf(call outcome.Call, input rawjson.Value) string {
+	if !call.Shell {
+		return ""
+	}
+	return input.First("workdir", "cwd", "directory", "dir_path").Text()
 }
 
 func changesOf(call outcome.Call, input rawjson.Value, folder string, output func() string) (changes []Change) {
@@ -50,6 +77,9 @@ func changesOf(call outcome.Call, input rawjson.Value, folder string, output fun
 			if change.Path != "" {
 				change.Path = shell.Resolve(shell.Resolve(folder, c.Dir), change.Path)
 			}
+			if change.Action == Move {
+				change.New = shell.Resolve(shell.Resolve(folder, c.Dir), change.New)
+			}
 			change.AfterRuns = afterRuns
 			if !strings.HasPrefix(change.Path, "/dev/") {
 				changes = append(changes, change)
@@ -57,107 +87,6 @@ func changesOf(call outcome.Call, input rawjson.Value, folder string, output fun
 		}
 	}
 	return changes
-}
-
-func toolChanges(call outcome.Call, input rawjson.Value) (changes []Change) {
-	patch := cmp.Or(input.Text(), input.First("input", "patch", "patchText", "command", "cmd").Text())
-	for _, arg := range input.Get("command").Elements() {
-		patch = arg.Text()
-	}
-	if changes = patchChanges(patch); changes != nil {
-		return changes
-	}
-	for file, change := range input.Get("changes").Members() {
-		old, added := hunkTexts(change.Get("unified_diff").Text())
-		changes = append(changes, Change{Path: shell.Resolve("", string(file)), Old: old, New: cmp.Or(added, change.Get("content").Text())})
-	}
-	if changes != nil {
-		return changes
-	}
-	file := shell.Resolve("", call.Target)
-	if call.Deletes() {
-		return []Change{{Path: file, Action: Delete}}
-	}
-	edits := []rawjson.Value{input}
-	for _, edit := range input.First("edits", "replacements").Elements() {
-		edits = append(edits, edit)
-	}
-	for _, edit := range edits {
-		old := edit.First("old_string", "old_str", "oldString", "oldText", "old_text", "search")
-		replacement := edit.First("new_string", "new_str", "newString", "newText", "new_text", "replace")
-		if old.Given() || replacement.Given() {
-			edited := shell.Resolve("", cmp.Or(edit.Get("filePath").Text(), call.Target))
-			changes = append(changes, Change{Path: edited, Old: old.Text(), New: replacement.Text()})
-		}
-	}
-	if whole := input.First("content", "file_text", "contents"); changes == nil && whole.Given() {
-		return []Change{{Path: file, Action: Write, New: whole.Text()}}
-	} else if changes == nil {
-		return []Change{{Path: file}}
-	}
-	return changes
-}
-
-// patchChanges reads a unified diff, or the patch format of Codex.
-func patchChanges(patch string) (changes []Change) {
-	var (
-		hunks    []string
-		previous string
-	)
-	finish := func() {
-		if n := len(changes); n > 0 && changes[n-1].Action != Move {
-			changes[n-1].Old, changes[n-1].New = hunkTexts(strings.Join(hunks, ""))
-		}
-		hunks = nil
-	}
-	begin := func(file string, action Action) {
-		finish()
-		changes = append(changes, Change{Path: shell.Resolve("", strings.TrimSpace(file)), Action: action})
-	}
-	diffPath := func(line string) string {
-		file, _, _ := strings.Cut(line[len("+++ "):], "\t")
-		return strings.TrimPrefix(strings.TrimPrefix(file, "b/"), "a/")
-	}
-	for line := range strings.Lines(patch) {
-		label, file, _ := strings.Cut(line, ": ")
-		switch isHeader := strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- "); {
-		case label == "*** Update File":
-			begin(file, Edit)
-		case label == "*** Add File":
-			begin(file, Write)
-		case label == "*** Delete File":
-			begin(file, Delete)
-		case label == "*** Move to" && len(changes) > 0:
-			changes[len(changes)-1].Action, changes[len(changes)-1].New = Move, strings.TrimSpace(file)
-			begin(file, Edit)
-		case isHeader && strings.HasPrefix(line, "+++ /dev/null"):
-			begin(diffPath(previous), Delete)
-		case isHeader:
-			begin(diffPath(line), Edit)
-		case !strings.HasPrefix(line, "--- "):
-			hunks = append(hunks, line)
-		}
-		previous = line
-	}
-	finish()
-	return changes
-}
-
-func hunkTexts(hunks string) (old, added string) {
-	var before, after strings.Builder
-	for line := range strings.Lines(hunks) {
-		// What follows "@@" names the function that the hunk is in.
-		if strings.HasPrefix(line, "@@") {
-			line = " " + line[strings.LastIndex(line, "@@")+2:]
-		}
-		if line[0] == ' ' || line[0] == '-' {
-			before.WriteString(line[1:])
-		}
-		if line[0] == ' ' || line[0] == '+' {
-			after.WriteString(line[1:])
-		}
-	}
-	return before.String(), after.String()
 }
 
 var (
@@ -170,7 +99,7 @@ var (
 func commandChanges(c shell.Command, tools *outcome.Tools, output func() string) (changes []Change) {
 	each := func(files []string, action Action, text string) {
 		for _, file := range files {
-			changes = append(changes, Change{Path: file, Action: action, New: text})
+			changes = append(changes, Change{Path: file, Action: action, New: text, InPlace: editsInPlace(c)})
 		}
 	}
 	for _, write := range c.Writes {
@@ -184,6 +113,10 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 			action, text = Script, strings.Join(c.Args, " ")
 		}
 		each([]string{write.Path}, action, text)
+		if printed, known := printedBy(c); known && !write.Shared && !c.Looped {
+			last := &changes[len(changes)-1]
+			last.New, last.Exact = printed, &Exact{Appends: write.Appends}
+		}
 	}
 	operands := c.Operands("-C -e -f --expression")
 	if c.Is("git") && shell.OneOf(c.Verb(), "rm mv apply") && !c.Has("--cached --check --stat") {
@@ -197,15 +130,19 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 		for _, name := range c.Values("-name -iname") {
 			each([]string{path.Join(operands[0], name)}, Script, "")
 		}
+	case c.Is("tee") && c.Input != "" && !c.InputExpands && !c.Has("-a --append"):
+		for _, file := range operands {
+			changes = append(changes, Change{Path: file, Action: Write, New: c.Input, Exact: &Exact{}})
+		}
 	case c.Is("tee"):
 		each(operands, Script, c.Input)
 	case c.Is("rm"):
 		each(operands, Delete, "")
 	case c.Is("mv") && n == 2:
-		each(operands[:1], Move, operands[1])
-		each(operands[1:], Script, "")
+		each(operands[:1], Move, destination(operands[0], operands[1]))
+		each([]string{destination(operands[0], operands[1])}, Script, "")
 	case c.Is("cp") && n == 2:
-		each(operands[1:], Script, "")
+		each([]string{destination(operands[0], operands[1])}, Script, "")
 	case c.Is("git") && shell.OneOf(c.Verb(), "restore checkout") && !c.Has("--staged -b -B"):
 		each(slices.DeleteFunc(operands, func(word string) bool { return !isSource(word) }), Revert, "")
 	case c.Is("patch apply apply_patch") && !c.Has("--dry-run"):
@@ -219,6 +156,27 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 		}
 	}
 	return changes
+}
+
+// printedBy returns all that a command prints, if its own text shows that.
+func printedBy(c shell.Command) (text string, known bool) {
+	words := strings.Join(c.Args[1:], " ")
+	switch {
+	case c.Is("cat"):
+		return c.Input, words == "" && c.Input != "" && !c.InputExpands
+	// Shells differ over escapes, and an unquoted pattern would be expanded.
+	case c.Is("echo") && !strings.HasPrefix(words, "-"):
+		return words + "\n", !strings.ContainsAny(words, `$\*?~`) && (len(c.Args) == 2 || !strings.ContainsAny(words, "[{"))
+	}
+	return "", false
+}
+
+// destination returns where a copy or a move puts a file, if it is given a folder.
+func destination(from, to string) string {
+	if strings.HasSuffix(to, "/") || to == "." || to == ".." || path.Ext(from) != "" && path.Ext(to) == "" {
+		return path.Join(to, path.Base(from))
+	}
+	return to
 }
 
 func editsInPlace(c shell.Command) bool {
@@ -241,7 +199,12 @@ func looksLikeFile(word string) bool {
 }
 
 func appliedPatch(c shell.Command, output func() string) []Change {
-	changes := patchChanges(c.Input + strings.Join(c.Args[1:], "\n"))
+	changes := patchChanges(cmp.Or(c.Input, strings.Join(c.Args[1:], "\n")))
+	for i := range changes {
+		if c.InputExpands || c.Has("-R --reverse") {
+			changes[i].Exact = nil
+		}
+	}
 	if changes != nil {
 		return changes
 	}
@@ -255,8 +218,8 @@ func appliedPatch(c shell.Command, output func() string) []Change {
 	return changes
 }
 
-// formats reports whether a command rewrites files into a style, or mends what a linter found.
-func formats(c shell.Command) bool {
+// Formats reports whether a command rewrites files into a style, or mends what a linter found.
+func Formats(c shell.Command) bool {
 	isTask := slices.ContainsFunc(c.Args[1:min(len(c.Args), 3)], func(word string) bool {
 		return shell.OneOf(word, "fmt format") || strings.HasSuffix(word, ":fix") || strings.HasSuffix(word, "-fix")
 	})

@@ -102,9 +102,7 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 	if ended == outcome.Rejected {
 		return e
 	}
-	if call.Shell {
-		e.folder = input.First("workdir", "cwd", "directory", "dir_path").Text()
-	}
+	e.folder = FolderOf(call, input)
 	for _, c := range checks {
 		run := Run{Check: c, Dir: runDir(e.folder, c.Command), Selection: selectionOf(c)}
 		run.Baseline = isBaseline(call.Commands(), c.Command)
@@ -117,7 +115,7 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 	if ended == outcome.Failed {
 		e.Changes = slices.DeleteFunc(e.Changes, func(c Change) bool { return c.AfterRuns })
 	}
-	e.Formats = slices.ContainsFunc(call.Commands(), formats)
+	e.Formats = slices.ContainsFunc(call.Commands(), Formats)
 	e.Doubt, e.Unseen = doubtOf(call, input, checks, output)
 	e.Handles = e.handles(output)
 	return e

@@ -42,7 +42,7 @@ func TestChanges(t *testing.T) {
 		{"MultiEdit", rawjson.Value(`{"file_path":"C:\\p\\a.go","edits":[{"old_string":"a","new_string":"b"}]}`), []effect.Change{{Path: "C:/p/a.go", Old: "a", New: "b"}}},
 		{"write_file", rawjson.Value(`{"file_path":"a.go","content":"x"}`), []effect.Change{{Path: "a.go", Action: effect.Write, New: "x"}}},
 		{"apply_patch", rawjson.Quote(patch), []effect.Change{
-			{Path: "a.go", Old: " func A\nx\n", New: " func A\ny\n"}, {Path: "b.go", Action: effect.Delete}, {Path: "c.go", Action: effect.Write, New: "z\n"},
+			{Path: "a.go", Old: "func A\nx\n", New: "func A\ny\n"}, {Path: "b.go", Action: effect.Delete}, {Path: "c.go", Action: effect.Write, New: "z\n"},
 		}},
 		{"edit", rawjson.Value(`{"filePath":"a.go","oldString":"a","newString":"b"}`), []effect.Change{{Path: "a.go", Old: "a", New: "b"}}},
 		{"editor", rawjson.Value(`{"path":"a.go","old_text":"a","new_text":"b"}`), []effect.Change{{Path: "a.go", Old: "a", New: "b"}}},
@@ -54,7 +54,12 @@ func TestChanges(t *testing.T) {
 		{"exec_command", rawjson.Value(`{"cmd":"rm a.go && go vet","workdir":"/p"}`), []effect.Change{{Path: "/p/a.go", Action: effect.Delete}}},
 		{"Bash", command("ls > /dev/null; sed s/a/b/ a.go"), nil},
 	} {
-		if got := of(c.tool, c.input, "").Changes; !slices.Equal(got, c.want) {
+		got := of(c.tool, c.input, "").Changes
+		// Package files tests how to make them again.
+		for i := range got {
+			got[i].Exact, got[i].InPlace = nil, false
+		}
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%s %s changes %+v, want %+v", c.tool, c.input, got, c.want)
 		}
 	}

@@ -19,7 +19,8 @@ const (
 	TreeSwitched
 )
 
-func treeChange(c shell.Command) Tree {
+// TreeChange returns what one command does to the tree.
+func TreeChange(c shell.Command) Tree {
 	if editsUnnamed(c) {
 		return TreeSwitched
 	}
@@ -41,7 +42,7 @@ func treeChange(c shell.Command) Tree {
 // treeOf returns the net change. A stash that is popped again is none.
 func treeOf(commands []shell.Command) (net Tree) {
 	for _, c := range commands {
-		change := treeChange(c)
+		change := TreeChange(c)
 		switch {
 		case change == TreeUnstashed && net == TreeStashed:
 			net = TreeKept
@@ -73,5 +74,5 @@ func isBaseline(commands []shell.Command, check shell.Command) bool {
 }
 
 func switchesBranch(c shell.Command) bool {
-	return treeChange(c) == TreeSwitched && c.Is("git") && shell.OneOf(c.Verb(), "checkout switch")
+	return TreeChange(c) == TreeSwitched && c.Is("git") && shell.OneOf(c.Verb(), "checkout switch")
 }

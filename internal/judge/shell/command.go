@@ -23,6 +23,8 @@ type Command struct {
 	Exit Exit
 	// Muted says that its output goes to a file, or that its failure is waved away.
 	Muted bool
+	// Substituted says that its output goes into another command's arguments.
+	Substituted bool
 	// Looped says that it is in a loop, and may run many times.
 	Looped bool
 	// Dir is where the line's own cd has led, or "".
@@ -30,6 +32,8 @@ type Command struct {
 	// Writes lists the files that its output goes to, and Input is its here-document.
 	Writes []Write
 	Input  string
+	// InputExpands says that the shell changes Input before the command gets it.
+	InputExpands bool
 	// Pipe has the commands that its output passes through.
 	Pipe []Command
 }
@@ -38,6 +42,8 @@ type Command struct {
 type Write struct {
 	Path    string
 	Appends bool
+	// Shared says that it is a group's, so other commands' output goes there too.
+	Shared bool
 }
 
 // Program returns the program's name, without its folder or a suffix such as ".exe".

@@ -31,22 +31,29 @@ var (
 type parsed struct {
 	script   string
 	commands []Command
+	endsIn   string
 }
 
 // Commands lists what a script runs, in order. Text that is only printed, and the bodies
 // of functions, run nothing. The result is shared, and must not be changed.
-func Commands(script string) []Command {
+func Commands(script string) []Command { return parsedOf(script).commands }
+
+// EndsIn returns the folder that a script's own cd leaves its shell in, or "".
+func EndsIn(script string) string { return parsedOf(script).endsIn }
+
+func parsedOf(script string) *parsed {
 	slot := &recentScripts[0]
 	if len(script) <= maxRecentScript {
 		slot = &recentScripts[maphash.String(scriptSeed, script)%uint64(len(recentScripts))]
 	}
 	if last := slot.Load(); last != nil && last.script == script {
-		return last.commands
+		return last
 	}
 	var w walker
 	w.script(script, ExitSeen)
-	slot.Store(&parsed{script, slices.Clip(w.found)})
-	return slices.Clip(w.found)
+	result := &parsed{script, slices.Clip(w.found), w.around.Dir}
+	slot.Store(result)
+	return result
 }
 
 type walker struct {
@@ -86,16 +93,18 @@ func (w *walker) list(statements []*syntax.Stmt, exit Exit) {
 	}
 }
 
-func (w *walker) redirect(r *syntax.Redirect) {
+func (w *walker) redirect(r *syntax.Redirect, ofGroup bool) {
 	switch r.Op {
 	case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
 		if r.N == nil || r.N.Value == "1" {
-			write := Write{literal(r.Word.Parts), r.Op == syntax.AppOut || r.Op == syntax.AppAll}
+			write := Write{literal(r.Word.Parts), r.Op == syntax.AppOut || r.Op == syntax.AppAll, ofGroup}
 			w.around.Muted, w.around.Writes = true, append(slices.Clip(w.around.Writes), write)
 		}
 	case syntax.Hdoc, syntax.DashHdoc:
 		if r.Hdoc != nil {
 			w.around.Input = literal(r.Hdoc.Parts)
+			isQuoted := r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`)
+			w.around.InputExpands = r.Op == syntax.DashHdoc || !isQuoted && (r.Hdoc.Lit() == "" || strings.Contains(w.around.Input, `\`))
 		}
 	default:
 	}
@@ -113,8 +122,9 @@ func (w *walker) statement(s *syntax.Stmt, exit Exit) {
 	}
 	outer := w.around
 	defer func() { w.around.Muted, w.around.Writes, w.around.Input = outer.Muted, outer.Writes, outer.Input }()
+	_, isSimple := s.Cmd.(*syntax.CallExpr)
 	for _, r := range s.Redirs {
-		w.redirect(r)
+		w.redirect(r, !isSimple)
 	}
 	switch c := s.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -171,7 +181,7 @@ func (w *walker) binary(c *syntax.BinaryCmd, exit, hidden Exit) {
 // substitutions adds what "$(…)" runs. Its output goes to no file of the statement's.
 func (w *walker) substitutions(within syntax.Node, exit Exit) {
 	outer := w.around
-	w.around.Writes, w.around.Input = nil, ""
+	w.around.Writes, w.around.Input, w.around.Substituted = nil, "", true
 	syntax.Walk(within, func(node syntax.Node) bool {
 		substitution, ok := node.(*syntax.CmdSubst)
 		if ok {

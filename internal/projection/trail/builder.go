@@ -94,6 +94,9 @@ func (b *builder) addStep(e *ledger.Event, since uint64) error {
 		setting := Step{Code: Config, Name: body.Get("key").Text(), Value: body.Get("value")}
 		b.Set(stepKey(familyConfigs, 0, step.Position), setting.encode())
 	}
+	if step.Code == Call || step.Code == Result && (step.HasInput || e.Erased) {
+		b.noteUses(s, &step, body, e.Erased)
+	}
 	if err == nil && step.Live && !s.live {
 		err = b.goLive(s)
 	}

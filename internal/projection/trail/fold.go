@@ -1,7 +1,6 @@
 package trail
 
 import (
-	"math"
 	"sort"
 
 	"github.com/ansdb/ansdb/internal/kv"
@@ -53,11 +52,12 @@ func (r *Reader) state(p Projection, stream Info) (Fold, error) {
 // wholeKey names an agent's own fold at one point.
 type wholeKey struct {
 	projection, agent string
-	at                Position
+	end               Position
+	seq               uint64
 }
 
 func (r *Reader) whole(p Projection, agent string) (Fold, error) {
-	key := wholeKey{p.Name, agent, Position{r.Valid, r.Seq}}
+	key := wholeKey{p.Name, agent, r.End(), r.Seq}
 	if fold, ok := r.wholes[key]; ok {
 		return fold, nil
 	}
@@ -121,7 +121,7 @@ func (r *Reader) resume(stream Info, projections ...Projection) (folds []Fold, b
 
 func (r *Reader) lastMark(stream Info, settings []Step) (mark, error) {
 	marks := kv.Range{
-		From: stepKey(familyMarks, stream.FirstSeq, Start), To: stepKey(familyMarks, stream.FirstSeq, Position{r.Valid, math.MaxUint64}), Reverse: true,
+		From: stepKey(familyMarks, stream.FirstSeq, Start), To: r.afterEnd(familyMarks, stream), Reverse: true,
 	}
 	for pair, err := range kv.Scan(r.index, marks) {
 		var m mark

@@ -8,6 +8,7 @@
 //	'k' agent 0xff parent stream      the session of a fork, under its parent's hash
 //	'v' seq revision                  a revision of an event
 //	'p' path reader                   the postings of the events imported from a file, by its hash
+//	'u' name stream time seq          the paths that a call names, by the hash of their last part
 //	'c' 0 time seq                    a setting's Step
 //	'r' agent 0xff id seq [since]     a usage event's time and output tokens, by its response
 //	't' stream time seq taken         a snapshot's mark
@@ -37,9 +38,10 @@ const (
 	familyChildren  = 'k'
 	familyRevisions = 'v'
 	familySources   = 'p'
+	familyUses      = 'u'
 
 	name    = "trail"
-	version = 7
+	version = 8
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

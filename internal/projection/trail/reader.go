@@ -1,6 +1,7 @@
 package trail
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -17,6 +18,8 @@ type Steps = iter.Seq2[*Step, error]
 type Reader struct {
 	Seq   uint64
 	Valid int64
+	// tie, unless it is 0, is the last event that counts of those at the very time Valid.
+	tie uint64
 
 	index     kv.Reader
 	event     func(seq uint64) (ledger.Event, error)
@@ -50,7 +53,28 @@ func Open(view *ledger.View, seq uint64, valid int64) (*Reader, error) {
 
 // At returns a reader at an earlier point.
 func (r *Reader) At(seq uint64, valid int64) *Reader {
-	return &Reader{Seq: min(seq, r.Seq), Valid: min(valid, r.Valid), index: r.index, event: r.event, shared: r.shared}
+	earlier := &Reader{Seq: min(seq, r.Seq), Valid: min(valid, r.Valid), index: r.index, event: r.event, shared: r.shared}
+	if earlier.Valid == r.Valid {
+		earlier.tie = r.tie
+	}
+	return earlier
+}
+
+// Through returns a reader whose point is just after an earlier position.
+func (r *Reader) Through(at Position) *Reader {
+	earlier := r.At(r.Seq, at.Time)
+	if at.Before(earlier.End()) {
+		earlier.tie = max(at.Seq, 1)
+	}
+	return earlier
+}
+
+// End returns the last position that counts.
+func (r *Reader) End() Position { return Position{r.Valid, cmp.Or(r.tie, math.MaxUint64)} }
+
+// afterEnd returns the key that follows those of a stream's steps which count.
+func (r *Reader) afterEnd(family byte, stream Info) kv.Key {
+	return stepKey(family, stream.FirstSeq, r.End()).End()
 }
 
 // Directory yields the streams whose session starts with prefix, or equals it if
@@ -110,7 +134,7 @@ func (r *Reader) scan(family byte, stream Info, after Position, reverse bool) St
 			return
 		}
 		keys := kv.Range{
-			From: stepKey(family, stream.FirstSeq, after).End(), To: stepKey(family, stream.FirstSeq, Position{r.Valid, math.MaxUint64}),
+			From: stepKey(family, stream.FirstSeq, after).End(), To: r.afterEnd(family, stream),
 			Reverse: reverse,
 		}
 		var step Step
@@ -142,7 +166,7 @@ func (r *Reader) Settings() ([]Step, error) {
 		}
 		r.settings, r.loaded = settings, true
 	}
-	return slices.DeleteFunc(slices.Clone(r.settings), func(s Step) bool { return s.Seq > r.Seq || s.Time > r.Valid }), nil
+	return slices.DeleteFunc(slices.Clone(r.settings), func(s Step) bool { return s.Seq > r.Seq || r.End().Before(s.Position) }), nil
 }
 
 // withSettings merges into steps the settings after a position.

@@ -188,6 +188,7 @@ func (t *Text) Patch(hunks []Hunk, by Mark) (agrees bool) {
 			head, rest := cut(t.lines, h.Line-1)
 			_, tail := cut(rest, len(old))
 			t.lines = tidy(slices.Concat(head, remark(nil, added, by), tail))
+		case h.Old == "" && h.New == "":
 		case h.Old == "":
 			t.Append(h.New, by)
 		default:
