@@ -26,9 +26,10 @@ func execRun(said string, total int) string {
 func TestTwoRunsOfASessionAreStoredWholeAndInOrder(t *testing.T) {
 	t.Parallel()
 	one, two := execRun("One.", 10), execRun("Two.", 25)
+	begun, _, _ := strings.Cut(two, "Two.")
 	for name, imports := range map[string][][]string{
 		"in turn": {{one}, {two}}, "the later first": {{two}, {one}}, "together": {{one, two}}, "in one file": {{one + two}},
-		"as they grow": {{one}, {two[:strings.Index(two, "Two.")]}, {two}},
+		"as they grow": {{one}, {begun}, {two}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			db := storetest.Open(t)
