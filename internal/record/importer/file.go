@@ -124,6 +124,7 @@ func (f *file) source() format.Source {
 	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
 	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 	source := format.Source{Text: f.text, Stem: strings.ToValidUTF8(cmp.Or(stem, name), "\uFFFD"), ModTime: f.info.ModTime(), Size: f.info.Size()}
+	source.Dir, _ = filepath.Abs(filepath.Dir(f.path))
 	root := cmp.Or(f.root, filepath.Dir(f.path))
 	inRoot, err := filepath.Rel(root, f.path)
 	if err == nil && f.isRegular() {

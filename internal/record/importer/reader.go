@@ -124,7 +124,10 @@ func (r *reader) read() error {
 	if mark != nil {
 		in.bookmark = r.bookmarkAfter(mark.State)
 	}
-	in.ClaimsWithoutCalls = !r.uncalled.called && (in.ClaimsWithoutCalls || r.uncalled.hasClaim())
+	in.ClaimsWithoutCalls, err = r.claimsWithoutCalls()
+	if err != nil {
+		return err
+	}
 	r.batch.ended, r.inputs = append(r.batch.ended, in), append(r.inputs, in)
 	r.report.conclude(in.path, &in.tally)
 	return nil
@@ -202,7 +205,7 @@ func (r *reader) Add(e format.Event) error {
 	}
 	r.input.lastLine = max(r.input.lastLine, e.Line)
 	body := r.input.cite(e.Body, e.Line)
-	r.uncalled.see(e.Kind, body)
+	r.uncalled.see(e.Kind, e.Session, body)
 	b, id := r.batch, r.input.Format+":"+e.ID
 	b.bySession[e.Session] = append(b.bySession[e.Session], id)
 	b.entries = append(b.entries, ledger.Entry{

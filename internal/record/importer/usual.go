@@ -85,13 +85,17 @@ func usualPaths() (paths []string, found []Found, err error) {
 // sideFiles has patterns for the ends of the paths of what agents keep beside their logs.
 var sideFiles = []string{
 	// Claude Code
-	"*.meta.json", "sessions-index.json", "tool-results/*", "tool-results/*/*", "memory/*.md", "session-memory/*",
+	"*.meta.json", "sessions-index.json", "tool-results/*", "tool-results/*/*", "memory/*.md", "session-memory/*", "bridge-pointer.json",
+	// Codex
+	"session_index.jsonl", "history.jsonl", "shell_snapshots/*",
 	// Gemini CLI
-	"logs.json", ".project_root", "shell_history", "tool-outputs/*", "tool-outputs/*/*",
+	"logs.json", ".project_root", "shell_history", "tool-outputs/*", "tool-outputs/*/*", "checkpoint-*.json", "checkpoints/*.json", "*.jsonl.tmp-*",
 	// Copilot
-	"workspace.yaml", "plan.md", "checkpoints/*.md", "vscode.metadata.json", "session.db", "session-store.db",
+	"workspace.yaml", "plan.md", "checkpoints/*.md", "vscode.metadata.json", "session.db", "session-store.db", "session-state/*/files/*", "rewind-snapshots/*",
 	// Pi and OpenClaw
-	"sessions.json", "*.lock",
+	"sessions.json", "*.lock", "*.trajectory.jsonl", "*.trajectory-path.json",
+	// Cline and Cursor
+	"data/sessions/*/*.json", "data/sessions/*/hooks.jsonl", "agent-tools/*.txt",
 	// SQLite, and macOS
 	"*.db-wal", "*.db-shm", "*.db-journal", ".DS_Store",
 }

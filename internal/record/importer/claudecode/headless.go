@@ -163,10 +163,6 @@ func (r *reader) addTotal(model string, t total, e format.Event) {
 		period = span{n.Began.UnixMicro(), e.Time.UnixMicro()}
 	}
 	e.ID = fmt.Sprintf(totalID+"%s:%s", period.from, period.to, e.ID, format.Digest(model, fmt.Sprint(t)))
-	// The latest input is read as the size of the context, which this is not.
-	if rest.allInput() > 0 && n.Shown != nil {
-		e.Time = n.Began
-	}
 	r.addUsage(e.ID, model, rest, dollars(t.Cost), e)
 }
 

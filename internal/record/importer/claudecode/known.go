@@ -15,7 +15,10 @@ import (
 // imported second therefore asks the store, and leaves out the tokens that the first has given.
 
 // totalID starts the id of a total, with the period of the responses that it covers.
-const totalID = "total:%d:%d:"
+const (
+	totalPrefix = "total:"
+	totalID     = totalPrefix + "%d:%d:"
+)
 
 // span is a period in microseconds, with both its ends.
 type span struct{ from, to int64 }

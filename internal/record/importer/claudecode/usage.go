@@ -76,7 +76,7 @@ func (r *reader) readTokens(usage rawjson.Value, line int) (t tokens, iterations
 func (r *reader) addUsage(responseID, model string, t tokens, cost rawjson.Value, e format.Event) {
 	e.Forkable = false
 	r.add(kind.Usage, format.Usage{
-		ResponseID: responseID, Model: model, Input: t.allInput(), CacheRead: t.CacheRead, CacheWrite: t.CacheWrite,
+		Total: strings.HasPrefix(e.ID, totalPrefix), ResponseID: responseID, Model: model, Input: t.allInput(), CacheRead: t.CacheRead, CacheWrite: t.CacheWrite,
 		CacheWriteHour: min(t.CacheWriteHour, t.CacheWrite), Output: t.Output, Cost: cost,
 	}.Body(), e)
 }

@@ -73,8 +73,7 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 		if node.Value.Kind() == rawjson.Array {
 			return nil
 		}
-		r := &reader{source: source, sink: forkSink{Sink: sink}}
-		r.Sink = &r.sink
+		r := &reader{Writer: format.Writer{Sink: sink}, source: source}
 		r.document(node)
 		return r.Err
 	}
@@ -85,7 +84,6 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 type reader struct {
 	format.Writer
 	source     format.Source
-	sink       forkSink
 	isSubagent bool
 	// turn stands for the last prompt, and is in the id of each message that follows it.
 	turn    string
@@ -93,17 +91,6 @@ type reader struct {
 	prompts format.ContentIDs
 	// open has the calls of each tool_use that has no result, in order.
 	open []toolUse
-}
-
-// forkSink marks the events that a fork's file would repeat under the same id.
-type forkSink struct {
-	format.Sink
-	forkable bool
-}
-
-func (s *forkSink) Add(e format.Event) error {
-	e.Forkable = s.forkable
-	return s.Sink.Add(e)
 }
 
 func (r *reader) document(node format.Node) {
@@ -217,7 +204,7 @@ func isSummary(metadata rawjson.Value) bool {
 
 func (r *reader) compaction(about rawjson.Value, keptFrom time.Time) {
 	id := "compaction:" + format.Digest(r.Session, about.Get("generatedAt").Display(), about.Get("summary").Text())
-	r.sink.forkable = false
+	r.Forkable = false
 	r.Add(kind.Compaction, id, format.Compaction{PreTokens: r.Count(about.Get("tokensBefore")), KeptFrom: keptFrom}.Body(), nil)
 	r.Say(format.Summary, id+".summary", about.Get("summary"))
 }

@@ -101,7 +101,7 @@ func (r *reader) user(m rawjson.Fields) {
 	}
 	// A prompt with no time can't be told from the same words in another session.
 	r.turn = format.Digest(cmp.Or(m.Get("ts").Display(), r.Session), r.prompts.Next(content))
-	r.inTurn, r.sink.forkable = format.ContentIDs{}, m.Get("ts").Given()
+	r.inTurn, r.Forkable = format.ContentIDs{}, m.Get("ts").Given()
 	r.Say(speaker, r.turn, content)
 }
 

@@ -47,8 +47,7 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 	if err := source.Carry(r); err != nil {
 		return err
 	}
-	r.sink.Sink = sink
-	r.Sink = &r.sink
+	r.Sink = sink
 	isEvent := func(v rawjson.Value) bool { return v.Get("type").Given() && v.Get("timestamp").Given() }
 	err := format.Records{Sink: sink, Visit: r.visit, Opening: []string{`{"type"`}, Whole: isEvent}.Read(source)
 	if err != nil || r.unnamed == nil {
@@ -72,7 +71,6 @@ type reader struct {
 	// Unidentified counts the records that have no id.
 	Unidentified format.ContentIDs
 
-	sink     forkSink
 	fileTime time.Time
 	// unnamed has the records whose session isn't known yet.
 	unnamed     []record
@@ -91,17 +89,6 @@ type session struct {
 	Prompts []prompt
 	// Thought is a digest of the last reasoning, and HookReason of why a hook last refused a stop.
 	Thought, HookReason string
-}
-
-// forkSink marks the events that another session's file would repeat under the same id.
-type forkSink struct {
-	format.Sink
-	forkable bool
-}
-
-func (s *forkSink) Add(e format.Event) error {
-	e.Forkable = s.forkable
-	return s.Sink.Add(e)
 }
 
 // record is one line.
@@ -198,7 +185,7 @@ func (r *reader) convert(rec *record) {
 // enter moves to the session of a subagent, or of the main agent for "".
 func (r *reader) enter(agent string) {
 	const mostSubagents = 256
-	r.Session, r.sink.forkable = r.Root, false
+	r.Session, r.Forkable = r.Root, false
 	if agent == "" {
 		return
 	}
@@ -214,7 +201,7 @@ func (r *reader) identify(rec *record) {
 	const uuidLength = 36
 	switch {
 	case len(rec.given) == uuidLength:
-		rec.id, r.sink.forkable = rec.given, true
+		rec.id, r.Forkable = rec.given, true
 	case rec.given != "" || rec.timestamp.Given():
 		rec.id = format.ContentDigest(r.Root, rec.raw)
 	default:

@@ -51,7 +51,7 @@ func (r *reader) describe(rec *record) {
 		context = rec.data
 	}
 	// A fork starts with a copy of this record, and needs its own.
-	r.sink.forkable = false
+	r.Forkable = false
 	r.Describe("session:"+format.Digest(r.Session, rec.id), format.Session{
 		Cwd: context.Get("cwd").Text(), Branch: context.Get("branch").Text(), Commit: context.Get("headCommit").Text(),
 		Version: rec.data.Get("copilotVersion").Text(), Title: rec.data.Get("title").Text(),
@@ -133,7 +133,7 @@ func (r *reader) taskComplete(rec *record) { r.Say(kind.Message, rec.id, rec.dat
 // systemPrompt gives each text one id in a session, since it is logged again with every prompt.
 func (r *reader) systemPrompt(rec *record) {
 	content := rec.data.Get("content")
-	r.sink.forkable = false
+	r.Forkable = false
 	r.Say(kind.System, "system:"+format.ContentDigest(r.Session, content), content)
 }
 

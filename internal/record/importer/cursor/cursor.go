@@ -4,8 +4,6 @@ package cursor
 
 import (
 	"cmp"
-	"os"
-	"path"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -67,7 +65,7 @@ var uuid = pattern.Lazy(`^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 // locate returns the session that a file's path gives, and its parent. Cursor writes
 // ID/ID.jsonl and ID/subagents/CHILD.jsonl. A file that has been renamed gives none.
 func locate(source format.Source) (session, parent string) {
-	folder := folderOf(source)
+	folder := source.Dir
 	switch name := filepath.Base(folder); {
 	case name == "subagents":
 		parent = filepath.Base(filepath.Dir(folder))
@@ -76,25 +74,6 @@ func locate(source format.Source) (session, parent string) {
 		return source.Stem, ""
 	}
 	return "", ""
-}
-
-// folderOf returns the whole path of a file's folder, or "". The names above the folder being
-// imported count too, so that a file has one session however it is reached.
-func folderOf(source format.Source) string {
-	if source.Folder == nil {
-		return ""
-	}
-	root, err := source.Folder.Open(".")
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = root.Close() }()
-	named, isOnDisk := root.(*os.File)
-	if !isOnDisk {
-		return path.Dir(source.Name)
-	}
-	folder, _ := filepath.Abs(filepath.Join(named.Name(), path.Dir(source.Name)))
-	return folder
 }
 
 // reader turns records into events. Its exported fields are what a bookmark keeps.

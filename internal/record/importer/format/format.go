@@ -36,6 +36,9 @@ type Source struct {
 	// Folder is nil for a pipe.
 	Folder fs.FS
 	Name   string
+	// Dir is the whole path of the file's own folder, or "". It is for naming a session, which
+	// must not depend on how the file was reached.
+	Dir string
 	// Bookmark is nil unless a later reading could go on from where this one ends.
 	Bookmark *Bookmark
 }

@@ -20,6 +20,8 @@ type Writer struct {
 	Time    time.Time
 	Line    int
 	Err     error `json:"-"`
+	// Forkable is that of the events to come.
+	Forkable bool `json:"-"`
 	// Untimed says that Time is only the file's.
 	Untimed bool
 	// former is what an earlier reader made in the next event's place.
@@ -42,7 +44,8 @@ func (w *Writer) Add(eventKind, id string, body rawjson.Builder, content rawjson
 }
 
 func (w *Writer) add(e Event) {
-	if e.Session, e.Line = w.Session, w.Line; e.Time.Before(w.Time) || e.Time.IsZero() {
+	e.Session, e.Line, e.Forkable = w.Session, w.Line, w.Forkable
+	if e.Time.Before(w.Time) || e.Time.IsZero() {
 		e.Time = w.Time
 	}
 	if w.former.Kind != "" {

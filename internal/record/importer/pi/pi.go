@@ -46,8 +46,7 @@ func (Format) Read(source format.Source, sink format.Sink) error {
 	if err := source.Carry(r); err != nil {
 		return err
 	}
-	r.sink.Sink = sink
-	r.Sink = &r.sink
+	r.Sink = sink
 	return format.Records{Sink: sink, Visit: r.visit, Opening: []string{`{"type"`}, Whole: isRecord}.Read(source)
 }
 
@@ -71,19 +70,7 @@ type reader struct {
 	// Unstamped counts the records that have no timestamp.
 	Unstamped format.ContentIDs
 
-	sink     forkSink
 	fileTime time.Time
-}
-
-// forkSink marks the events that a fork's file would repeat under the same id.
-type forkSink struct {
-	format.Sink
-	forkable bool
-}
-
-func (s *forkSink) Add(e format.Event) error {
-	e.Forkable = s.forkable
-	return s.Sink.Add(e)
 }
 
 // progress lists the records of headless output that only announce or repeat a message_end.
@@ -98,7 +85,7 @@ func (r *reader) visit(raw rawjson.Value, line int) error {
 	if slices.Contains(progress, name) {
 		return nil
 	}
-	r.Line, r.sink.forkable = line, false
+	r.Line, r.Forkable = line, false
 	r.stamp(record)
 	if name == "session" {
 		r.begin(record)
@@ -151,7 +138,7 @@ func (r *reader) begin(header rawjson.Fields) {
 
 // sharedID names a part of the conversation as every file that holds it does.
 func (r *reader) sharedID(label string, timestamp, content rawjson.Value) string {
-	r.sink.forkable = timestamp.Given()
+	r.Forkable = timestamp.Given()
 	r.Previous = r.recordID(label, timestamp, content)
 	return r.Previous
 }
@@ -159,7 +146,7 @@ func (r *reader) sharedID(label string, timestamp, content rawjson.Value) string
 // injectedID names an extension's message by the message before it, since the session and
 // headless output give it different times.
 func (r *reader) injectedID(content rawjson.Value) string {
-	r.sink.forkable = r.Previous != ""
+	r.Forkable = r.Previous != ""
 	r.Previous = format.ContentDigest(cmp.Or(r.Previous, r.Session), content)
 	return r.Previous
 }
@@ -173,7 +160,7 @@ func (r *reader) ownID(record rawjson.Value) string {
 			content = content.Raw(string(key), value)
 		}
 	}
-	r.sink.forkable = false
+	r.Forkable = false
 	return r.recordID(r.Session, record.Get("timestamp"), content.Done())
 }
 
@@ -201,7 +188,7 @@ func (r *reader) compaction(result rawjson.Value, trigger string, record rawjson
 		c.KeptFrom = cmp.Or(c.KeptFrom, format.FirstTime(kept.Get("timestamp")))
 	}
 	id := format.Digest("compaction", summary.Text(), firstKept, result.Get("tokensBefore").Display())
-	r.sink.forkable = true
+	r.Forkable = true
 	r.usage(id, result.Get("usage"), "")
 	r.Add(kind.Compaction, id, c.Body(), nil)
 	r.Say(format.Summary, id+".summary", summary)
