@@ -13,6 +13,12 @@
 // A false failure is the worst mistake, so a shape that no row knows gives no report.
 package runner
 
+import (
+	"hash/maphash"
+	"slices"
+	"sync/atomic"
+)
+
 // Sort is the sort of check that a runner makes. The zero Sort is that of a task
 // runner's verdict, which doesn't say what was checked.
 type Sort uint8
@@ -82,8 +88,39 @@ type Report struct {
 
 // Reports returns the runs that output reports, in the order in which they begin.
 // It takes any bytes, and reads at most half a mebibyte at each end of them.
-// The reports share no memory with output.
+// The reports share no memory with output. They may be shared, and must not be changed.
 func Reports(output string) []Report {
+	key := maphash.String(outputSeed, output)
+	slot := &recentOutputs[key%uint64(len(recentOutputs))]
+	if last := slot.Load(); last != nil && last.key == key && last.length == len(output) {
+		return last.reports
+	}
+	reports, names := slices.Clip(read(output)), 0
+	for _, r := range reports {
+		names += 1 + len(r.Passing) + len(r.Failing) + len(r.PassingUnits) + len(r.FailingUnits) + len(r.Places)
+	}
+	if names <= maxRecentNames {
+		slot.Store(&recent{key, len(output), reports})
+	}
+	return reports
+}
+
+// recentOutputs spares reading an output again for the importer, the index and each fold in turn.
+var (
+	recentOutputs [4096]atomic.Pointer[recent]
+	outputSeed    = maphash.MakeSeed()
+)
+
+// maxRecentNames bounds the memory of one of recentOutputs.
+const maxRecentNames = 128
+
+type recent struct {
+	key     uint64
+	length  int
+	reports []Report
+}
+
+func read(output string) []Report {
 	lines, whole := candidateLines(output)
 	if len(lines) == 0 {
 		return nil
