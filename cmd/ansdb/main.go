@@ -49,6 +49,8 @@ type commands struct {
 	globals
 
 	Import     importCommand      `cmd:"" group:"Daily" help:"Import agents' logs. It is safe to run again."`
+	Sessions   sessionsCommand    `cmd:"" group:"Daily" help:"List the latest sessions, and what in them needs a look."`
+	Show       showCommand        `cmd:"" group:"Daily" help:"Read a session as a conversation."`
 	Knew       knewCommand        `cmd:"" group:"Daily" help:"Say what an agent knew at one moment."`
 	File       fileCommand        `cmd:"" group:"Daily" help:"Print a file as it was, and what the agent had seen of it."`
 	Query      queryCommand       `cmd:"" group:"Daily" help:"Run one statement."`

@@ -2,40 +2,102 @@ package sessions
 
 import (
 	"iter"
+	"sort"
 	"sync"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/spec"
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/table"
+	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/projection/usage"
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // Spec registers the projection.
-var Spec = spec.Projection{ReadFrom: spec.Trail, Tables: []func() *table.Table{sessionsTable}}
+var Spec = spec.Projection{ReadFrom: spec.Trail, Folds: []trail.Projection{snapshots}, Tables: []func() *table.Table{sessionsTable}}
+
+// row is a state, with what its costly columns need.
+type row struct {
+	Session
+	reader *trail.Reader
+	// totals is shared by a session's rows, and reads its responses only once it is called.
+	totals func() ([]usage.Usage, error)
+}
 
 var sessionsTable = sync.OnceValue(func() *table.Table {
-	state := streams.Column[Session]
-	ended := func(s *Session) value.Value { return value.OfTime(s.Ended) }
+	state := streams.Column[row]
+	ended := func(s *row) value.Value { return value.OfTime(s.Ended) }
 	return streams.Table(
 		table.Table{Name: "sessions", Doc: "Each session so far.", State: true, Key: []string{"agent", "session"}},
-		append(streams.Fields[Session](),
-			state("parent", value.Text, "the session that started it, or that it forked from", func(s *Session) value.Value { return value.OfTextOrNull(s.Parent) }),
-			state("cwd", value.Text, "the folder in which it began", func(s *Session) value.Value { return value.OfTextOrNull(s.Cwd) }),
-			state("started", value.Time, "its first event", func(s *Session) value.Value { return value.OfTime(s.Started) }),
+		append(streams.Fields[row](),
+			state("parent", value.Text, "the session that started it, or that it forked from", func(s *row) value.Value { return value.OfTextOrNull(s.Parent) }),
+			state("cwd", value.Text, "the folder in which it began", func(s *row) value.Value { return value.OfTextOrNull(s.Cwd) }),
+			state("started", value.Time, "its first event", func(s *row) value.Value { return value.OfTime(s.Started) }),
 			state("ended", value.Time, "its last event so far", ended),
-			state("calls", value.Int, "its tool calls", func(s *Session) value.Value { return value.OfInt(int64(s.Calls)) }),
-			state("failures", value.Int, "those that failed", func(s *Session) value.Value { return value.OfInt(int64(s.Failures)) }),
+			state("calls", value.Int, "its tool calls", func(s *row) value.Value { return value.OfInt(int64(s.Calls)) }),
+			state("failures", value.Int, "those that failed", func(s *row) value.Value { return value.OfInt(int64(s.Failures)) }),
 			state("time", value.Time, table.SinceDoc, ended),
+			table.Lazy("title", value.Text, "the source's latest, or else the start of its first prompt", func(r *streams.Row[row]) (value.Value, error) {
+				title, err := r.Item.title(r.Item.reader)
+				return value.OfTextOrNull(title), err
+			}),
+			state("project", value.Text, "the last name of its folder", func(s *row) value.Value { return value.OfTextOrNull(projectOf(s.folder)) }),
+			state("branch", value.Text, "its latest git branch", func(s *row) value.Value { return value.OfTextOrNull(s.branch) }),
+			state("model", value.Text, "the model of its latest response", func(s *row) value.Value { return value.OfTextOrNull(s.model) }),
+			state("prompts", value.Int, "its prompts, or a subagent's briefs", func(s *row) value.Value { return value.OfInt(int64(s.prompts)) }),
+			tokens("input_tokens", func(u *usage.Usage) int64 { return u.InputTokens }),
+			tokens("cache_read_tokens", func(u *usage.Usage) int64 { return u.CacheReadTokens }),
+			tokens("cache_write_tokens", func(u *usage.Usage) int64 { return u.CacheWriteTokens }),
+			tokens("output_tokens", func(u *usage.Usage) int64 { return u.OutputTokens }),
 		),
-		func(scan *streams.Scan, s streams.Stream) iter.Seq2[Session, error] {
-			if s.Session() == "" {
-				return func(func(Session, error) bool) {}
-			}
-			return statesFrom(History(scan.Trail, s), scan.First, func(s *Session) time.Time { return s.Ended })
-		},
+		rows,
 	)
 })
+
+func rows(scan *streams.Scan, s streams.Stream) iter.Seq2[row, error] {
+	return func(yield func(row, error) bool) {
+		if s.Session() == "" {
+			return
+		}
+		totals := sync.OnceValues(func() ([]usage.Usage, error) { return runningTotals(scan.Trail, s) })
+		for state, err := range statesFrom(History(scan.Trail, s), scan.First, func(s *Session) time.Time { return s.Ended }) {
+			if !yield(row{state, scan.Trail.Reader, totals}, err) {
+				return
+			}
+		}
+	}
+}
+
+// runningTotals returns the sums of a session's tokens after each of its responses. They can't be
+// in the fold, because a later event, even of another session, may take a response's place.
+func runningTotals(t *streams.Trail, s streams.Stream) (totals []usage.Usage, err error) {
+	var sum usage.Usage
+	for u, err := range usage.Of(t, s, when.FromMicros(when.Min), when.FromMicros(when.Max)) {
+		if err != nil {
+			return nil, err
+		}
+		sum.Time = u.Time
+		sum.InputTokens += u.InputTokens
+		sum.CacheReadTokens += u.CacheReadTokens
+		sum.CacheWriteTokens += u.CacheWriteTokens
+		sum.OutputTokens += u.OutputTokens
+		totals = append(totals, sum)
+	}
+	return totals, nil
+}
+
+func tokens(name string, get func(*usage.Usage) int64) table.Field[streams.Row[row]] {
+	return table.Lazy(name, value.Int, "the sum over its rows in usage, or null if it has none", func(r *streams.Row[row]) (value.Value, error) {
+		totals, err := r.Item.totals()
+		responses := sort.Search(len(totals), func(i int) bool { return totals[i].Time.After(r.Item.Ended) })
+		if responses == 0 {
+			return value.Value{}, err
+		}
+		return value.OfInt(get(&totals[responses-1])), nil
+	})
+}
 
 // statesFrom yields the state that held at first, and every later one.
 func statesFrom[T any](states iter.Seq2[T, error], first time.Time, since func(*T) time.Time) iter.Seq2[T, error] {
