@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,6 +40,13 @@ func (r *Result) startKnew(statement *syntax.Statement) (err error) {
 	if k.At != nil {
 		q.At = when.Given(r.run.EvaluateTime(k.At))
 	}
+	if k.AtSeq != nil {
+		seq := r.run.Evaluate(k.AtSeq)
+		if r.run.Err() == nil && (seq.Kind() != value.Int || seq.Int() < 1) {
+			return syntax.Errorf(k.AtSeq.Offset, "AT SEQ takes a whole number from 1")
+		}
+		q.AtSeq = uint64(seq.Int())
+	}
 	if err := r.run.Err(); err != nil {
 		return err
 	}
@@ -61,6 +69,9 @@ func (r *Result) startKnew(statement *syntax.Statement) (err error) {
 func answer(run *exec.Run, q Question) (*Knowledge, error) {
 	if q.Stage != "" {
 		return knewAtStage(run, q)
+	}
+	if q.AtSeq != 0 {
+		return knewAfter(run, q)
 	}
 	at := run.Now
 	if !q.At.IsZero() {
@@ -89,7 +100,32 @@ func knewAt(run *exec.Run, q Question, at time.Time, seq, recorded uint64) (*Kno
 	if err != nil {
 		return nil, err
 	}
-	a, err := knew.At(projection.KnewParts(), knew.Question{View: run.View, Seq: seq, Stream: stream, Zone: run.Zone}, at, recorded)
+	return build(knew.Question{View: run.View, Seq: seq, Stream: stream, Zone: run.Zone}, at, recorded)
+}
+
+// knewAfter answers for the moment just after an event.
+func knewAfter(run *exec.Run, q Question) (*Knowledge, error) {
+	if !q.At.IsZero() {
+		return nil, errors.New("a question names a time or an event, not both")
+	}
+	t, stream, err := streams.Moment{Seq: q.AtSeq}.Choose(run.View, q.Agent, q.Session)
+	if err != nil {
+		return nil, err
+	}
+	question := knew.Question{View: run.View, Seq: run.View.Head().Seq, Stream: stream, Zone: run.Zone, End: t.Reader.End()}
+	if q.AsRecorded {
+		question.Seq = q.AtSeq
+	}
+	at := when.FromMicros(question.End.Time)
+	recorded, err := run.View.SeqAt(at)
+	if err != nil {
+		return nil, err
+	}
+	return build(question, at, recorded)
+}
+
+func build(q knew.Question, at time.Time, recorded uint64) (*Knowledge, error) {
+	a, err := knew.At(projection.KnewParts(), q, at, recorded)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,10 @@ type Question struct {
 	Session string
 	// At is the moment, or zero for now.
 	At time.Time
-	// AsRecorded also leaves out what the ledger learned after At.
+	// AtSeq asks, in the place of At, for the moment just after that event. The session
+	// is then the event's, unless another is named.
+	AtSeq uint64
+	// AsRecorded also leaves out what the ledger learned after At, or after that event.
 	AsRecorded bool
 	// Stage asks, in the place of At, for the view of an attempt at that stage of a
 	// workflow. Session is then the run, by default the last that reached the stage.

@@ -37,7 +37,7 @@ type StageAttempt struct {
 // knewAtStage answers at an attempt's view, and not at its time: other writers may
 // have appended between the two.
 func knewAtStage(run *exec.Run, q Question) (*Knowledge, error) {
-	if !q.At.IsZero() {
+	if !q.At.IsZero() || q.AtSeq != 0 {
 		return nil, errors.New("a question names a stage or a moment, not both")
 	}
 	e, err := findAttempt(run.View, q)

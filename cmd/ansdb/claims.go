@@ -15,7 +15,8 @@ type witnessClaimsCommand struct {
 	Agent   string   `placeholder:"NAME" help:"The same as <agent>."`
 	Session string   `placeholder:"PREFIX" help:"The start of the session's name (default: all)."`
 	Since   string   `placeholder:"TIME" help:"Leave out claims before this time."`
-	At      string   `placeholder:"TIME" help:"Leave out claims after this time."`
+	At      string   `placeholder:"TIME" xor:"moment" help:"Leave out claims after this time."`
+	AtSeq   *uint64  `placeholder:"N" xor:"moment" help:"Leave out claims after that event, and by default those of other sessions."`
 	Verdict []string `enum:"supported,stale,contradicted,unsupported,unknown,weakened,partial,miscounted" placeholder:"VERDICT" help:"List only claims with one of these verdicts or caveats, with commas between."`
 	FailOn  []string `enum:"supported,stale,contradicted,unsupported,unknown,weakened,partial,miscounted" placeholder:"VERDICT" help:"Exit 1 if a listed claim has one of these verdicts or caveats."`
 }
@@ -32,9 +33,12 @@ func (c *witnessClaimsCommand) Run(a *app) (err error) {
 	q := witness.ClaimsQuestion{Agent: cmp.Or(c.Who, c.Agent), Session: c.Session, Verdicts: c.Verdict}
 	if q.First, err = a.moment("--since", c.Since); err != nil {
 		return err
-	} else if q.Last, err = a.moment("--at", c.At); err != nil {
+	}
+	last, err := momentFlags{c.At, c.AtSeq}.moment(a)
+	if err != nil {
 		return err
 	}
+	q.Last, q.LastSeq = last.At, last.Seq
 	db, err := a.open()
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 )
 
 type knewCommand struct {
-	Agent      string `arg:"" optional:"" help:"The agent (default: the one last active)."`
-	Session    string `placeholder:"PREFIX" help:"The start of the session's name (default: the one last active)."`
-	At         string `placeholder:"TIME" help:"The moment, such as '2025-07-14 23:17' or '2h ago' (default: now)."`
+	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
+	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the one last active)."`
+	momentFlags
 	AsRecorded bool   `help:"Also leave out what the ledger learned after that moment, such as imported history."`
 	Stage      string `placeholder:"NAME" help:"In the place of a moment, the view that this stage of a workflow read."`
 	RunID      string `name:"run" placeholder:"PREFIX" help:"With --stage, the start of the run's id (default: the last to reach the stage)."`
@@ -22,11 +22,12 @@ type knewCommand struct {
 }
 
 func (*knewCommand) Help() string {
-	return `It shows the last instruction, the last check and its result, and the files read and edited. Each line cites its event, and the file and line that it was imported from.
+	return `It shows the last instruction, the last check and its result, the files read and edited, and what the last compaction or rewind lost. Each line cites its event, and the file and line that it was imported from.
 
 Example:
 
 	ansdb knew claude-code --session 37f83ec9 --at '2025-07-14 23:17'
+	ansdb knew --at-seq 120
 	ansdb knew --stage decide`
 }
 
@@ -37,6 +38,8 @@ func (c *knewCommand) question(a *app) (q ansdb.Question, err error) {
 		return q, usageError{errors.New("--run and --attempt need --stage")}
 	case c.Stage != "" && c.At != "":
 		return q, usageError{errors.New("--stage fixes the moment: leave out --at")}
+	case c.Stage != "" && c.AtSeq != nil:
+		return q, usageError{errors.New("--stage fixes the moment: leave out --at-seq")}
 	case c.RunID != "" && c.Session != "":
 		return q, usageError{errors.New("a run is a session: give --run or --session, not both")}
 	case c.Attempt != nil && *c.Attempt < 1:
@@ -44,7 +47,8 @@ func (c *knewCommand) question(a *app) (q ansdb.Question, err error) {
 	case c.Attempt != nil:
 		q.Attempt = *c.Attempt
 	}
-	q.At, err = a.moment("--at", c.At)
+	moment, err := c.moment(a)
+	q.At, q.AtSeq = moment.At, moment.Seq
 	return q, err
 }
 

@@ -19,13 +19,28 @@ type sessionChoice struct {
 type stateFlags struct {
 	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
 	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the agent's last active one)."`
-	At      string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
-	Cached  bool   `help:"Run none of the work root's sensors."`
+	conditionMoment
+	Cached bool `help:"Run none of the work root's sensors."`
 }
 
-func (f *stateFlags) question(a *app) (diagnosis.Question, error) {
-	at, err := a.moment("--at", f.At)
-	return diagnosis.Question{Agent: f.Agent, Session: f.Session, At: at, Zone: a.zone}, err
+// conditionMoment is momentFlags for the commands that run sensors.
+type conditionMoment struct {
+	At    string  `placeholder:"TIME" xor:"moment" help:"The moment (default: now). No sensor is run for another."`
+	AtSeq *uint64 `placeholder:"N" xor:"moment" help:"The moment just after that event, in its session."`
+}
+
+// conditionAt asks about a session's condition at a moment.
+func (a *app) conditionAt(flags momentFlags, agent, session string) (diagnosis.Question, error) {
+	moment, err := flags.moment(a)
+	q := diagnosis.Question{Agent: agent, Session: session, At: moment.At, Zone: a.zone}
+	if err != nil || moment.Seq == 0 {
+		return q, err
+	}
+	view, err := a.view()
+	if err != nil {
+		return q, err
+	}
+	return q.After(view, moment.Seq)
 }
 
 // heading starts each report on a condition. Evidence is "live" if sensors were just
@@ -39,7 +54,7 @@ type heading struct {
 }
 
 func (f *stateFlags) read(a *app) (*diagnosis.Reading, heading, error) {
-	q, err := f.question(a)
+	q, err := a.conditionAt(momentFlags(f.conditionMoment), f.Agent, f.Session)
 	if err != nil {
 		return nil, heading{}, err
 	}

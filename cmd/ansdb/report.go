@@ -17,10 +17,11 @@ type reportCommand struct {
 	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
 	Session string `placeholder:"PREFIX" help:"Only this session and its subagents (default: the one last active, and other recent ones)."`
 	Output  string `short:"o" placeholder:"FILE" help:"Where to write the page, or - for standard output (the default when that is not a terminal)."`
+	momentFlags
 }
 
 func (*reportCommand) Help() string {
-	return `The page plots pain, fatigue and mode above the trail of prompts, calls and claims. Picking a moment shows what the agent knew then. It is one file that fetches nothing, and it holds prompts and parts of outputs, so read it before you share it.
+	return `The page plots pain, fatigue and mode above the trail of prompts, calls and claims. Picking a moment shows what the agent knew then. With --at or --at-seq the page ends there. It is one file that fetches nothing, and it holds prompts and parts of outputs, so read it before you share it.
 
 Example:
 
@@ -46,15 +47,15 @@ func (c *reportCommand) Run(a *app) error {
 	if err := c.check(a); err != nil {
 		return err
 	}
-	db, err := a.open()
+	moment, err := c.moment(a)
 	if err != nil {
 		return err
 	}
-	view, err := db.View(a.ctx)
+	view, err := a.view()
 	if err != nil {
 		return err
 	}
-	page, err := report.Build(a.ctx, view, report.Options{Agent: c.Agent, Session: c.Session, Zone: a.zone})
+	page, err := report.Build(a.ctx, view, report.Options{Agent: c.Agent, Session: c.Session, Moment: moment, Zone: a.zone})
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,11 @@ import (
 // senseFlags are those of the commands that gather a sensor state.
 type senseFlags struct {
 	sessionChoice
-	At string `placeholder:"TIME" help:"The moment (default: now). No sensor is run for another."`
+	conditionMoment
 }
 
 func (f *senseFlags) question(a *app) (diagnosis.Question, error) {
-	return (&stateFlags{Agent: f.Agent, Session: f.Session, At: f.At}).question(a)
+	return a.conditionAt(momentFlags(f.conditionMoment), f.Agent, f.Session)
 }
 
 // sensors checks the work root, and then opens the store.

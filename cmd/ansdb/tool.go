@@ -13,7 +13,7 @@ type toolCommand struct {
 	Event       string `required:"" enum:"PreToolUse,PostToolUse,PostToolUseFailure,PreCompact,SessionStart,UserPromptSubmit" placeholder:"EVENT" help:"PreToolUse, PostToolUse, PostToolUseFailure, PreCompact, SessionStart or UserPromptSubmit."`
 	PayloadFile string `required:"" placeholder:"FILE" help:"The payload, or - for standard input."`
 	Session     string `placeholder:"NAME" help:"The session (default: the payload's, else the agent's last active one)."`
-	At          string `placeholder:"TIME" help:"The moment (default: now)."`
+	momentFlags
 	hookFlags
 }
 
@@ -27,7 +27,7 @@ Example:
 
 func (c *toolCommand) Run(a *app) error {
 	rules, err := c.rules(a)
-	at, atErr := a.moment("--at", c.At)
+	q, atErr := a.conditionAt(c.momentFlags, c.Agent, c.Session)
 	if err = cmp.Or(atErr, err); err != nil {
 		return err
 	}
@@ -43,8 +43,8 @@ func (c *toolCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	payload.Event, payload.Session = c.Event, cmp.Or(c.Session, payload.Session)
-	fired, err := hook.Route(a.ctx, db, hook.Event{Payload: payload, Agent: c.Agent, At: at}, rules)
+	payload.Event, payload.Session = c.Event, cmp.Or(q.Session, payload.Session)
+	fired, err := hook.Route(a.ctx, db, hook.Event{Payload: payload, Agent: c.Agent, At: q.At, Tie: q.Tie}, rules)
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,20 @@ type ClaimsQuestion struct {
 	// Session is a prefix.
 	Agent, Session string
 	First, Last    time.Time
+	// LastSeq, unless it is 0, takes the place of Last: only claims up to that event are
+	// listed, and by default those of its session.
+	LastSeq uint64
 	// Verdicts may also name caveats.
 	Verdicts []string
+
+	// exact says that Session is a whole name.
+	exact bool
+}
+
+// lists applies the conditions that the query leaves out.
+func (q ClaimsQuestion) lists(c *Claim) bool {
+	isLater := q.LastSeq != 0 && c.Time.Equal(q.Last) && c.Seq > q.LastSeq
+	return !isLater && (!q.exact || c.Session == q.Session) && (q.Verdicts == nil || c.Has(q.Verdicts...) != "")
 }
 
 // Claim is a row of the claims table.
@@ -52,6 +64,16 @@ func Claims(ctx context.Context, db *ansdb.DB, q ClaimsQuestion, options ...quer
 	if err != nil {
 		return nil, err
 	}
+	if q.LastSeq != 0 {
+		t, own, err := streams.Moment{Seq: q.LastSeq}.Open(view)
+		if err != nil {
+			return nil, err
+		}
+		q.Last = when.Given(when.FromMicros(t.Reader.Valid))
+		if q.Session == "" && (q.Agent == "" || q.Agent == own.Agent()) {
+			q.Agent, q.Session, q.exact = own.Agent(), own.Session(), own.Session() != ""
+		}
+	}
 	q.Last = cmp.Or(q.Last, when.FromMicros(when.Max))
 	t, err := streams.Open(view, view.Head().Seq, q.Last)
 	if err != nil {
@@ -71,7 +93,7 @@ func Claims(ctx context.Context, db *ansdb.DB, q ClaimsQuestion, options ...quer
 		}
 		if err != nil {
 			return nil, err
-		} else if q.Verdicts == nil || c.Has(q.Verdicts...) != "" {
+		} else if q.lists(&c) {
 			claims = append(claims, c)
 		}
 	}

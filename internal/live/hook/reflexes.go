@@ -40,6 +40,8 @@ type Event struct {
 	Seq uint64
 	// At is zero for now.
 	At time.Time
+	// Tie, unless it is 0, is the last event that counts of those at the very time At.
+	Tie uint64
 }
 
 // Fired is what the reflexes have to say.
@@ -138,7 +140,7 @@ func (r *router) goesOn(err error) bool {
 
 func (r *router) read() (_ *diagnosis.Reading, err error) {
 	if r.reading == nil {
-		r.reading, err = diagnosis.Read(r.ctx, r.db, diagnosis.Question{Agent: r.Agent, Session: r.Session, Exact: r.Seq != 0 || r.Session != "", AllowNew: true, Seq: r.Seq, At: r.At})
+		r.reading, err = diagnosis.Read(r.ctx, r.db, diagnosis.Question{Agent: r.Agent, Session: r.Session, Exact: r.Seq != 0 || r.Session != "", AllowNew: true, Seq: r.Seq, At: r.At, Tie: r.Tie})
 	}
 	return r.reading, err
 }
@@ -204,7 +206,11 @@ func (r *router) restate() error {
 		lines = append(lines, fmt.Sprintf("- And %d more that are open.", more))
 	}
 	if reading.Begun {
-		knew, err := query.Knew(r.ctx, reading.View, query.Question{Agent: reading.Agent, Session: reading.Session, At: r.At})
+		q := query.Question{Agent: reading.Agent, Session: reading.Session, AtSeq: r.Tie}
+		if r.Tie == 0 {
+			q.At = r.At
+		}
+		knew, err := query.Knew(r.ctx, reading.View, q)
 		if err != nil {
 			return err
 		} else if c := cmp.Or(knew.LastFinishedCheck, knew.LastCheck); c != nil {

@@ -14,7 +14,7 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 		return nil, err
 	}
 	var states []State
-	for state, err := range reader.States(s.Stream.Agent(), s.Seq, s.First, s.Last) {
+	for state, err := range reader.States(s.Stream.Agent(), s.Batched, s.First, s.Last) {
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,11 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 		return nil, err
 	}
 	filter := facts.Filter{Agents: []string{s.Stream.Agent()}}
-	state, err := reader.State(filter, facts.At{Known: when.Given(s.First)})
+	at := facts.At{Known: when.Given(s.First)}
+	if s.End.Seq != 0 && s.Batched < s.Recorded {
+		at = facts.At{Seq: s.Batched, Valid: at.Known}
+	}
+	state, err := reader.State(filter, at)
 	b := &beliefs{reader: reader, zone: s.Zone, held: make([]facts.Fact, len(state))}
 	for i, f := range state {
 		b.held[i] = f.In(s.Zone)

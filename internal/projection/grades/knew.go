@@ -22,7 +22,7 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 		if !changes.Passed(at) {
 			return nil
 		}
-		reader, err := Open(s.View, s.Seq, at)
+		reader, err := Open(s.View, s.Batched, at)
 		if err != nil {
 			return err
 		}

@@ -18,6 +18,8 @@ type Question struct {
 	Seq    uint64
 	Stream streams.Stream
 	Zone   *time.Location
+	// End, unless its Seq is 0, is the last event that counts of those at its time.
+	End trail.Position
 }
 
 // Part is a projection's share of an answer. It reads its state at the span's first
@@ -44,7 +46,8 @@ func At(parts []Part, q Question, at time.Time, recorded uint64) (*Answer, error
 // moment among them at which the session's condition changed.
 //
 // It folds once and changes one answer in place, which is valid only during the
-// visit. That answer lacks the counts of events and of a skill's uses.
+// visit. That answer lacks the counts of events and of a skill's uses, and the
+// changes that other sessions made.
 func Sweep(parts []Part, q Question, moments []time.Time, visit func(*Answer) error) error {
 	if len(moments) == 0 {
 		return nil
@@ -93,6 +96,9 @@ func restartsOf(whole *Span) (Schedule, error) {
 func (s *Span) build(parts []Part, visit func(*Answer) error) (err error) {
 	s.First, s.Last = s.moments[0], s.moments[len(s.moments)-1]
 	if s.Trail, err = trail.Open(s.View, s.Seq, s.Last.UnixMicro()); err != nil {
+		return err
+	}
+	if err := s.breakTie(); err != nil {
 		return err
 	}
 	updates := make([]Update, len(parts))

@@ -17,12 +17,29 @@ type Span struct {
 	First, Last time.Time
 	// Trail reads at Last.
 	Trail *trail.Reader
+	// Batched is the last seq that counts for an index which orders events only by their time.
+	// It is before Seq if the span ends amid events that were recorded as they happened, at one time.
+	Batched uint64
 	// Counts asks for the figures that cost too much to keep up from moment to moment.
 	// The ledger learned of the events after the seq Recorded only later.
 	Counts   bool
 	Recorded uint64
 
 	moments []time.Time
+}
+
+// breakTie leaves out the events that have the time of End, and come after it.
+func (s *Span) breakTie() error {
+	s.Batched = s.Seq
+	if s.End.Seq == 0 || s.End.Time != s.Last.UnixMicro() {
+		return nil
+	}
+	s.Trail = s.Trail.Through(s.End)
+	e, err := s.View.Event(s.End.Seq, ledger.Headers)
+	if e.RecordTime.Equal(e.ValidFrom) {
+		s.Batched = min(s.Seq, s.End.Seq)
+	}
+	return err
 }
 
 // Instant reports whether the span is one moment, so that no part has changes to follow.

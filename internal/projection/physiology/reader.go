@@ -26,6 +26,9 @@ func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
 	return &Reader{streams}, nil
 }
 
+// Through returns a reader whose point is just after an earlier position.
+func (r *Reader) Through(at trail.Position) *Reader { return &Reader{r.streams.Through(at)} }
+
 // Scanned returns how many index entries the reader has folded, one for each event.
 func (r *Reader) Scanned() int { return r.streams.Scanned }
 

@@ -10,7 +10,7 @@ import (
 
 // knewPart gives what needed attention, among the agent's tasks.
 func knewPart(s *knew.Span) (knew.Update, error) {
-	reader, err := Open(s.View, s.Seq)
+	reader, err := Open(s.View, s.Batched)
 	if err != nil {
 		return nil, err
 	}

@@ -130,7 +130,7 @@ func (r *Reader) Backward(stream Info) Steps { return r.scan(familySteps, stream
 
 func (r *Reader) scan(family byte, stream Info, after Position, reverse bool) Steps {
 	return func(yield func(*Step, error) bool) {
-		if stream.FirstSeq == 0 && family != familyConfigs || stream.FirstSeq > r.Seq {
+		if stream.FirstSeq == 0 && family != familyConfigs || stream.FirstSeq > r.Seq || !after.Before(r.End()) {
 			return
 		}
 		keys := kv.Range{

@@ -12,6 +12,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -22,6 +23,8 @@ type Question struct {
 	Agent, Session string
 	// At is zero for now.
 	At time.Time
+	// Tie, unless it is 0, is the last event that counts of those at the very time At.
+	Tie uint64
 	// Seq leaves out the events after it, unless it is 0.
 	Seq uint64
 	// Exact takes Agent and Session as they are, whether or not they have events.
@@ -29,6 +32,17 @@ type Question struct {
 	// AllowNew lets an agent that has no events be asked about.
 	AllowNew bool
 	Zone     *time.Location
+}
+
+// After returns the question for the moment just after an event, and by default in its session.
+func (q Question) After(view *ledger.View, seq uint64) (Question, error) {
+	t, stream, err := streams.Moment{Seq: seq}.Choose(view, q.Agent, q.Session)
+	if err != nil {
+		return q, err
+	}
+	q.Agent, q.Session, q.Exact = stream.Agent(), stream.Session(), true
+	q.At, q.Tie = when.Given(when.FromMicros(t.Reader.Valid)), seq
+	return q, nil
 }
 
 // Reading is a session's condition at one moment.
@@ -39,6 +53,8 @@ type Reading struct {
 	Settings settings.Settings
 	// View is what it was read from.
 	View *ledger.View
+
+	tie uint64
 }
 
 // Read answers a question from the ledger as it is now.
@@ -48,13 +64,13 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 		return nil, err
 	}
 	zone, head := cmp.Or(q.Zone, time.UTC), cmp.Or(q.Seq, view.Head().Seq)
-	r := &Reading{Agent: q.Agent, Session: q.Session, At: when.In(cmp.Or(q.At, view.Now()), zone), View: view}
+	r := &Reading{Agent: q.Agent, Session: q.Session, At: when.In(cmp.Or(q.At, view.Now()), zone), View: view, tie: q.Tie}
 	if !q.Exact {
 		if err := r.choose(q); err != nil {
 			return nil, err
 		}
 	}
-	reader, err := physiology.Open(view, head, r.At)
+	reader, err := r.open(head)
 	if err == nil {
 		r.Status, err = reader.Status(r.Agent, r.Session)
 	}
@@ -64,6 +80,15 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 	r.Condition = r.In(zone)
 	r.Settings, _, err = settings.Read(view, head, r.At)
 	return r, err
+}
+
+// open returns a reader of the events up to seq, at the reading's moment.
+func (r *Reading) open(seq uint64) (*physiology.Reader, error) {
+	reader, err := physiology.Open(r.View, seq, r.At)
+	if err != nil || r.tie == 0 {
+		return reader, err
+	}
+	return reader.Through(trail.Position{Time: r.At.UnixMicro(), Seq: r.tie}), nil
 }
 
 func (r *Reading) choose(q Question) error {
@@ -85,7 +110,7 @@ const historySpan = 24 * time.Hour
 
 // History returns the session's conditions over the day up to its last change, oldest first.
 func (r *Reading) History() (history []physiology.Condition, err error) {
-	reader, err := physiology.Open(r.View, r.View.Head().Seq, r.At)
+	reader, err := r.open(r.View.Head().Seq)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ansdb/ansdb"
@@ -11,7 +12,7 @@ import (
 
 const (
 	knewDescription = `Say what an agent knew at one moment: its last instruction, its last check and the result, ` +
-		`the files that it read and edited, and its facts. Each part cites its event.`
+		`the files that it read and edited, what a compaction lost, and its facts. Each part cites its event.`
 	physiologyDescription = `Say whether a session is stuck: what keeps failing (pain), with advice, its fatigue, ` +
 		`and whether to think fast or slowly.`
 )
@@ -25,7 +26,8 @@ type stateArguments struct {
 
 type knewArguments struct {
 	stateArguments
-	AsRecorded bool `json:"as_recorded,omitempty" jsonschema:"Also leave out what was recorded after that moment, such as imported history."`
+	AtSeq      *uint64 `json:"at_seq,omitempty" jsonschema:"In the place of at, the moment just after that event, in its session."`
+	AsRecorded bool    `json:"as_recorded,omitempty" jsonschema:"Also leave out what was recorded after that moment, such as imported history."`
 }
 
 func (s *server) knew(ctx context.Context, in knewArguments) (any, error) {
@@ -37,7 +39,14 @@ func (s *server) knew(ctx context.Context, in knewArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return db.Knew(ctx, ansdb.Question{Agent: in.Agent, Session: in.Session, At: at, AsRecorded: in.AsRecorded}, query.Zone(s.Zone))
+	q := ansdb.Question{Agent: in.Agent, Session: in.Session, At: at, AsRecorded: in.AsRecorded}
+	if in.AtSeq != nil {
+		if *in.AtSeq == 0 {
+			return nil, errors.New("at_seq counts from 1")
+		}
+		q.AtSeq = *in.AtSeq
+	}
+	return db.Knew(ctx, q, query.Zone(s.Zone))
 }
 
 // physiology reads what is recorded. It runs no sensor, since those are programs.

@@ -87,6 +87,8 @@ func sqlCandidates(before, word, after string) []string {
 		return tableNames()
 	case last.Is("FOR"):
 		return keywords("VALID_TIME", "RECORD_TIME")
+	case last.Is("AT") && slices.ContainsFunc(tokens, func(t sqltoken.Token) bool { return t.Is("KNEW") }):
+		return keywords("SEQ")
 	case last.Is(".") || word == "":
 		return columnsIn(before + " " + after)
 	}

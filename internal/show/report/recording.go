@@ -86,7 +86,7 @@ func (b *builder) record(s streams.Stream) (*recording, error) {
 
 // sweep visits what a session knew at each of some times, as [knew.Sweep] describes.
 func (b *builder) sweep(s streams.Stream, times []time.Time, visit func(*knew.Answer)) error {
-	q := knew.Question{View: b.view, Seq: b.head, Stream: s, Zone: b.zone}
+	q := knew.Question{View: b.view, Seq: b.head, Stream: s, Zone: b.zone, End: b.end}
 	return knew.Sweep(projection.KnewParts(), q, times, func(a *knew.Answer) error {
 		visit(a)
 		return b.ctx.Err()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/query"
@@ -34,7 +35,9 @@ type Options struct {
 	// Session is a prefix, as KNEW takes it. The page then holds that session and its
 	// subagents. If it is "", the page opens on the last active one, and holds recent ones.
 	Session string
-	Zone    *time.Location
+	// Moment is where the page ends. The zero one is now.
+	Moment streams.Moment
+	Zone   *time.Location
 }
 
 // Page is a report, ready to be written.
@@ -101,6 +104,8 @@ type builder struct {
 	zone  *time.Location
 	trail *streams.Trail
 	texts texts
+	// end is the page's last event, if one was named.
+	end trail.Position
 }
 
 func newBuilder(ctx context.Context, view *ledger.View, zone *time.Location) (b *builder, err error) {
@@ -116,7 +121,7 @@ func Build(ctx context.Context, view *ledger.View, o Options) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := b.trail.Choose(o.Agent, o.Session)
+	chosen, err := b.choose(o)
 	if err != nil {
 		return nil, err
 	} else if chosen.Agent()+chosen.Session() == "" {
@@ -144,6 +149,17 @@ func Build(ctx context.Context, view *ledger.View, o Options) (*Page, error) {
 	}
 	p.Texts = b.texts.list
 	return p, err
+}
+
+// choose moves the builder back to the moment that was asked for, and picks the session there.
+func (b *builder) choose(o Options) (chosen streams.Stream, err error) {
+	o.Moment.At = cmp.Or(o.Moment.At, b.now)
+	b.trail, chosen, err = o.Moment.Choose(b.view, o.Agent, o.Session)
+	if err == nil {
+		b.end = trail.Position{Time: b.trail.Reader.Valid, Seq: o.Moment.Seq}
+		b.now = when.FromMicros(b.end.Time)
+	}
+	return chosen, err
 }
 
 // sessions lists the chosen one, and then its agent's others or only its subagents, the latest first.

@@ -183,7 +183,7 @@ func (b *builder) notes(s streams.Stream) (rows []row, err error) {
 	statement := "SELECT seq FROM events WHERE agent = :agent AND session = :session AND time <= :now AND kind IN ('" + kinds + "')"
 	err = b.each(statement, s.Agent(), s.Session(), func(found []any) error {
 		e, err := b.view.Event(uint64(cell[int64](found[0])), ledger.Headers)
-		if err != nil {
+		if err != nil || b.trail.Reader.End().Before(trail.Position{Time: e.ValidFrom.UnixMicro(), Seq: e.Seq}) {
 			return err
 		}
 		body, err := b.trail.Reader.Body(e.Seq)

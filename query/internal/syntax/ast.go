@@ -25,8 +25,8 @@ type Statement struct {
 
 // Knew asks what an agent knew. Each part may be nil.
 type Knew struct {
-	Agent, Session, At *Expr
-	AsRecorded         bool
+	Agent, Session, At, AtSeq *Expr
+	AsRecorded                bool
 }
 
 // Select is a query or a subquery.

@@ -17,7 +17,8 @@ type statement struct {
 type knewRule struct {
 	Agent      *primary `parser:"'KNEW' ( (?! 'SESSION' | 'AT' ) @@ )?"`
 	Session    *operand `parser:"( 'SESSION' @@ )?"`
-	At         *operand `parser:"( 'AT' @@ )?"`
+	IsSeq      bool     `parser:"( 'AT' @'SEQ'?"`
+	At         *operand `parser:"  @@ )?"`
 	AsRecorded bool     `parser:"( 'AS' @'RECORDED' )?"`
 }
 

@@ -28,7 +28,12 @@ func (l *lowering) statement(s *statement) *Statement {
 	case s.Diff != nil:
 		out.Select = l.diff(s.Diff)
 	default:
-		out.Knew = &Knew{Session: l.operand(s.Knew.Session), At: l.time(s.Knew.At), AsRecorded: s.Knew.AsRecorded}
+		out.Knew = &Knew{Session: l.operand(s.Knew.Session), AsRecorded: s.Knew.AsRecorded}
+		if s.Knew.IsSeq {
+			out.Knew.AtSeq = l.operand(s.Knew.At)
+		} else {
+			out.Knew.At = l.time(s.Knew.At)
+		}
 		if s.Knew.Agent != nil {
 			out.Knew.Agent = bareWord(l.primary(s.Knew.Agent), func(string) bool { return true })
 		}
