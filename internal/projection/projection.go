@@ -54,6 +54,7 @@ var registry = []spec.Projection{
 	narrative.Spec,
 	influence.Spec,
 	sessions.Spec,
+	sessions.LabelsSpec,
 	recall.Spec,
 	factindex.Spec,
 	cognition.Spec,

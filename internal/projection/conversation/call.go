@@ -92,9 +92,9 @@ func (d *describer) describeCall(item *Item, e *entry) error {
 	return d.addOutput(item, outputFold(call, acts))
 }
 
-// describeStray describes a result whose call is not on record.
+// describeStray describes a result whose call is not on record, or is long before the part that is read.
 func (d *describer) describeStray(item *Item, step *trail.Step) error {
-	item.Kind, item.Text = Result, "(its call is not on record)"
+	item.Kind, item.Text = Result, "(its call was not found)"
 	item.Call = &ToolCall{Tool: step.Name, Outcome: string(cmp.Or(step.Outcome, outcome.Unknown)), ResultSeq: step.Seq}
 	return d.addOutput(item, outputFold(item.Call, outcome.Call{}))
 }

@@ -102,15 +102,12 @@ func Open(view *ledger.View, q Question) (*Conversation, error) {
 	if err := c.choose(t, holder.Info); err != nil {
 		return nil, err
 	}
-	if q.Around != 0 {
-		c.question.Limit = cmp.Or(q.Limit, aroundLimit)
-		c.first, err = backUp(c.reader, holder.Info, c.first, (c.question.Limit-1)/2)
-	}
-	if err != nil {
-		return nil, err
-	}
 	c.Session, err = sessions.Summarise(c.reader, c.info, q.Zone)
-	return c, cmp.Or(err, c.findSubagents())
+	if err := cmp.Or(err, c.findSubagents()); err != nil || q.Around == 0 {
+		return c, err
+	}
+	c.question.Limit = cmp.Or(q.Limit, aroundLimit)
+	return c, c.backUp((c.question.Limit - 1) / 2)
 }
 
 // choose picks the session. holder is the stream of the event that the question names, if any.
@@ -188,29 +185,4 @@ func (c *Conversation) findSubagents() error {
 
 func justBefore(at trail.Position) trail.Position {
 	return trail.Position{Time: at.Time, Seq: at.Seq - 1}
-}
-
-// backUp returns the position some items before an event. A result is part of its call's item.
-func backUp(r *trail.Reader, stream trail.Info, event trail.Position, items int) (trail.Position, error) {
-	first, steps := event, 0
-	// awaited is the key of the event's call, until that is found.
-	var awaited uint64
-	for step, err := range r.Through(event).Backward(stream) {
-		steps++
-		switch {
-		case err != nil:
-			return first, err
-		case step.Position == event && step.Code == trail.Result:
-			awaited = step.Key
-		case step.Position == event:
-		case items <= 0 && (awaited == 0 || steps > maxWait):
-			return first, nil
-		case step.Code == trail.Call && step.Key == awaited && awaited != 0:
-			first, awaited = step.Position, 0
-		case items > 0 && (isItem(step) || step.Code == trail.Result && step.HasInput && !step.Live):
-			first = step.Position
-			items--
-		}
-	}
-	return first, nil
 }

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/files"
@@ -68,21 +69,19 @@ func (c *Conversation) entries() iter.Seq2[*entry, error] {
 			}
 			q.add(step)
 			for e := q.take(); e != nil; e = q.take() {
-				if !c.skips(e) && !yield(e, nil) {
+				if !e.step.Before(c.first) && !yield(e, nil) {
 					return
 				}
 			}
 		}
 		q.addSubagents(c.reader.End())
 		for _, e := range q.entries {
-			if !c.skips(e) && !yield(e, nil) {
+			if !e.step.Before(c.first) && !yield(e, nil) {
 				return
 			}
 		}
 	}
 }
-
-func (c *Conversation) skips(e *entry) bool { return e.step.Before(c.first) }
 
 // warmUp returns the position to read from, so that a result at the start of a part is paired
 // with its call before it.
@@ -101,6 +100,55 @@ func (c *Conversation) warmUp() (trail.Position, error) {
 		}
 	}
 	return trail.Start, nil
+}
+
+// backUp moves the first position from an event to some items before that event's own. A
+// result is part of its call's item.
+func (c *Conversation) backUp(items int) error {
+	event := c.first
+	var err error
+	c.first, err = c.warmUp()
+	if err != nil {
+		return err
+	}
+	var earlier []*entry
+	for e, err := range c.entries() {
+		if err != nil {
+			return err
+		}
+		if !e.step.Before(event) {
+			break
+		}
+		if e.call != nil && e.call.ResultSeq == event.Seq {
+			event = e.step.Position
+			break
+		}
+		earlier = append(earlier, e)
+	}
+	c.first = event
+	for _, e := range slices.Backward(earlier) {
+		if items == 0 {
+			break
+		}
+		shown, err := c.isShown(e)
+		if err != nil {
+			return err
+		}
+		if shown {
+			c.first = e.step.Position
+			items--
+		}
+	}
+	return nil
+}
+
+func (c *Conversation) isShown(e *entry) (bool, error) {
+	if e.subagent != nil || e.step.Code == trail.Result || isItem(&e.step) {
+		return true, nil
+	}
+	var item Item
+	err := (&describer{Conversation: c}).describeText(&item, &e.step)
+	return item.Kind != "", err
 }
 
 // queue turns steps into entries.

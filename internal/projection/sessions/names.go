@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // maxTitle is the most characters that a title has.
@@ -34,6 +35,11 @@ var saysNothing = regexp.MustCompile(`(?i)^(|/[\w:-]+|(hi|hey|hello|continue|war
 // which Claude Code hands a plan to a new session.
 var preamble = regexp.MustCompile(`^(<[\w-]+>\s*|#+ +|Implement the following plan:\s*)+`)
 
+func promptTitle(prompt rawjson.Value) string {
+	text := strings.TrimSpace(prompt.Get("text").Text())
+	return asTitle(text[len(preamble.FindString(text)):])
+}
+
 // title returns the source's latest title, or else the first prompt that says something.
 func (s *Session) title(r *trail.Reader) (string, error) {
 	if s.sourceTitle != "" {
@@ -45,7 +51,7 @@ func (s *Session) title(r *trail.Reader) (string, error) {
 			continue
 		}
 		body, err := r.Body(seq)
-		title := asTitle(preamble.ReplaceAllString(strings.TrimSpace(body.Get("text").Text()), ""))
+		title := promptTitle(body)
 		if err != nil || !saysNothing.MatchString(title) {
 			return title, err
 		}

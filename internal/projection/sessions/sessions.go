@@ -31,9 +31,12 @@ type Session struct {
 	prompts                            int
 	// openings has the seqs of its first prompts, and inheritedOpening that of the first that
 	// it inherited. They are read only if a title is wanted. 0 is none.
-	openings         [4]uint64
+	openings         [openings]uint64
 	inheritedOpening uint64
 }
+
+// openings is how many of a session's first prompts its title is chosen from.
+const openings = 4
 
 // History yields a session's state after each moment at which it had events.
 func History(t *streams.Trail, s streams.Stream) iter.Seq2[Session, error] {

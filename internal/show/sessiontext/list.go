@@ -100,6 +100,9 @@ func titleCell(s *sessions.Summary, room int, style render.Style) string {
 	if s.Subagents > 0 {
 		more = " +" + render.Count(s.Subagents, "subagent")
 	}
+	if more != "" && room-len(more) < minTitle {
+		more = fmt.Sprint(" +", s.Subagents)
+	}
 	title := render.Clip(s.Title, max(room-len(more), 1))
 	if title == "" {
 		title = style.Dim("(no prompt)")

@@ -132,9 +132,10 @@ func editLine(edit conversation.Edit) string {
 
 // grounds returns a line for what a verdict rests on, and one for each caveat.
 func grounds(c claims.Claim) []string {
+	const maxCommand = 60
 	basis := c.Reason
 	if c.Verdict == "supported" && c.Command != "" {
-		basis = "by " + cmp.Or(c.Summary, c.Command)
+		basis = joined(" from ", c.Summary, "$ "+render.Clip(oneLine(c.Command), maxCommand))
 	}
 	lines := []string{cited(basis, c.Evidence)}
 	for _, caveat := range c.Caveats {
