@@ -54,13 +54,13 @@ var registry = []spec.Projection{
 	narrative.Spec,
 	influence.Spec,
 	sessions.Spec,
-	sessions.LabelsSpec,
 	recall.Spec,
 	factindex.Spec,
 	cognition.Spec,
 	physiology.Spec,
 	grades.Spec,
 	tasks.Spec,
+	sessions.LabelsSpec,
 }
 
 func folds() (all []trail.Projection) {

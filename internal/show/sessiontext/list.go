@@ -105,7 +105,7 @@ func titleCell(s *sessions.Summary, room int, style render.Style) string {
 	}
 	title := render.Clip(s.Title, max(room-len(more), 1))
 	if title == "" {
-		title = style.Dim("(no prompt)")
+		title = style.Dim("(no title)")
 	}
 	if more == "" {
 		return title

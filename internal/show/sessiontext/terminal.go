@@ -198,7 +198,8 @@ func (s *screen) call(item *conversation.Item) {
 		s.prose(gap, len(gap), checkLine(check), s.painter(colourOf(check.Outcome)))
 	}
 	// A check that ended as its call did has said so.
-	if end := ending(call); end != "" && (len(call.Checks) == 0 || call.Checks[len(call.Checks)-1].Outcome != call.Outcome) {
+	said := len(call.Checks) > 0 && call.Checks[len(call.Checks)-1].Outcome == call.Outcome && !call.ResultErased
+	if end := ending(call); end != "" && !said {
 		s.line(gap + s.Paint(colourOf(call.Outcome), end))
 	}
 }
