@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -90,7 +91,12 @@ func (c *importCommand) Run(a *app) error {
 			return err
 		})
 	}
-	report, err := importer.Import(a.ctx, c.Paths, a.create, options)
+	ctx := a.ctx
+	// What has come of standard input is stored even after Ctrl-C, so the store must still open.
+	if slices.Equal(c.Paths, []string{importer.Stdin}) {
+		a.ctx = context.WithoutCancel(ctx)
+	}
+	report, err := importer.Import(ctx, c.Paths, a.create, options)
 	clearBar()
 	if err != nil && report.Appended > 0 {
 		return fmt.Errorf("%w; %s had been imported, and running it again carries on", err, render.Count(report.Appended, "event"))

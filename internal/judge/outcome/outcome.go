@@ -179,7 +179,9 @@ func saysBlocked(text string) bool {
 		func(words string) bool { return strings.Contains(first, words) })
 }
 
-func timedOut(output string) bool { return strings.Contains(output, "Command timed out") }
+func timedOut(output string) bool {
+	return strings.Contains(output, "Command timed out") || strings.Contains(output, "exceeding timeout") || strings.Contains(output, "exceeded the timeout")
+}
 
 // afterFailure excuses a command whose exit code 1 is an answer: no match, a
 // difference, a false test.

@@ -188,11 +188,12 @@ func (t *target) bestPlace(lines []string, i int) (at, length int) {
 			continue
 		}
 		weight += before + after
-		if weight > best {
+		switch {
+		case weight > best:
 			best, at, length, isTied = weight, place, after, false
-		} else if weight == best && t.taken[at] {
+		case weight == best && t.taken[at]:
 			at, length = place, after
-		} else if weight == best && !t.taken[place] {
+		case weight == best && !t.taken[place]:
 			isTied = true
 		}
 	}

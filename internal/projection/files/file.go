@@ -102,10 +102,10 @@ func (f *File) describe(s *state) {
 		if number > 0 {
 			line.Number = &number
 		}
-		switch {
-		case l.Gap == 0:
+		switch l.Gap {
+		case 0:
 			f.Lines = append(f.Lines, line)
-		case l.Gap == partial.Unmeasured:
+		case partial.Unmeasured:
 			f.Gaps = append(f.Gaps, Gap{After: len(f.Lines)})
 		default:
 			f.Gaps = append(f.Gaps, Gap{len(f.Lines), &l.Gap})

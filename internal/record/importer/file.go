@@ -28,6 +28,9 @@ type file struct {
 	// root is the folder that it was found in, or "" if it was named.
 	root string
 
+	// stop ends a pipe early, as if that were all of it.
+	stop <-chan struct{}
+
 	// These are set while it is open. It has either text or a database.
 	handle   *os.File
 	folder   *os.Root
@@ -65,7 +68,7 @@ func (f *file) open(ctx context.Context) (err error) {
 			raw = f.meter
 		}
 	} else {
-		raw = textio.Abandonable(ctx, f.handle)
+		raw = textio.EndingAt(f.stop, f.handle)
 	}
 	text, err := textio.Unpack(raw)
 	if err != nil {

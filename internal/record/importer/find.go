@@ -42,13 +42,14 @@ func (j *job) find(ctx context.Context, report *Report) (files []*file, err erro
 			}
 		case named:
 			j.watcher.followFile(path)
-			f := &file{path: path, info: info, named: true}
+			f := &file{path: path, info: info, named: true, stop: j.stopInput}
 			err := f.check(ctx)
-			if errors.Is(err, errEmpty) || errors.Is(err, errBegun) {
+			switch {
+			case errors.Is(err, errEmpty), errors.Is(err, errBegun):
 				report.skip(path, err)
-			} else if err != nil {
+			case err != nil:
 				return files, fmt.Errorf("%s: %w", path, err)
-			} else {
+			default:
 				files = append(files, f)
 			}
 		case info.Mode().IsRegular() && path != Stdin:

@@ -3,7 +3,9 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,7 +28,13 @@ type Options struct {
 // Import reads the files and folders at paths, or with none, the agents' usual folders. It
 // calls open once it has checked the paths. The report is of what was done, also if there is an error.
 func Import(ctx context.Context, paths []string, open func() (*ansdb.DB, error), options Options) (*Report, error) {
-	return (&job{Options: options, paths: paths, open: open}).run(ctx)
+	j := &job{Options: options, paths: paths, open: open, stopInput: ctx.Done()}
+	if !slices.Equal(paths, []string{Stdin}) {
+		return j.run(ctx)
+	}
+	// Standard input can't be read again, so what has come of it is kept.
+	report, err := j.run(context.WithoutCancel(ctx))
+	return report, cmp.Or(err, ctx.Err())
 }
 
 // job is an import that can be run again.
@@ -37,6 +45,7 @@ type job struct {
 	// following says that this is a later round of a watch, in which files come and go.
 	following bool
 	watcher   *watcher
+	stopInput <-chan struct{}
 
 	db   *ansdb.DB
 	memo *memo

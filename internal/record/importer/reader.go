@@ -97,6 +97,10 @@ func (r *reader) run(files []*file) error {
 
 func (r *reader) read() error {
 	f := r.file
+	if inRoot, err := filepath.Rel(f.root, f.path); f.root != "" && err == nil && endsLike(inRoot, savedOutputs) {
+		r.report.SideFiles++
+		return nil
+	}
 	in, known, err := r.inputOf(f)
 	if err != nil {
 		return err
@@ -185,7 +189,7 @@ func (r *reader) refuse(err error) error {
 	case f.named:
 		return fmt.Errorf("%s: %w", f.path, err)
 	case isUnknown || errors.Is(err, errEmpty) || errors.Is(err, errBegun):
-		in.Skipped, in.Side, in.Reader = err.Error(), isSideFile(in.absolute), readerVersion("")
+		in.Skipped, in.Side, in.Reader = err.Error(), endsLike(in.absolute, sideFiles), readerVersion("")
 		r.report.repeat(f.path, &in.tally)
 		if isUnknown {
 			r.inputs = append(r.inputs, in)

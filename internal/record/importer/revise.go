@@ -190,7 +190,8 @@ func sameReading(old *ledger.Event, entry *ledger.Entry) bool {
 	if isResult {
 		// The first release kept less evidence, which matters only where it led elsewhere.
 		before, now := outcome.ReadStored(old.ID, rawjson.Value(old.Body)), outcome.ReadStored(entry.ID, rawjson.Value(entry.Body))
-		if !outcome.SameEvidence(before, now) && before.Written != now.Written {
+		gainsCode := rawjson.Value(old.Body).Get("exit_code") == nil && rawjson.Value(entry.Body).Get("exit_code") != nil
+		if gainsCode || !outcome.SameEvidence(before, now) && before.Written != now.Written {
 			return false
 		}
 	}

@@ -82,28 +82,32 @@ func usualPaths() (paths []string, found []Found, err error) {
 	return paths, found, nil
 }
 
+// savedOutputs has patterns for the files in which agents save what a tool printed. Such a file
+// is never history, though it may be a copy of a log.
+var savedOutputs = []string{"tool-results/*", "tool-results/*/*", "tool-outputs/*", "tool-outputs/*/*", "agent-tools/*"}
+
 // sideFiles has patterns for the ends of the paths of what agents keep beside their logs.
 var sideFiles = []string{
 	// Claude Code
-	"*.meta.json", "sessions-index.json", "tool-results/*", "tool-results/*/*", "memory/*.md", "session-memory/*", "bridge-pointer.json",
+	"*.meta.json", "sessions-index.json", "memory/*.md", "session-memory/*", "bridge-pointer.json",
 	// Codex
 	"session_index.jsonl", "history.jsonl", "shell_snapshots/*",
 	// Gemini CLI
-	"logs.json", ".project_root", "shell_history", "tool-outputs/*", "tool-outputs/*/*", "checkpoint-*.json", "checkpoints/*.json", "*.jsonl.tmp-*",
+	"logs.json", ".project_root", "shell_history", "checkpoint-*.json", "checkpoints/*.json", "*.jsonl.tmp-*",
 	// Copilot
 	"workspace.yaml", "plan.md", "checkpoints/*.md", "vscode.metadata.json", "session.db", "session-store.db", "session-state/*/files/*", "rewind-snapshots/*",
 	// Pi and OpenClaw
 	"sessions.json", "*.lock", "*.trajectory.jsonl", "*.trajectory-path.json",
 	// Cline and Cursor
-	"data/sessions/*/*.json", "data/sessions/*/hooks.jsonl", "agent-tools/*.txt",
+	"data/sessions/*/*.json", "data/sessions/*/hooks.jsonl",
 	// SQLite, and macOS
 	"*.db-wal", "*.db-shm", "*.db-journal", ".DS_Store",
 }
 
-// isSideFile reports whether a file of no known format is one that an agent is known to keep.
-func isSideFile(file string) bool {
+// endsLike reports whether a path's end matches one of the patterns.
+func endsLike(file string, patterns []string) bool {
 	names := strings.Split(filepath.ToSlash(file), "/")
-	return slices.ContainsFunc(sideFiles, func(pattern string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		ending := names[max(len(names)-1-strings.Count(pattern, "/"), 0):]
 		matches, _ := path.Match(pattern, path.Join(ending...))
 		return matches

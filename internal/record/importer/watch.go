@@ -34,7 +34,7 @@ func Watch(ctx context.Context, paths []string, open func() (*ansdb.DB, error), 
 	}
 	defer func() { _ = notices.Close() }() // Nothing depends on the last notices.
 	w := &watcher{notices: notices, roots: map[string]string{}, named: map[string]string{}, sweep: true}
-	job := &job{Options: options, paths: paths, open: open, watcher: w}
+	job := &job{Options: options, paths: paths, open: open, watcher: w, stopInput: ctx.Done()}
 	sweeps := time.NewTicker(sweepInterval)
 	defer sweeps.Stop()
 	told := map[Problem]bool{}
@@ -102,9 +102,8 @@ func (w *watcher) wait(ctx context.Context, rested, sweeps <-chan time.Time) boo
 			rested = nil
 		case <-sweeps:
 			w.sweep = true
-		case <-w.notices.Errors:
-			// Some notices were lost.
-			w.sweep = true
+		case lost := <-w.notices.Errors:
+			w.sweep = w.sweep || lost != nil
 		case notice := <-w.notices.Events:
 			w.note(notice)
 		}
@@ -115,6 +114,15 @@ func (w *watcher) wait(ctx context.Context, rested, sweeps <-chan time.Time) boo
 func (w *watcher) note(notice fsnotify.Event) {
 	// A database changes through its WAL.
 	path := strings.TrimSuffix(filepath.Clean(notice.Name), "-wal")
+	// Notices from under a folder that was moved would go on bearing its old name.
+	if notice.Has(fsnotify.Rename|fsnotify.Remove) && w.roots[path] != "" {
+		for folder := range w.roots {
+			if folder == path || strings.HasPrefix(folder, path+string(filepath.Separator)) {
+				_ = w.notices.Remove(folder) // It may have gone by itself.
+				delete(w.roots, folder)
+			}
+		}
+	}
 	isFollowed := w.roots[filepath.Dir(path)] != "" || w.named[path] != ""
 	if isFollowed && notice.Has(fsnotify.Write|fsnotify.Create) {
 		w.changed[path] = true

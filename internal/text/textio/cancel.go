@@ -24,13 +24,20 @@ func (u until) Read(p []byte) (int, error) {
 	return u.in.Read(p)
 }
 
-// Abandonable returns a reader of a pipe that stops waiting once ctx has ended.
-func Abandonable(ctx context.Context, pipe io.Reader) io.Reader {
+// EndingAt returns a reader of a pipe that ends when the pipe does, or when stop is closed.
+func EndingAt(stop <-chan struct{}, pipe io.Reader) io.Reader {
 	r, w := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	copied := make(chan error, 1)
 	go func() {
-		defer stop()
 		_, err := io.Copy(w, pipe)
+		copied <- err
+	}()
+	go func() {
+		var err error
+		select {
+		case <-stop:
+		case err = <-copied:
+		}
 		w.CloseWithError(err)
 	}()
 	return r

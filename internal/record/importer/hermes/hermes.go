@@ -6,11 +6,14 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/record/importer/chat"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/record/importer/sqlite"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/projections/kind"
 )
 
 // Format is that of Hermes's database.
@@ -101,13 +104,22 @@ func (s session) converse(db *sqlite.DB, source format.Source, sink format.Sink)
 		if row.Get("content") == nil {
 			row = rawjson.Builder(row[:len(row)-1]).Raw("content", rawjson.Value("null")).Done()
 		}
+		if calls := row.Get("tool_calls"); calls.Text() != "" && calls.Text() != "null" && format.Unquote(calls).Kind() != rawjson.Array {
+			sink.Damaged(sqlite.RowID(row), "its tool_calls are no JSON array, and were left out")
+		}
 		text.Write(append(row, '\n'))
 		cited.rows = append(cited.rows, sqlite.RowID(row))
 	}
 	return chat.Format{}.Read(format.Source{Text: bufio.NewReader(&text), Stem: s.id, ModTime: source.ModTime}, cited)
 }
 
-// rowSink cites each line's row in its place.
+// Hermes gives the model its own words as the user's, and they open so.
+var (
+	isSummary = pattern.Lazy(`^\[CONTEXT (?:COMPACTION|SUMMARY)`)
+	isNotice  = pattern.Lazy(`^\[(?:SYSTEM|System note|IMPORTANT): `)
+)
+
+// rowSink cites each line's row in its place, and tells Hermes's words from the user's.
 type rowSink struct {
 	format.Sink
 	rows []int
@@ -117,6 +129,20 @@ func (s rowSink) rowAt(line int) int { return s.rows[min(max(line, 1), len(s.row
 
 func (s rowSink) Add(e format.Event) error {
 	e.Line = s.rowAt(e.Line)
+	if e.Kind != kind.Observation && e.Kind != kind.Message {
+		return s.Sink.Add(e)
+	}
+	text := slices.Clone(e.Body).Done().Get("text").Text()
+	if isSummary().MatchString(text) {
+		compaction := e
+		compaction.Kind, compaction.ID, compaction.Body = kind.Compaction, e.ID+".compaction", format.Compaction{}.Body()
+		if err := s.Sink.Add(compaction); err != nil {
+			return err
+		}
+		e.Kind, e.Body = kind.System, e.Body.Text("type", format.Summary)
+	} else if e.Kind == kind.Observation && isNotice().MatchString(text) {
+		e.Kind = kind.System
+	}
 	return s.Sink.Add(e)
 }
 

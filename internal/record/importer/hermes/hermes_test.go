@@ -30,3 +30,15 @@ func TestASessionThatGrows(t *testing.T) {
 	// A session's total is no measure of its context.
 	storetest.Want(t, db, "SELECT level FROM fatigue", "fresh")
 }
+
+func TestHermesOwnWordsAreNoPrompts(t *testing.T) {
+	db, path := storetest.Open(t), filepath.Join(t.TempDir(), "state.db")
+	importtest.Database(t, path, `
+		CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_call_id, tool_calls, timestamp);
+		INSERT INTO messages VALUES (1, 's', 'user', '[CONTEXT COMPACTION] So far.', NULL, NULL, 1), (2, 's', 'user', '[SYSTEM: It ended.]', NULL, NULL, 2),
+			(3, 's', 'user', 'Go on.', NULL, NULL, 3), (4, 's', 'assistant', NULL, NULL, '[{"id":"c","fun', 4)`)
+	if report := importtest.Paths(t, db, path); len(report.Damaged) != 1 || report.Damaged[0].Line != 4 {
+		t.Errorf("got %+v", report)
+	}
+	storetest.Want(t, db, "SELECT kind, body.type FROM events", "compaction|NULL", "system|summary", "system|NULL", "observation|NULL")
+}

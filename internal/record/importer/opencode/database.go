@@ -23,8 +23,8 @@ func (Format) ReadDatabase(db *sqlite.DB, source format.Source, sink format.Sink
 		return err
 	}
 	sessions, err := db.All(`
-		SELECT s.rowid AS rowid, s.*, m.* FROM session s
-		LEFT JOIN (SELECT session_id, count(*) AS messages, max(time_updated) AS latest FROM message GROUP BY 1) m ON m.session_id = s.id
+		SELECT coalesce(s.id, m.session_id) AS id, s.rowid AS rowid, s.*, m.* FROM session s
+		FULL JOIN (SELECT session_id, count(*) AS messages, max(time_updated) AS latest FROM message GROUP BY 1) m ON m.session_id = s.id
 		ORDER BY s.time_created, s.id`)
 	if err != nil {
 		return err
@@ -67,6 +67,13 @@ func (r *reader) storedSession(db *sqlite.DB, row rawjson.Value) error {
 		}
 		r.message(m)
 	}
+	for row, err := range db.Rows("SELECT rowid AS rowid, id, data FROM part WHERE session_id = ?1 AND message_id NOT IN (SELECT id FROM message WHERE session_id = ?1)", id) {
+		if err != nil {
+			return err
+		}
+		r.Sink.Damaged(sqlite.RowID(row), fmt.Sprintf("the part %.60q has no message", row.Get("id").Text()))
+		r.part(&message{info: rawjson.Value("{}")}, part{row.Get("id").Text(), sqlite.RowID(row), r.dataOf("part", row)})
+	}
 	r.end()
 	return r.Err
 }
@@ -84,11 +91,11 @@ func (r *reader) dataOf(table string, row rawjson.Value) rawjson.Value {
 // newerMessages keeps the rows of the table that OpenCode's next layout has its messages in.
 func (r *reader) newerMessages(db *sqlite.DB) error {
 	const table = "session_message"
-	if !db.Has(table, "id", "session_id", "time_created") {
+	if !db.Has(table, "id", "session_id") {
 		return r.Err
 	}
 	told := false
-	for row, err := range db.Rows("SELECT rowid AS rowid, * FROM " + table + " WHERE session_id NOT IN (SELECT session_id FROM message)") {
+	for row, err := range db.Rows("SELECT rowid AS rowid, * FROM " + table) {
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -124,6 +125,9 @@ func (r *reader) part(m *message, p part) {
 	}
 	r.Line = p.line
 	switch name := p.data.Get("type").Text(); name {
+	case "":
+		r.Sink.Damaged(p.line, `the part has no type, and was only kept as "other"`)
+		r.Other(name, p.id, p.data)
 	case "text", "reasoning":
 		r.text(m, p)
 	case "tool":
@@ -149,6 +153,11 @@ func (r *reader) text(m *message, p part) {
 		return
 	}
 	r.advance(times.Get("start"))
+	if role := m.info.Get("role").Text(); m.info != nil && role != "user" && role != "assistant" {
+		r.Sink.Damaged(p.line, fmt.Sprintf(`a text of the role %.40q was only kept as "other"`, role))
+		r.Other("text", p.id, p.data)
+		return
+	}
 	eventKind := kind.Message
 	switch {
 	case p.data.Get("type").Text() == "reasoning":

@@ -85,8 +85,10 @@ func (r *reader) export(node format.Node) {
 		}
 		if m.info.Kind() == rawjson.Object {
 			r.message(m)
-		} else if !element.IsCut() {
-			r.Sink.Damaged(element.Line, "the message has no info")
+		}
+		if (m.info.Kind() != rawjson.Object || lists[0].Value == nil) && !element.IsCut() {
+			r.Sink.Damaged(element.Line, `the message lacks its info or its parts, and was kept as "other"`)
+			r.Other("message", r.ids.Next(head), element.Clean())
 		}
 	}
 	r.end()

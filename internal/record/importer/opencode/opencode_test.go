@@ -92,11 +92,11 @@ func TestADatabaseInUseLosesNothing(t *testing.T) {
 
 func TestWhatIsNotUnderstoodIsReported(t *testing.T) {
 	db, path := storetest.Open(t), filepath.Join(t.TempDir(), "opencode.db")
-	importtest.Database(t, path, schema+`INSERT INTO part VALUES ('p2', 'm1', 's', '{"type":"te');
-		CREATE TABLE session_message (id, session_id, time_created, data); INSERT INTO session_message VALUES ('n', 'next', 5, '{}')`)
+	importtest.Database(t, path, schema+`INSERT INTO part VALUES ('p2', 'm1', 's', '{"type":"te'), ('p3', 'gone', 's', '{"type":"text","text":"Whose?"}');
+		CREATE TABLE session_message (id, session_id, time_created, data); INSERT INTO session_message VALUES ('n', 's', 5, '{}')`)
 	damaged := importtest.Paths(t, db, path).Damaged
-	if len(damaged) != 2 || !strings.Contains(damaged[0].Reason, `part "p2"`) || !strings.Contains(damaged[1].Reason, "newer OpenCode") {
+	if len(damaged) != 3 || !strings.Contains(damaged[0].Reason, `part "p2"`) || !strings.Contains(damaged[1].Reason, "no message") || !strings.Contains(damaged[2].Reason, "newer OpenCode") {
 		t.Errorf("got %v", damaged)
 	}
-	storetest.Want(t, db, "SELECT session, kind FROM events WHERE kind != 'session'", "s|observation", "next|other")
+	storetest.Want(t, db, "SELECT session, kind FROM events WHERE kind != 'session'", "s|observation", "s|other", "s|other")
 }

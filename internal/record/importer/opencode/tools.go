@@ -25,6 +25,7 @@ var stops = []struct {
 func (r *reader) tool(p part) {
 	state := p.data.Get("state")
 	status := state.Get("status").Text()
+	r.unfinished = r.unfinished || status == "pending" || status == "running"
 	// Its input is still being written.
 	if status == "pending" {
 		return

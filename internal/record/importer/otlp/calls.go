@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
@@ -19,10 +20,13 @@ type openCall struct {
 	Line           int
 }
 
+// isCounter knows the ids of gateways that number each response's calls afresh, such as call_0.
+var isCounter = pattern.Lazy(`^(?:(?:call|toolu|tool)_|(?:functions\.)?\w+:)?\d{1,2}$`)
+
 // sharedPlace returns the place of a call that both a span and a log record may tell of,
 // which comes from the call's id if there is one.
 func sharedPlace(rec *record, session, callID string) string {
-	if callID == "" {
+	if callID == "" || isCounter().MatchString(callID) {
 		return rec.id
 	}
 	return format.Digest(session) + ":" + callID

@@ -65,7 +65,7 @@ var tokenConventions = []tokenNames{
 		cacheRead: []string{
 			"gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens", "gen_ai.usage.input_tokens.cached",
 			"llm.token_count.prompt_details.cache_read", "gen_ai.usage.cached_input_tokens", "gen_ai.usage.cache_read_tokens",
-			"gen_ai.usage.details.cache_read_tokens", "ai.usage.cachedInputTokens", "cache_read_tokens",
+			"gen_ai.usage.cached_tokens", "gen_ai.usage.details.cache_read_tokens", "ai.usage.cachedInputTokens", "cache_read_tokens",
 		},
 		cacheWrite: []string{
 			"gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens",
