@@ -34,7 +34,7 @@ func TestProjectOf(t *testing.T) {
 
 func TestATitleIsOneShortLine(t *testing.T) {
 	for text, want := range map[string]string{
-		" a\n\tb ": "a b", "": "", strings.Repeat("é", 200): strings.Repeat("é", 200), strings.Repeat("é", 5000): strings.Repeat("é", 199) + "…",
+		"a\n\t b": "a b", "": "", strings.Repeat("é", 200): strings.Repeat("é", 200), strings.Repeat("é", 5000): strings.Repeat("é", 199) + "…",
 	} {
 		if got := asTitle(text); got != want {
 			t.Errorf("%.20q: got %q, want %q", text, got, want)

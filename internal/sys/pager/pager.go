@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 )
@@ -22,6 +23,9 @@ type Pager struct {
 	chunks  chan []byte
 	// gone is closed once the pager takes no more.
 	gone chan struct{}
+	// interrupts swallows Ctrl-C, which is meant for the pager. Were this process to end first,
+	// the shell and the pager would share the terminal.
+	interrupts chan os.Signal
 }
 
 // Start runs $PAGER, or else less, on a terminal. It returns nil if $PAGER is empty, or if it is
@@ -57,7 +61,8 @@ func Start(terminal *os.File) (*Pager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("$PAGER did not start: %w", err)
 	}
-	p := &Pager{command, make(chan []byte, backlog), make(chan struct{})}
+	p := &Pager{command, make(chan []byte, backlog), make(chan struct{}), make(chan os.Signal, 1)}
+	signal.Notify(p.interrupts, os.Interrupt)
 	go p.feed(input)
 	return p, nil
 }
@@ -84,6 +89,7 @@ func (p *Pager) Write(chunk []byte) (int, error) {
 
 // Close waits until the person quits the pager.
 func (p *Pager) Close() error {
+	defer signal.Stop(p.interrupts)
 	close(p.chunks)
 	<-p.gone
 	err := p.command.Wait()

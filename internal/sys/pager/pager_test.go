@@ -50,6 +50,20 @@ func TestQuittingThePagerStopsTheWriter(t *testing.T) {
 	}
 }
 
+func TestCtrlCIsLeftToThePager(t *testing.T) {
+	p, _, err := start(t, "cat")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Kill(os.Getpid(), syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	<-p.interrupts
+	if err := p.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestThereMayBeNoPager(t *testing.T) {
 	for line, isError := range map[string]bool{"": false, "no-such-pager": true} {
 		if p, _, err := start(t, line); p != nil || (err != nil) != isError {
