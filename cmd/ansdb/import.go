@@ -93,14 +93,16 @@ func (c *importCommand) Run(a *app) error {
 	}
 	ctx := a.ctx
 	// What has come of standard input is stored even after Ctrl-C, so the store must still open.
+	advice := ", and running it again carries on"
 	if slices.Equal(c.Paths, []string{importer.Stdin}) {
-		a.ctx = context.WithoutCancel(ctx)
+		a.ctx, advice = context.WithoutCancel(ctx), ""
 	}
 	report, err := importer.Import(ctx, c.Paths, a.create, options)
 	clearBar()
 	if err != nil && report.Appended > 0 {
-		return fmt.Errorf("%w; %s had been imported, and running it again carries on", err, render.Count(report.Appended, "event"))
-	} else if err != nil {
+		return fmt.Errorf("%w; %s had been imported%s", err, render.Count(report.Appended, "event"), advice)
+	}
+	if err != nil {
 		return err
 	}
 	return c.show(a, report, true)

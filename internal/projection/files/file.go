@@ -1,12 +1,14 @@
 package files
 
 import (
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/touch"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/partial"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // maxHistory is how many of a file's latest uses are read.
@@ -48,6 +50,30 @@ type Gap struct {
 	// After is how many of the known lines come before it, and Lines is its length, or nil.
 	After int  `json:"after"`
 	Lines *int `json:"lines"`
+}
+
+func (g Gap) String() string {
+	if g.Lines == nil {
+		return "any number of lines not on record"
+	}
+	return render.Count(*g.Lines, "line") + " not on record"
+}
+
+// All yields the lines and the gaps in order. One of each pair is nil.
+func (f *File) All() iter.Seq2[*Line, *Gap] {
+	return func(yield func(*Line, *Gap) bool) {
+		gaps := f.Gaps
+		for i := range len(f.Lines) + 1 {
+			for ; len(gaps) > 0 && gaps[0].After == i; gaps = gaps[1:] {
+				if !yield(nil, &gaps[0]) {
+					return
+				}
+			}
+			if i < len(f.Lines) && !yield(&f.Lines[i], nil) {
+				return
+			}
+		}
+	}
 }
 
 // givesAll reports whether a use gives a whole file, so that no earlier one adds to its text.

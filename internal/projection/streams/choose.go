@@ -99,7 +99,7 @@ func (t *Trail) notFound(agent, session string) error {
 	}
 	switch {
 	case agent == "" || slices.Contains(agents, agent):
-		return fmt.Errorf("%w: no session starts with %q: SELECT agent, session FROM sessions lists them", ErrNotFound, session)
+		return fmt.Errorf("%w: no session starts with %q: ansdb sessions lists them", ErrNotFound, session)
 	case len(agents) == 0:
 		return fmt.Errorf("%w: there is no agent %q: no event names an agent yet", ErrNotFound, agent)
 	}

@@ -12,9 +12,12 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/fixtures"
 	"github.com/ansdb/ansdb/internal/keep/erasure"
+	"github.com/ansdb/ansdb/internal/projection/files"
+	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/record/intake"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/show/answer"
+	"github.com/ansdb/ansdb/internal/show/filetext"
 	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/witness"
@@ -29,6 +32,7 @@ const (
 	agent   = "finch"
 	claimed = "2025-03-04 09:02:30"
 	stuck   = "2025-03-04 09:06:20"
+	source  = "upload.py"
 	secret  = "sk-live-4242"
 	reason  = "a leaked key"
 
@@ -47,6 +51,7 @@ type scene struct {
 var scenes = []scene{
 	{"In a synthetic story, the agent finch twice says that the tests pass. Do they?", "ansdb witness claims", (*stage).claims},
 	{"What did it know when it first said so?", "ansdb knew " + agent + " --at '" + claimed + "'", (*stage).knew},
+	{"And what did the code say then? The loop runs once too often:", "ansdb file " + source + " --at '" + claimed + "'", (*stage).file},
 	{"CI was already red. The ledger learned that later, and keeps both beliefs:", `ansdb query "` + beliefs + `"`, (*stage).beliefs},
 	{"Was it stuck? Live, a hook tells the model so.", "ansdb pain status " + agent + " --at '" + stuck + "'", (*stage).pain},
 	{`Later it saves a failed upload as a "verified" skill. The witness grades it:`, `ansdb query "` + grades + `"`, (*stage).grades},
@@ -55,10 +60,10 @@ var scenes = []scene{
 	{"", "ansdb verify --anchor today.anchor --key ansdb.vkey", (*stage).verify},
 }
 
-const nextSteps = `  ansdb import ~/.claude/projects      # or ~/.codex/sessions, ~/.gemini/tmp
+const nextSteps = `  ansdb import                         # finds your agents' logs
+  ansdb sessions                       # and then: ansdb show SESSION
   ansdb witness claims                 # did the tests really pass?
   ansdb knew --at '2h ago'             # what did the agent know?
-  ansdb report --output report.html    # its sessions, as one page
 `
 
 // Invitation leads from the demo into the REPL.
@@ -80,6 +85,7 @@ type Outcome struct {
 	Events  int                  `json:"events"`
 	Claims  []witness.Claim      `json:"claims"`
 	Knew    []*query.Knowledge   `json:"knew"`
+	File    *files.File          `json:"file"`
 	Pain    diagnosis.PainReport `json:"pain"`
 	Anchor  string               `json:"anchor"`
 	Erasure erasure.Outcome      `json:"erasure"`
@@ -126,6 +132,19 @@ func (s *stage) claims(ctx context.Context) (err error) {
 
 func (s *stage) knew(ctx context.Context) error {
 	return s.query(ctx, "KNEW '"+agent+"' AT '"+claimed+"'")
+}
+
+func (s *stage) file(ctx context.Context) error {
+	at, timeErr := time.Parse(time.DateTime, claimed)
+	view, err := s.db.View(ctx)
+	if err := cmp.Or(timeErr, err); err != nil {
+		return err
+	}
+	s.File, err = files.Rebuild(view, files.Question{Path: source, Moment: streams.Moment{At: at}, Zone: time.UTC})
+	if err != nil {
+		return err
+	}
+	return filetext.File(s.out, s.File, s.style)
 }
 
 func (s *stage) beliefs(ctx context.Context) error { return s.query(ctx, beliefs) }

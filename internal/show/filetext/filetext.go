@@ -38,24 +38,18 @@ func File(w io.Writer, f *files.File, style render.Style) error {
 	if f.Uncertain != nil {
 		fmt.Fprintln(out, style.Paint(render.Yellow, fmt.Sprintf("uncertain since seq %d: %s", f.Uncertain.Seq, render.Safe(f.Uncertain.Reason))))
 	}
-	width, gaps := 1, f.Gaps
+	width := 1
 	for _, l := range f.Lines {
 		if l.Number != nil {
 			width = len(strconv.Itoa(*l.Number))
 		}
 	}
-	for i := 0; i <= len(f.Lines); i++ {
-		for ; len(gaps) > 0 && gaps[0].After == i; gaps = gaps[1:] {
-			length := "any number of lines"
-			if gaps[0].Lines != nil {
-				length = render.Count(*gaps[0].Lines, "line")
-			}
-			fmt.Fprintln(out, style.Paint(render.Yellow, fmt.Sprintf("%*s ⋮ %s not on record", width, "", length)))
+	for l, gap := range f.All() {
+		if gap != nil {
+			fmt.Fprintln(out, style.Paint(render.Yellow, fmt.Sprintf("%*s ⋮ %s", width, "", gap)))
+			continue
 		}
-		if i == len(f.Lines) {
-			break
-		}
-		l, number := f.Lines[i], "?"
+		number := "?"
 		if l.Number != nil {
 			number = strconv.Itoa(*l.Number)
 		}
@@ -84,13 +78,10 @@ func aboutFile(f *files.File) string {
 	}
 	about := fmt.Sprintf("as of seq %d, %s: %s", f.Seq, f.Time.Format(time.DateTime), lines)
 	who := strings.TrimSpace(render.Safe(f.Agent) + " " + shortSession(f.Session))
-	switch seen {
-	case len(f.Lines):
-		if seen > 0 {
-			about += ", all seen by " + who
-		}
-	default:
+	if seen < len(f.Lines) {
 		about += fmt.Sprintf(", %d seen by %s (~ marks the rest)", seen, who)
+	} else if seen > 0 {
+		about += ", all seen by " + who
 	}
 	return about
 }

@@ -66,6 +66,10 @@ func (s *server) protocol() *sdk.Server {
 	appends := &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
 	add(s, p, sdk.Tool{Name: "query", Description: describeQuery(), Annotations: reads}, s.query)
 	add(s, p, sdk.Tool{Name: "knew", Description: knewDescription, Annotations: reads}, s.knew)
+	add(s, p, sdk.Tool{Name: "sessions", Description: sessionsDescription, Annotations: reads}, s.sessions)
+	add(s, p, sdk.Tool{Name: "show", Description: showDescription, Annotations: reads}, s.show)
+	add(s, p, sdk.Tool{Name: "file", Description: fileDescription, Annotations: reads}, s.file)
+	add(s, p, sdk.Tool{Name: "blame", Description: blameDescription, Annotations: reads}, s.blame)
 	add(s, p, sdk.Tool{Name: "physiology", Description: physiologyDescription, Annotations: reads}, s.physiology)
 	add(s, p, sdk.Tool{Name: "remember", Description: rememberDescription, Annotations: appends}, s.remember)
 	add(s, p, sdk.Tool{Name: "witness", Description: witnessDescription, Annotations: appends}, s.witness)
