@@ -45,6 +45,9 @@ type Column struct {
 type Table struct {
 	Name, Doc string
 	Columns   []Column
+	// Params names the arguments of a table function, of which the last Optional may be left out.
+	Params   []string
+	Optional int
 	// State says that rows give the state at a time, not what happened at one.
 	State bool
 	// RecordPeriods says that the table can be read over a period of record time.
@@ -153,6 +156,8 @@ type Request struct {
 	Moment
 	Filter
 	Reverse bool
+	// Args holds the arguments of a table function.
+	Args []value.Value
 	// Before is the earlier moment of a DIFF.
 	Before Moment
 	// Read counts the events or index entries that the scan goes through.
