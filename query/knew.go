@@ -139,9 +139,16 @@ func knowledgeOf(a *knew.Answer) *Knowledge {
 		Files: Files{
 			Read: a.Files.Read, Edited: a.Files.Edited, EditedSinceCheck: slices.Clone(a.Files.EditedSinceCheck),
 			LastRead: citationsOf(a.Files.LastRead), LastEdit: citationsOf(a.Files.LastEdit),
+			Folder: a.Files.Folder, Lines: make(map[string]Lines, len(a.Files.Lines)), ChangedElsewhere: []Change{},
 		},
 		Facts: a.Facts, Pain: a.Pain, Fatigue: a.Fatigue, Mode: a.Mode, Reasons: a.Reasons, CogState: a.CogState,
-		Claims: a.Claims, Tasks: a.Tasks, Grades: a.Grades, Events: a.Events, RecordedLater: a.RecordedLater,
+		Claims: a.Claims, Tasks: a.Tasks, Grades: a.Grades, Events: a.Events, RecordedLater: a.RecordedLater, Lost: lostOf(a),
+	}
+	for path, lines := range a.Files.Lines {
+		k.Files.Lines[path] = Lines{lines.Whole, append([][2]int{}, lines.Ranges...)}
+	}
+	for _, c := range a.Files.ChangedElsewhere {
+		k.Files.ChangedElsewhere = append(k.Files.ChangedElsewhere, Change{c.Path, c.Agent, c.Session, Citation(c.Citation)})
 	}
 	if i := a.Instruction; i != nil {
 		k.Instruction = &Instruction{i.Text, Citation(i.Citation)}
@@ -153,6 +160,26 @@ func knowledgeOf(a *knew.Answer) *Knowledge {
 		k.LastWake = &Wake{w.Trigger, w.Mode, Citation(w.Citation)}
 	}
 	return k
+}
+
+func lostOf(a *knew.Answer) *Lost {
+	if a.Lost == nil {
+		return nil
+	}
+	lost := &Lost{
+		Cause: a.Lost.Cause, Compared: a.Lost.Compared, Summary: (*Citation)(a.Lost.Summary), Citation: Citation(a.Lost.Citation),
+		Instructions: []Instruction{}, Files: []LostFile{}, Failures: []Check{},
+	}
+	for _, i := range a.Lost.Instructions {
+		lost.Instructions = append(lost.Instructions, Instruction{i.Text, Citation(i.Citation)})
+	}
+	for _, path := range a.Lost.Files {
+		lost.Files = append(lost.Files, LostFile{path, Citation(a.Files.LastRead[path])})
+	}
+	for _, c := range a.Lost.Failures {
+		lost.Failures = append(lost.Failures, *checkOf(&c))
+	}
+	return lost
 }
 
 func checkOf(c *knew.Check) *Check {

@@ -63,6 +63,8 @@ type Knowledge struct {
 	RecordedLater int `json:"recorded_later"`
 	// Claims are those of the last message in which it said that a check passes.
 	Claims []projections.Claim `json:"claims"`
+	// Lost is nil unless there has been a compaction or a rewind.
+	Lost *Lost `json:"lost"`
 	// Stage is set only if one was asked about. Facts are then all in its view, of any agent.
 	Stage *StageAttempt `json:"stage,omitzero"`
 }
@@ -102,6 +104,52 @@ type Files struct {
 	// LastRead and LastEdit cite, for each path, the last such call.
 	LastRead map[string]Citation `json:"last_read"`
 	LastEdit map[string]Citation `json:"last_edit"`
+	// Folder is the session's, with forward slashes, or "".
+	Folder string `json:"folder"`
+	// Lines has what was shown of each path in Read.
+	Lines map[string]Lines `json:"lines"`
+	// ChangedElsewhere has those that another session has changed since they were last read.
+	ChangedElsewhere []Change `json:"changed_elsewhere"`
+}
+
+// Lines is what the reads of a file have shown. A read after a compaction starts afresh.
+type Lines struct {
+	Whole bool `json:"whole"`
+	// Ranges has first and last lines, as they were numbered then, where those are known.
+	Ranges [][2]int `json:"ranges"`
+}
+
+// Change is another session's change to a file. It cites the call.
+type Change struct {
+	Path    string `json:"path"`
+	Agent   string `json:"agent"`
+	Session string `json:"session"`
+	Citation
+}
+
+// Lost is what has left the agent's context, as far as a comparison of words can tell.
+// It cites the latest compaction or rewind.
+type Lost struct {
+	// Cause is "compaction" or "rewind".
+	Cause string `json:"cause"`
+	// Compared is false if the last compaction's summary is not on record. Instructions and
+	// Failures then have nothing of what compactions dropped, whether or not it was lost.
+	Compared bool `json:"compared"`
+	// Summary cites that summary, or is nil.
+	Summary *Citation `json:"summary"`
+	// Instructions are sentences of dropped prompts. Prohibitions come first, and then the newest.
+	Instructions []Instruction `json:"instructions"`
+	// Files were read before, and not since.
+	Files []LostFile `json:"files"`
+	// Failures are the failing checks that the summary doesn't mention.
+	Failures []Check `json:"failures"`
+	Citation
+}
+
+// LostFile is a file whose text has left the context. It cites the last read.
+type LostFile struct {
+	Path string `json:"path"`
+	Citation
 }
 
 // Compaction is a summarising of the agent's context, which loses detail.

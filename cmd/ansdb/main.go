@@ -60,6 +60,7 @@ type commands struct {
 	Verify     verifyCommand      `cmd:"" group:"Daily" help:"Check that the record is whole."`
 	Demo       demoCommand        `cmd:"" group:"Daily" help:"Show ansdb on a synthetic story, in a temporary store."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
+	Context    contextCommand     `cmd:"" group:"Ask" help:"Show what fills a session's context, and what was dropped."`
 	Diff       diffCommand        `cmd:"" group:"Ask" help:"Print a session's net change as a patch."`
 	Blame      blameCommand       `cmd:"" group:"Ask" help:"Trace a file's lines to their edits and instructions."`
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`

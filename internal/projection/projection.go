@@ -37,6 +37,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/usage"
 	"github.com/ansdb/ansdb/internal/projection/wakes"
+	"github.com/ansdb/ansdb/internal/projection/window"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -55,6 +56,7 @@ var registry = []spec.Projection{
 	influence.Spec,
 	sessions.Spec,
 	recall.Spec,
+	window.Spec,
 	factindex.Spec,
 	cognition.Spec,
 	physiology.Spec,

@@ -5,6 +5,8 @@ package knew
 import (
 	"time"
 
+	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/facts"
 )
@@ -19,6 +21,7 @@ type Answer struct {
 	LastCheck, LastFinishedCheck *Check
 	Files                        Files
 	LastCompaction               *Compaction
+	Lost                         *Lost
 	LastWake                     *Wake
 	Events, RecordedLater        int
 
@@ -32,6 +35,10 @@ type Answer struct {
 	CogState *projections.CogState
 	Tasks    projections.Agenda
 	Grades   []projections.Skill
+
+	// Failing has the last run of each check that failed then, the newest first.
+	// It is for the part that finds what was lost.
+	Failing []Failure `json:"-"`
 }
 
 // Citation points to the event behind a statement.
@@ -54,10 +61,52 @@ type Check struct {
 	Result *Citation
 }
 
+// Failure is a call in which a check failed. Its events are read only on demand.
+type Failure struct {
+	Result trail.Position
+	// Read describes the call, and returns each check that it ran.
+	Read func() (*Check, []outcome.Check, error)
+}
+
 // Files lists paths, the most recently used first.
 type Files struct {
 	Read, Edited, EditedSinceCheck []string
 	LastRead, LastEdit             map[string]Citation
+	Folder                         string
+	Lines                          map[string]Lines
+	ChangedElsewhere               []Change
+}
+
+// Lines is what the reads of a file have shown, since the last compaction before the last of them.
+type Lines struct {
+	Whole  bool
+	Ranges [][2]int
+	// Since is the first of those reads.
+	Since trail.Position
+}
+
+// Change is another session's change to a file. It cites the call.
+type Change struct {
+	Path, Agent, Session string
+	Citation
+}
+
+// Lost is what has left the agent's context. It cites the latest compaction or rewind.
+type Lost struct {
+	Cause    string
+	Compared bool
+	// Summary is nil if none is on record.
+	Summary      *Citation
+	Instructions []Instruction
+	// Files are among Files.Read, and Files.LastRead cites them.
+	Files    []string
+	Failures []Check
+	Citation
+}
+
+// Position returns the cited event's place in a fold's order.
+func (c Citation) Position() trail.Position {
+	return trail.Position{Time: c.Time.UnixMicro(), Seq: c.Seq}
 }
 
 // Compaction is a summarising of the agent's context.

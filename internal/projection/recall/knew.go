@@ -5,10 +5,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/knew"
 	"github.com/ansdb/ansdb/internal/projection/spec"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // Spec registers the projection.
@@ -18,7 +19,8 @@ var Spec = spec.Projection{ReadFrom: spec.Trail, Folds: []trail.Projection{Proje
 // it. It reads an event only when that becomes the last of its sort.
 type memory struct {
 	*knew.Span
-	state *State
+	state   *State
+	session *files.Session
 	// steps are those that are yet to be folded.
 	steps        []trail.Step
 	read, edited fileList
@@ -34,15 +36,20 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &memory{Span: s, state: state, read: newFileList(state.Reads), edited: newFileList(state.Edits)}
+	// A session's folder is the same at every moment, whenever it was recorded.
+	always, err := trail.Open(s.View, s.Seq, when.Max)
+	if err != nil {
+		return nil, err
+	}
+	m := &memory{Span: s, state: state, session: files.Open(always, s.Stream.Info), read: newFileList(state.Reads), edited: newFileList(state.Edits)}
 	if s.Instant() {
 		return m.update, nil
 	}
-	state.OnFile = func(path uint64, call *calls.Call, edits bool) {
+	state.OnFile = func(file File, edits bool) {
 		if edits {
-			m.edited.changed[path] = call
+			m.edited.changed[file.name] = file
 		} else {
-			m.read.changed[path] = call
+			m.read.changed[file.name] = file
 		}
 	}
 	for step, err := range s.Trail.Context(s.Stream.Info, trail.Position{Time: first, Seq: math.MaxUint64}) {
@@ -60,7 +67,7 @@ func (m *memory) update(a *knew.Answer, at time.Time) error {
 			return err
 		}
 	}
-	return cmp.Or(m.updateLasts(a), m.updateChecks(a), m.updateFiles(a), m.updateCounts(a))
+	return cmp.Or(m.updateLasts(a), m.updateChecks(a), m.updateFiles(a), m.updateChanges(a), m.updateCounts(a))
 }
 
 func (m *memory) updateLasts(a *knew.Answer) error {
@@ -88,32 +95,43 @@ func (m *memory) updateLasts(a *knew.Answer) error {
 	return nil
 }
 
-func (m *memory) updateChecks(a *knew.Answer) error {
-	last, err := m.state.LastCheck()
-	if err != nil {
-		return err
-	}
-	finished := m.state.Finished
-	if last != nil && finished != nil && last.Seq == finished.Seq {
-		finished = nil
-	}
-	err = cmp.Or(m.last.describe(m.Span, last), m.finished.describe(m.Span, finished))
-	a.LastCheck, a.LastFinishedCheck = m.last.check, m.finished.check
-	return err
-}
-
 // updateFiles needs the answer's last check.
 func (m *memory) updateFiles(a *knew.Answer) error {
-	if err := cmp.Or(m.read.update(m.Span), m.edited.update(m.Span)); err != nil {
+	folder, err := m.session.Folder()
+	if err := cmp.Or(err, m.read.update(m.session, m.Zone), m.edited.update(m.session, m.Zone)); err != nil {
 		return err
 	}
 	since := 0
 	if a.LastCheck != nil {
-		since = m.edited.newerThan(a.LastCheck.Citation)
+		since = m.edited.newerThan(a.LastCheck.Position())
 	}
 	a.Files = knew.Files{
 		Read: m.read.paths, Edited: m.edited.paths, EditedSinceCheck: m.edited.paths[:since],
-		LastRead: m.read.last, LastEdit: m.edited.last,
+		LastRead: m.read.last, LastEdit: m.edited.last, Folder: folder, Lines: m.read.lines,
+	}
+	return nil
+}
+
+// updateChanges finds the files that another session has changed since they were last read.
+func (m *memory) updateChanges(a *knew.Answer) error {
+	// Each file costs a seek.
+	const mostFiles = 50
+	if !m.Counts {
+		return nil
+	}
+	finder := files.NewFinder(m.Trail)
+	for _, read := range m.read.order[:min(len(m.read.order), mostFiles)] {
+		change, err := finder.ChangedElsewhere(read.file, m.Stream.Info, read.uses[0].Position, m.edited.lastOf(read.file))
+		if err != nil {
+			return err
+		} else if change == nil {
+			continue
+		}
+		citation, _, err := m.Cite(change.Seq)
+		if err != nil {
+			return err
+		}
+		a.Files.ChangedElsewhere = append(a.Files.ChangedElsewhere, knew.Change{Path: read.path, Agent: change.Agent, Session: change.Session, Citation: citation})
 	}
 	return nil
 }
@@ -136,42 +154,4 @@ func (m *memory) updateCounts(a *knew.Answer) error {
 	}
 	a.RecordedLater = max(a.Events-int(*before), 0)
 	return nil
-}
-
-// describedCheck is a check, with the state of its call when it was described.
-type describedCheck struct {
-	check *knew.Check
-	state callState
-}
-
-type callState struct {
-	call, result uint64
-	outcome      string
-}
-
-// describe reads a call, which may be nil, unless it is as it was last time.
-func (d *describedCheck) describe(s *knew.Span, call *calls.Call) error {
-	if call == nil {
-		*d = describedCheck{}
-		return nil
-	}
-	ended, err := call.Outcome()
-	state := callState{call.Seq, call.ResultSeq, ended}
-	if err != nil || state == d.state {
-		return err
-	}
-	request, requestErr := call.Request()
-	runner, summary, checkErr := call.Check()
-	outcome, outcomeErr := call.CheckOutcome()
-	citation, _, err := s.Cite(call.Seq)
-	if err := cmp.Or(requestErr, checkErr, outcomeErr, err); err != nil {
-		return err
-	}
-	*d = describedCheck{&knew.Check{Command: request.Target, Runner: runner, Outcome: outcome, Summary: summary, Citation: citation}, state}
-	if call.ResultSeq == 0 {
-		return nil
-	}
-	result, _, err := s.Cite(call.ResultSeq)
-	d.check.Result = &result
-	return err
 }

@@ -12,12 +12,12 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = trail.Projection{Name: "recall", Version: 3, New: func(r *trail.Reader) trail.Fold {
-	return &State{Reads: Files{}, Edits: Files{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit}}
+var Projection = trail.Projection{Name: "recall", Version: 4, New: func(r *trail.Reader) trail.Fold {
+	return &State{Reads: Files{}, Edits: Files{}, Failing: map[uint64]*calls.Call{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit}}
 }}
 
-// Files has the last successful call for each file, by the hash of its path.
-type Files map[uint64]*calls.Call
+// maxFailing bounds State.Failing.
+const maxFailing = 32
 
 // State is a session's recall.
 type State struct {
@@ -26,13 +26,17 @@ type State struct {
 	// Finished is the last check that passed or failed, or nil.
 	Finished     *calls.Call
 	Reads, Edits Files
-	// OnFile, if set, is told of each call that becomes its file's last.
-	OnFile func(path uint64, call *calls.Call, edits bool)
+	// Failing has the last run of each check, by the hash of its title, if that run failed.
+	Failing map[uint64]*calls.Call
+	// OnFile, if set, is told of each File that changes.
+	OnFile func(file File, edits bool)
 
 	pairs calls.Pairing
 	// answered is the last check that has a result, and was not refused.
 	answered *calls.Call
 	called   bool
+	// moved stands for the last move of the lasting shell to another folder.
+	moved uint64
 }
 
 // Step implements trail.Fold.
@@ -54,36 +58,39 @@ func (s *State) Step(step *trail.Step) error {
 	}
 	defer calls.Forget(call)
 	request, err := call.Request()
-	acts := calls.Acts(request)
 	if err != nil {
 		return err
 	}
-	result, err := call.Outcome()
-	switch ended := outcome.Outcome(result); {
-	case err != nil || ended == outcome.Rejected:
+	ended, err := call.Outcome()
+	if err != nil || outcome.Outcome(ended) == outcome.Rejected {
 		return err
-	case acts.File == outcome.NoFile:
-		return s.noteCheck(call)
-	case ended == outcome.OK || ended == outcome.Unknown:
-		files := s.Reads
-		if acts.File == outcome.EditsFile {
-			files = s.Edits
-		}
-		for _, file := range acts.Files() {
-			path := trail.Hash(file)
-			if files[path] = later(files[path], call); files[path] == call && s.OnFile != nil {
-				s.OnFile(path, call, acts.File == outcome.EditsFile)
-			}
+	}
+	if calls.Acts(request).File == outcome.NoFile {
+		if err := s.noteCheck(call); err != nil {
+			return err
 		}
 	}
-	return nil
+	return s.noteFiles(call, request, outcome.Outcome(ended))
 }
 
 func (s *State) noteCheck(call *calls.Call) error {
 	result, err := call.CheckOutcome()
-	if ended := outcome.Outcome(result); ended != "" {
-		if s.answered = later(s.answered, call); ended == outcome.OK || ended == outcome.Failed {
-			s.Finished = later(s.Finished, call)
+	ended := outcome.Outcome(result)
+	if ended == "" {
+		return err
+	}
+	s.answered = later(s.answered, call)
+	if ended == outcome.OK || ended == outcome.Failed {
+		s.Finished = later(s.Finished, call)
+	}
+	checks, err := call.Checks()
+	for _, check := range checks {
+		key := trail.Hash(check.Title())
+		switch {
+		case check.Outcome == outcome.OK:
+			delete(s.Failing, key)
+		case check.Outcome == outcome.Failed && !check.NotRun && (len(s.Failing) < maxFailing || s.Failing[key] != nil):
+			s.Failing[key] = call
 		}
 	}
 	return err
@@ -116,7 +123,8 @@ func (s *State) lasts() []*trail.Position {
 func (s *State) Absorb(fold trail.Fold) bool {
 	whole, ok := fold.(*State)
 	// A prompt to the agent as a whole ends any call that only the hook saw begin.
-	if !ok || whole.called || whole.Instruction.Seq != 0 && len(s.pairs.Open()) > 0 {
+	// A compaction of the agent as a whole starts the session's ranges afresh.
+	if !ok || whole.called || whole.Compaction.Seq != 0 || whole.Instruction.Seq != 0 && len(s.pairs.Open()) > 0 {
 		return false
 	}
 	for i, own := range s.lasts() {
@@ -133,13 +141,11 @@ func (s *State) Append(w binenc.Writer) binenc.Writer {
 		w = w.Int(last.Time).Uint(last.Seq)
 	}
 	w = s.pairs.Append(calls.Append(calls.Append(w.Bool(s.called), s.Finished), s.answered))
-	for _, files := range []Files{s.Reads, s.Edits} {
-		w = w.Len(len(files))
-		for _, path := range slices.Sorted(maps.Keys(files)) {
-			w = calls.Append(w.Uint(path), files[path])
-		}
+	w = w.Uint(s.moved).Len(len(s.Failing))
+	for _, key := range slices.Sorted(maps.Keys(s.Failing)) {
+		w = calls.Append(w.Uint(key), s.Failing[key])
 	}
-	return w
+	return s.Edits.append(s.Reads.append(w))
 }
 
 // Restore implements trail.Fold.
@@ -149,11 +155,12 @@ func (s *State) Restore(r *binenc.Reader) {
 	}
 	s.called, s.Finished, s.answered = r.Bool(), calls.Read(r, s.pairs.Reader), calls.Read(r, s.pairs.Reader)
 	s.pairs.Restore(r)
-	for _, files := range []Files{s.Reads, s.Edits} {
-		for range r.Len() {
-			if path, call := r.Uint(), calls.Read(r, s.pairs.Reader); call != nil {
-				files[path] = call
-			}
+	s.moved = r.Uint()
+	for range r.Len() {
+		if key, call := r.Uint(), calls.Read(r, s.pairs.Reader); call != nil {
+			s.Failing[key] = call
 		}
 	}
+	s.Reads.restore(r)
+	s.Edits.restore(r)
 }

@@ -96,6 +96,7 @@ func (b *builder) addStep(e *ledger.Event, since uint64) error {
 	}
 	if step.Code == Call || step.Code == Result && (step.HasInput || e.Erased) {
 		b.noteUses(s, &step, body, e.Erased)
+		b.noteChanges(s, &step, body)
 	}
 	if err == nil && step.Live && !s.live {
 		err = b.goLive(s)

@@ -9,6 +9,7 @@
 //	'v' seq revision                  a revision of an event
 //	'p' path reader                   the postings of the events imported from a file, by its hash
 //	'u' name stream time seq          the paths that a call names, by the hash of their last part
+//	'e' name time seq                 the calls that may change a file, with their stream and paths
 //	'c' 0 time seq                    a setting's Step
 //	'r' agent 0xff id seq [since]     a usage event's time and output tokens, by its response
 //	't' stream time seq taken         a snapshot's mark
@@ -38,10 +39,11 @@ const (
 	familyChildren  = 'k'
 	familyRevisions = 'v'
 	familySources   = 'p'
+	familyChanges   = 'e'
 	familyUses      = 'u'
 
 	name    = "trail"
-	version = 8
+	version = 9
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

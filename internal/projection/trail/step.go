@@ -39,6 +39,7 @@ const (
 	Wake
 	// Config is a setting, which is in no stream's own steps but joins them all.
 	Config
+	Thinking
 )
 
 // shape says which keys of a body a step keeps.
@@ -51,6 +52,7 @@ type shape struct {
 var shapes = map[string]shape{
 	kind.Other: {code: Other}, kind.System: {code: System}, kind.Session: {code: Session}, kind.Compaction: {code: Compaction},
 	kind.Wake:        {code: Wake},
+	kind.Thinking:    {code: Thinking},
 	kind.Observation: {code: Observation, name: "role"},
 	kind.Message:     {code: Message, name: "role"},
 	kind.ToolCall:    {Call, "tool", "call_id", nil},
@@ -98,7 +100,10 @@ type Step struct {
 	Key uint64
 	// Name is a call's tool, a response's model, a fork's parent, the role that a
 	// message gives itself, a signal's name, a closed lesion, or a setting's key.
+	// It is Summary or Rewind for an event that is one.
 	Name string
+	// Size is about how many bytes the event put in the agent's context.
+	Size int
 	// Outcome is a result's, or "" if it has not been judged. It holds for the call whose
 	// Version is JudgedWith, or for any if that is 0.
 	Outcome    outcome.Outcome
@@ -183,9 +188,13 @@ func stepOf(e *ledger.Event) Step {
 		Numbers: [...]int64{Missing, Missing, Missing, Missing, Missing},
 	}
 	if keeps.name == "" {
+		s.describeContext(rawjson.Value(e.Body))
 		return s
 	}
 	for key, value := range rawjson.Value(e.Body).Members() {
+		if s.hasSize() && string(key) == contentKeys[s.Code] {
+			s.Size = sizeOf(value)
+		}
 		switch {
 		case string(key) == keeps.name:
 			s.Name = value[:min(len(value), maxName)].Text()
@@ -236,6 +245,9 @@ func (s *Step) encode() []byte {
 	if s.hasKey() {
 		w = binary.BigEndian.AppendUint64(w, s.Key)
 	}
+	if s.hasSize() {
+		w = w.Uint(uint64(s.Size))
+	}
 	switch {
 	case s.Code == Result:
 		w = AppendOutcome(w, s.Outcome).Byte(byte(s.Traits)).Uint(s.JudgedWith).Bool(s.HasInput)
@@ -263,6 +275,9 @@ func (s *Step) decode(stored kv.Pair, names map[string]string) error {
 		if key := r.Fixed(8); key != nil {
 			s.Key = binary.BigEndian.Uint64(key)
 		}
+	}
+	if s.hasSize() {
+		s.Size = int(r.Uint())
 	}
 	switch {
 	case s.Code == Result:

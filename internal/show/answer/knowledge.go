@@ -56,7 +56,8 @@ func Knowledge(w io.Writer, k *query.Knowledge, style render.Style) error {
 	s.condition(k)
 	agenda.PrintHead(s.Screen, k.Tasks, k.At)
 	s.grades(k.Grades)
-	if k.RecordedLater > 0 {
+	// All of an imported session came later, which goes without saying.
+	if k.RecordedLater > 0 && k.RecordedLater < k.Events {
 		s.Line("recorded", fmt.Sprintf("%d of these %s reached the ledger later", k.RecordedLater, render.Count(k.Events, "event")), render.Dim, nil)
 	}
 	return s.Flush(w)
@@ -71,14 +72,12 @@ func (s screen) trail(k *query.Knowledge) {
 	}
 	s.check("last check", k.LastCheck)
 	s.check("before that", k.LastFinishedCheck)
-	files := k.Files
-	s.files("edited since", files.EditedSinceCheck, files.LastEdit, render.Yellow)
-	s.files("edited", slices.DeleteFunc(slices.Clone(files.Edited), func(p string) bool { return slices.Contains(files.EditedSinceCheck, p) }), files.LastEdit, "")
-	s.files("read", files.Read, files.LastRead, "")
+	s.files(k.Files, k.Lost)
 	witness.PrintLastClaims(s.Screen, k.Claims)
 	if c := k.LastCompaction; c != nil {
 		s.Line("compacted", strings.TrimSpace(s.ago(c.Time)+" "+c.Trigger), "", cite(c.Citation))
 	}
+	s.lost(k.Lost, k.Files)
 }
 
 func (s screen) check(label string, c *query.Check) {
@@ -95,21 +94,6 @@ func (s screen) check(label string, c *query.Check) {
 	}
 	s.Line(label, verdict, cmp.Or(colour, render.Yellow), cite(evidence))
 	s.Line("", "$ "+c.Command, "", cite(c.Citation))
-}
-
-func (s screen) files(label string, paths []string, citations map[string]query.Citation, colour string) {
-	for _, name := range paths[:min(len(paths), maxFiles)] {
-		citation := cite(citations[name])
-		// The end of a path says more than its start.
-		if runes, room := []rune(name), s.Room(citation); len(runes) > room {
-			name = "…" + string(runes[len(runes)-room+1:])
-		}
-		s.Line(label, name, colour, citation)
-		label = ""
-	}
-	if len(paths) > maxFiles {
-		s.Line("", "and "+render.Count(len(paths)-maxFiles, "more file"), render.Dim, nil)
-	}
 }
 
 func (s screen) condition(k *query.Knowledge) {

@@ -71,7 +71,7 @@ var parts = []struct {
 	}},
 	{"before that", func(k *knew.Answer) []line { return checkLines(k.LastFinishedCheck) }},
 	{"edited since", func(k *knew.Answer) []line {
-		return fileLines(k.Files.EditedSinceCheck, k.Files.LastEdit, code+" "+warn)
+		return editLines(k.Files, k.Files.EditedSinceCheck, code+" "+warn)
 	}},
 	{"claimed", claimLines},
 	{"pain", painLines},
@@ -88,11 +88,18 @@ var parts = []struct {
 	}},
 	{"believed", factLines},
 	{"edited", func(k *knew.Answer) []line {
-		return fileLines(k.Files.Edited[len(k.Files.EditedSinceCheck):], k.Files.LastEdit, code)
+		return editLines(k.Files, k.Files.Edited[len(k.Files.EditedSinceCheck):], code)
 	}},
-	{"read", func(k *knew.Answer) []line { return fileLines(k.Files.Read, k.Files.LastRead, code) }},
+	{"read", func(k *knew.Answer) []line { return readLines(k.Files, k.Files.Read, code) }},
 	{"compacted", func(k *knew.Answer) []line {
 		return one(k.LastCompaction, func(c *knew.Compaction) line { return dated(cmp.Or(c.Trigger, "yes"), "", c.Citation) })
+	}},
+	{"lost", lostLines},
+	{"lost reads", func(k *knew.Answer) []line {
+		if k.Lost == nil {
+			return nil
+		}
+		return readLines(k.Files, k.Lost.Files, code+" "+warn)
 	}},
 	{"cog_state", func(k *knew.Answer) []line {
 		if k.CogState == nil {
@@ -151,8 +158,32 @@ func checkLines(c *knew.Check) []line {
 	return []line{dated(verdict, cmp.Or(tones[c.Outcome], warn), *cmp.Or(c.Result, &c.Citation)), cited("$ "+start(c.Command, maxLine), code, c.Citation)}
 }
 
-func fileLines(paths []string, citations map[string]knew.Citation, tone string) []line {
-	return some(len(paths), "file", func(i int) line { return cited(paths[i], tone, citations[paths[i]]) })
+func editLines(f knew.Files, paths []string, tone string) []line {
+	return some(len(paths), "file", func(i int) line { return cited(answer.Path(f.Folder, paths[i]), tone, f.LastEdit[paths[i]]) })
+}
+
+func readLines(f knew.Files, paths []string, tone string) []line {
+	return some(len(paths), "file", func(i int) line {
+		lines := f.Lines[paths[i]]
+		return cited(answer.Path(f.Folder, paths[i])+answer.Ranges(lines.Whole, lines.Ranges), tone, f.LastRead[paths[i]])
+	})
+}
+
+func lostLines(k *knew.Answer) (lines []line) {
+	lost := k.Lost
+	if lost == nil {
+		return nil
+	}
+	if !lost.Compared {
+		lines = append(lines, line{text: answer.NotCompared, tone: quiet})
+	}
+	lines = append(lines, some(len(lost.Instructions), "instruction", func(i int) line {
+		return cited(lost.Instructions[i].Text, warn, lost.Instructions[i].Citation)
+	})...)
+	for i := range lost.Failures {
+		lines = append(lines, checkLines(&lost.Failures[i])...)
+	}
+	return lines
 }
 
 // factLines shows those that were set last.

@@ -20,6 +20,7 @@ import (
 // canonical writes an answer without the counts that a sweep leaves out.
 func canonical(t *testing.T, k knew.Answer) string {
 	k.Events, k.RecordedLater, k.Grades = 0, 0, append([]grades.Skill{}, k.Grades...)
+	k.Files.ChangedElsewhere = nil
 	for i := range k.Grades {
 		k.Grades[i].Uses, k.Grades[i].Degraded = 0, false
 	}
@@ -130,11 +131,16 @@ func tangled(seed uint64) string {
 		case n < 24:
 			s.add(session, "message", object{"text": pick(s, "All tests pass.", "Looking.")}, nil)
 		case n == 24:
-			s.add(session, "observation", object{"text": fmt.Sprint("Do task ", i)}, pick(s, nil, earlier))
+			s.add(session, "observation", object{"text": fmt.Sprint("Never skip task ", i)}, pick(s, nil, earlier))
 		case n == 25:
 			s.add(session, "usage", object{"response_id": fmt.Sprint(i), "input_tokens": s.IntN(200_000)}, nil)
 		case n == 26:
-			s.add(session, pick(s, "compaction", "wake"), object{"trigger": "auto"}, nil)
+			s.add(session, pick(s, "compaction", "wake"), object{"trigger": "auto", "kept_from": []any{nil, earlier["valid_from"]}[i%2]}, nil)
+			if i%3 == 0 {
+				s.add(session, "other", object{"type": "rewind", "dropped_from": earlier["valid_from"]}, nil)
+			} else {
+				s.add(session, "system", object{"type": "summary", "text": "It was busy."}, nil)
+			}
 		case n == 27:
 			s.add(pick(s, "", session), "signal", object{"name": pick(s, "disk", "ambiguity"), "level": pick(s, "ok", "warn"), "value": s.Float64()}, nil)
 		case n < 31:
