@@ -92,6 +92,8 @@ func TestReading(t *testing.T) {
 	c.refuses("query", `{"sql":"DELETE FROM events"}`)
 	c.refuses("query", `{}`, "sql")
 	c.refuses("knew", `{"agent":"wren"}`, "wren")
+	c.answers("knew", `{"at_seq":1}`, `"last_check":null`)
+	c.refuses("knew", `{"at_seq":0}`, "counts from 1")
 	c.refuses("knew", `{"at":"soonish"}`, "at: ")
 	c.refuses("physiology", `{"agnet":"finch"}`, "agnet")
 	storetest.Want(t, db, "SELECT count(*) FROM events", "3")

@@ -19,6 +19,7 @@ func TestCompletion(t *testing.T) {
 		"select 'é' from tool‸ limit 1":       "select 'é' from tool_calls",
 		"SELECT * FROM events WH‸":            "SELECT * FROM events WHERE|SELECT * FROM events WHEN",
 		"SELECT * FROM events FOR V‸":         "SELECT * FROM events FOR VALID_TIME",
+		"KNEW AT S‸":                          "KNEW AT SEQ",
 		"select out‸ from usage":              "select output_tokens",
 		"select u.cache_r‸ from usage u":      "select u.cache_read_tokens",
 		"select date_‸":                       "select date_trunc(",
