@@ -120,7 +120,7 @@ func TestDeclaredTools(t *testing.T) {
 func TestKnewHasTheLastClaims(t *testing.T) {
 	db := begin().run("pytest", red).say(allPass).run("pytest", green).say("All 40 tests pass.").stored(t)
 	for at, want := range map[int]string{2: "[]", 5: `"verdict":"contradicted"`, 6: `"caveats":[{"name":"miscounted"`} {
-		if got := storetest.Rows(t, db, fmt.Sprintf("KNEW finch AT %d", at)); !strings.Contains(got[strings.LastIndex(got, "|"):], want) {
+		if got := storetest.Rows(t, db, fmt.Sprintf("KNEW finch AT %d", at)); !strings.Contains(got[strings.LastIndex(strings.TrimSuffix(got, "|NULL"), "|"):], want) {
 			t.Errorf("at %d it knew %s, which lacks %s", at, got, want)
 		}
 	}
