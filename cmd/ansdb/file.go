@@ -26,7 +26,7 @@ func ask(a *app, q *files.Question, flags momentFlags) (view *ledger.View, err e
 }
 
 type fileCommand struct {
-	Path    string `arg:"" help:"The file's path, or any ending of it that is unique."`
+	Path    string `arg:"" help:"The file's path, or any ending of it that is unique. Add :LINE or :FIRST-LAST for only those lines."`
 	Session string `placeholder:"PREFIX" help:"Whose seeing to mark (default: the session of --at-seq, or else the last to touch the file)."`
 	Agent   string `placeholder:"NAME" help:"That session's agent."`
 	Raw     bool   `help:"Print only the text, or fail if it is not known whole."`
@@ -39,11 +39,16 @@ func (*fileCommand) Help() string {
 Example:
 
 	ansdb file src/upload.py --at-seq 120
+	ansdb file upload.py:40-60 --at-seq 120
 	ansdb file upload.py --at yesterday --raw > upload.py`
 }
 
 func (c *fileCommand) Run(a *app) error {
-	q := files.Question{Path: c.Path, Agent: c.Agent, Session: c.Session}
+	path, first, last := splitLines(c.Path)
+	if first > 0 && (c.Raw || a.json) {
+		return usageError{errors.New("--raw and --json give the whole file: leave out the lines")}
+	}
+	q := files.Question{Path: path, Agent: c.Agent, Session: c.Session}
 	view, err := ask(a, &q, c.momentFlags)
 	if err != nil {
 		return err
@@ -55,7 +60,7 @@ func (c *fileCommand) Run(a *app) error {
 	case a.json:
 		return render.Object(os.Stdout, file)
 	case !c.Raw:
-		return filetext.File(os.Stdout, file, styleOf(os.Stdout))
+		return filetext.Part(os.Stdout, file, first, last, styleOf(os.Stdout))
 	case file.Text == nil:
 		return fmt.Errorf("%s is not known whole at that moment: leave out --raw to see what is", file.Path)
 	case isTerminal(os.Stdout):
@@ -119,11 +124,11 @@ Example:
 	ansdb blame src/upload.py:42`
 }
 
-// lines splits off the lines that are asked for, which are 0 for all.
-func (c *blameCommand) lines() (path string, first, last int) {
-	match := regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`).FindStringSubmatch(c.File)
-	if _, err := os.Stat(c.File); err == nil || match == nil {
-		return c.File, 0, 0
+// splitLines splits off the lines that an argument asks for, which are 0 for all.
+func splitLines(arg string) (path string, first, last int) {
+	match := regexp.MustCompile(`^(.+):(\d{1,9})(?:-(\d{1,9}))?$`).FindStringSubmatch(arg)
+	if _, err := os.Stat(arg); err == nil || match == nil {
+		return arg, 0, 0
 	}
 	first, _ = strconv.Atoi(match[2])
 	last, _ = strconv.Atoi(match[3])
@@ -131,7 +136,7 @@ func (c *blameCommand) lines() (path string, first, last int) {
 }
 
 func (c *blameCommand) Run(a *app) error {
-	path, first, last := c.lines()
+	path, first, last := splitLines(c.File)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err

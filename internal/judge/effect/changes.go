@@ -38,6 +38,8 @@ type Change struct {
 	Old, New string
 	// AfterRuns says that it came after all that the same call ran.
 	AfterRuns bool
+	// Conditional says that its command may not have run, and Recursive that a Delete takes a folder too.
+	Conditional, Recursive bool
 	// InPlace says that a Script edits the file, as sed does, and doesn't write it afresh.
 	InPlace bool
 	// Exact is nil unless the call gives an Edit's or a Write's text to the letter.
@@ -80,7 +82,7 @@ func changesOf(call outcome.Call, input rawjson.Value, folder string, output fun
 			if change.Action == Move {
 				change.New = shell.Resolve(shell.Resolve(folder, c.Dir), change.New)
 			}
-			change.AfterRuns = afterRuns
+			change.AfterRuns, change.Conditional = afterRuns, c.Conditional
 			if !strings.HasPrefix(change.Path, "/dev/") {
 				changes = append(changes, change)
 			}
@@ -95,6 +97,8 @@ var (
 	quotedPath  = pattern.Lazy(`['"]([\w./@~-]+\.\w{1,6})['"]`)
 	patching    = pattern.Lazy(`(?m)^patching file '?([^'\n]+)`)
 )
+
+var recursiveFlag = pattern.Lazy(`^(?:-[a-zA-Z]*[rR][a-zA-Z]*|--recursive)$`)
 
 func commandChanges(c shell.Command, tools *outcome.Tools, output func() string) (changes []Change) {
 	each := func(files []string, action Action, text string) {
@@ -137,7 +141,10 @@ func commandChanges(c shell.Command, tools *outcome.Tools, output func() string)
 	case c.Is("tee"):
 		each(operands, Script, c.Input)
 	case c.Is("rm"):
-		each(operands, Delete, "")
+		recursive := slices.ContainsFunc(c.Args[1:], func(arg string) bool { return recursiveFlag().MatchString(arg) })
+		for _, file := range operands {
+			changes = append(changes, Change{Path: file, Action: Delete, Recursive: recursive})
+		}
 	case c.Is("mv") && n == 2:
 		each(operands[:1], Move, destination(operands[0], operands[1]))
 		each([]string{destination(operands[0], operands[1])}, Script, "")

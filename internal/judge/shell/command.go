@@ -27,6 +27,8 @@ type Command struct {
 	Substituted bool
 	// Looped says that it is in a loop, and may run many times.
 	Looped bool
+	// Conditional says that it may not have run, even if the whole line succeeded.
+	Conditional bool
 	// Dir is where the line's own cd has led, or "".
 	Dir string
 	// Writes lists the files that its output goes to, and Input is its here-document.

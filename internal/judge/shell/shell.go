@@ -121,7 +121,9 @@ func (w *walker) statement(s *syntax.Stmt, exit Exit) {
 		exit = hidden
 	}
 	outer := w.around
-	defer func() { w.around.Muted, w.around.Writes, w.around.Input = outer.Muted, outer.Writes, outer.Input }()
+	defer func() {
+		w.around.Muted, w.around.Writes, w.around.Input, w.around.Conditional = outer.Muted, outer.Writes, outer.Input, outer.Conditional
+	}()
 	_, isSimple := s.Cmd.(*syntax.CallExpr)
 	for _, r := range s.Redirs {
 		w.redirect(r, !isSimple)
@@ -144,9 +146,12 @@ func (w *walker) statement(s *syntax.Stmt, exit Exit) {
 		w.add([]string{"test"}, exit)
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
-			w.list(slices.Concat(c.Cond, c.Then), hidden)
+			w.list(c.Cond, hidden)
+			w.around.Conditional = true
+			w.list(c.Then, hidden)
 		}
 	case *syntax.CaseClause:
+		w.around.Conditional = true
 		for _, item := range c.Items {
 			w.list(item.Stmts, hidden)
 		}
@@ -155,20 +160,28 @@ func (w *walker) statement(s *syntax.Stmt, exit Exit) {
 		w.list(c.Do, hidden)
 		w.around.Looped = outer.Looped
 	case *syntax.WhileClause:
+		w.around.Conditional = true
 		w.list(slices.Concat(c.Cond, c.Do), hidden)
 	}
 }
 
+// seldomFail are programs that prepare for the next, and complain if they fail.
+const seldomFail = "cd pushd mkdir touch chmod cat echo printf sed nl head tail pwd cp mv rm set export source ."
+
 func (w *walker) binary(c *syntax.BinaryCmd, exit, hidden Exit) {
+	first, muted := len(w.found), w.around.Muted
 	if c.Op == syntax.AndStmt {
 		w.statement(c.X, exit)
+		// Where the exit code is seen, a success says that both ran.
+		if last := len(w.found) - 1; exit != ExitSeen && last >= first && (w.found[last].Conditional || !w.found[last].Is(seldomFail)) {
+			w.around.Conditional = true
+		}
 		w.statement(c.Y, exit)
 		return
 	}
-	first, muted := len(w.found), w.around.Muted
 	w.around.Muted = muted || c.Op == syntax.OrStmt
 	w.statement(c.X, hidden)
-	w.around.Muted = muted
+	w.around.Muted, w.around.Conditional = muted, w.around.Conditional || c.Op == syntax.OrStmt
 	second := len(w.found)
 	w.statement(c.Y, exit)
 	// A bound on the stages keeps a very long pipeline from costing its square.

@@ -20,12 +20,14 @@ type view struct {
 	numbered, altered bool
 	// stopsShort says that it is the end of a part, which may not be the end of the file.
 	stopsShort bool
+	// doubtful says that its command may not have run, or may have failed in silence.
+	doubtful bool
 }
 
 var (
 	// isCut is how harnesses mark an output of which they have left some out.
 	isCut = pattern.Lazy(`(?m)^Warning: truncated output|^Total output lines: |(?:tokens|lines|chars|characters|bytes) truncated|\[\.\.\. omitted \d+|<persisted-output>|^Output too large|` +
-		`^\[Showing lines \d+-\d+ of \d+[^\]]*Full output|<elided_chars>|characters elided|<response clipped>|^New Terminal Output:|^(?:cat|sed|head|tail|nl): `)
+		`^\[Showing lines \d+-\d+ of \d+[^\]]*Full output|<elided_chars>|characters elided|<response clipped>|^New Terminal Output:|^(?:cat|sed|head|tail|nl|(?:\S*/)?(?:ba|z|da)?sh): |^(?:zsh|\(eval\)):(?:\w+:)?\d+: `)
 	// harnessEnding is what they add to an output, and harnessOpening what they put before it.
 	harnessEnding  = pattern.Lazy(`(?:\n?<(?:shellId: [^>\n]*|exited with exit code \d+)>|\nShell cwd was reset to [^\n]*|\n+<system-reminder>(?s:.*)</system-reminder>)\s*$`)
 	harnessOpening = pattern.Lazy(`^(?:<untrusted_context>|<returncode>|Command: |Output: |Exit code: |Chunk ID: |\(Bash completed with no output\)|\(no output\))`)
@@ -36,7 +38,7 @@ var (
 func shellReads(call outcome.Call, folder, output string) (touches []Touch) {
 	views, isAll := viewsOf(call.Commands(), folder)
 	for _, v := range views {
-		touches = append(touches, Touch{Path: v.path, Shown: Shown{First: v.first, Last: v.last, Whole: v.first == 1 && v.last == 0}})
+		touches = append(touches, Touch{Path: v.path, Shown: Shown{First: v.first, Last: v.last, Whole: v.first == 1 && v.last == 0 && !v.doubtful}})
 	}
 	if views == nil || output == "" {
 		return touches
@@ -117,7 +119,7 @@ func viewsOf(commands []shell.Command, folder string) (views []view, isAll bool)
 			continue
 		}
 		for _, v := range own {
-			v.path = shell.Resolve(shell.Resolve(folder, c.Dir), v.path)
+			v.path, v.doubtful = shell.Resolve(shell.Resolve(folder, c.Dir), v.path), c.Conditional || c.Muted
 			if isPattern(v.path) {
 				isAll = false
 			} else {

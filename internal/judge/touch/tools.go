@@ -57,9 +57,26 @@ func toolReads(call outcome.Call, input rawjson.Value, output string, file rawjs
 }
 
 // asked is the part of a file that a call asks for. A 0 is no bound.
-type asked struct{ first, count int }
+type asked struct {
+	first, count int
+	// unclear says that the call has some other number, which may be a bound too.
+	unclear bool
+}
+
+// knownBounds are the keys that askedOf reads.
+const knownBounds = "offset start_line startLine limit end_line endLine view_range"
 
 func askedOf(input rawjson.Value) (a asked) {
+	// Cline gives a list of files, each with its own bounds.
+	for _, file := range input.Get("files").Elements() {
+		input = file
+	}
+	for key, value := range input.Members() {
+		for _, element := range value.Elements() {
+			value = element
+		}
+		a.unclear = a.unclear || number(value) > 0 && !shell.OneOf(string(key), knownBounds)
+	}
 	a.first, a.count = number(input.First("offset", "start_line", "startLine")), number(input.Get("limit"))
 	last := number(input.First("end_line", "endLine"))
 	for i, bound := range input.Get("view_range").Elements() {
@@ -150,7 +167,7 @@ func plain(output string, a asked) partial.Excerpt {
 	}
 	first := 0
 	// Tools differ over whether an offset counts from 0, so only the output can place a later part.
-	if a.first == 0 {
+	if a.first == 0 && !a.unclear {
 		first = 1
 	}
 	match := statedRange().FindStringSubmatch(output)
@@ -170,7 +187,7 @@ func withTotal(e partial.Excerpt, a asked, total int, splitsAtNewlines bool) Sho
 		return Shown{Excerpt: partial.Excerpt{Lines: e.Lines}}
 	}
 	last, isStated := e.First+len(e.Lines)-1, total > 0
-	if !isStated && e.Total == 0 && len(e.Lines) < mostLines && (a.count == 0 || len(e.Lines) < a.count) {
+	if !isStated && !a.unclear && e.Total == 0 && len(e.Lines) < mostLines && (a.count == 0 || len(e.Lines) < a.count) {
 		total = last
 	}
 	// Some tools count an empty line after the last newline, so only the end itself is sure.

@@ -11,6 +11,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/text/partial"
+	"github.com/ansdb/ansdb/internal/text/pattern"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
@@ -98,13 +99,13 @@ func (t Touch) Covers(file string) bool {
 		return t.Path == file
 	}
 	// Nothing is known of a variable's value.
-	pattern, _, hasVariable := strings.Cut(t.Path, "$")
+	glob, _, hasVariable := strings.Cut(t.Path, "$")
 	if hasVariable {
-		return strings.HasPrefix(file, pattern)
+		return strings.HasPrefix(file, glob)
 	}
-	inFolder := strings.HasPrefix(file, path.Dir(pattern)+"/")
-	matches, _ := path.Match(path.Base(pattern), path.Base(file))
-	return pattern == "" || pattern == "." || file == pattern || strings.HasPrefix(file, pattern+"/") || isPattern(pattern) && matches && (inFolder || !strings.Contains(pattern, "/"))
+	inFolder := strings.HasPrefix(file, path.Dir(glob)+"/")
+	matches, _ := path.Match(path.Base(glob), path.Base(file))
+	return glob == "" || glob == "." || file == glob || strings.HasPrefix(file, glob+"/") || isPattern(glob) && matches && (inFolder || !strings.Contains(glob, "/"))
 }
 
 func isPattern(file string) bool { return strings.ContainsAny(file, "*?$") }
@@ -130,18 +131,23 @@ func Paths(call outcome.Call, input rawjson.Value) (paths []string, wide bool) {
 
 // changesOf gathers a call's changes by file.
 func changesOf(call outcome.Call, input rawjson.Value, result Result, output string, succeeded bool) (touches []Touch) {
+	movedTo := ""
 	for _, c := range effect.Asked(call, input, func() string { return output }) {
 		t := Touch{Path: c.Path, Action: Edit, Changes: []effect.Change{c}}
 		last := len(touches) - 1
+		isArrival := c.Path == movedTo
+		movedTo = ""
 		switch {
 		case c.Path == "" || call.Shell && isPattern(c.Path), !succeeded && (!result.Checked || c.AfterRuns):
+			t = Touch{Path: c.Path, Action: Disturb}
+		case c.Conditional, call.Shell && isRefused(c, output):
 			t = Touch{Path: c.Path, Action: Disturb}
 		case c.Action == effect.Delete:
 			t.Action = Delete
 		case c.Action == effect.Move:
-			t = Touch{Path: c.Path, Action: Rename, To: c.New}
+			t, movedTo = Touch{Path: c.Path, Action: Rename, To: c.New}, c.New
 		// A move is followed by a change to its destination, which may be no more than that.
-		case last >= 0 && touches[last].To == c.Path && c.Exact == nil && c.New == "":
+		case isArrival && c.Exact == nil && c.New == "":
 			continue
 		case c.Action == effect.Write:
 			t.Action, t.Created = Write, c.Exact != nil && c.Exact.Creates
@@ -151,7 +157,7 @@ func changesOf(call outcome.Call, input rawjson.Value, result Result, output str
 		}
 		touches = append(touches, t)
 		// What is deleted or moved may be a folder.
-		if call.Shell && (t.Action == Delete || t.Action == Rename) && path.Ext(c.Path) == "" {
+		if call.Shell && (t.Action == Delete && c.Recursive || t.Action == Rename && path.Ext(c.Path) == "") {
 			touches = append(touches, Touch{Path: c.Path + "/*", Action: Disturb})
 		}
 	}
@@ -159,6 +165,17 @@ func changesOf(call outcome.Call, input rawjson.Value, result Result, output str
 		touches[0].noteFile(result.Body.Get("file"), output)
 	}
 	return touches
+}
+
+// complaint is a line in which the shell, or a program that changes files, says that it could not.
+var complaint = pattern.Lazy(`(?m)^(?:(?:\S*/)?(?:(?:ba|z|da)?sh|mv|rm|tee|mkdir)|\(eval\)|fatal|error: patch failed):.*`)
+
+// isRefused reports whether an output complains of a change's file or folder, although a later command hid the failure.
+func isRefused(c effect.Change, output string) bool {
+	const mostRead = 64
+	return slices.ContainsFunc(complaint().FindAllString(output, mostRead), func(line string) bool {
+		return strings.Contains(line, path.Base(c.Path)) || strings.Contains(line, "cd:")
+	})
 }
 
 // creations are the openings of what tools say on making a new file.
@@ -192,9 +209,27 @@ func disturbances(call outcome.Call, input rawjson.Value, output string) (touche
 			for _, file := range files {
 				touches = append(touches, Touch{Path: shell.Resolve(dir, file), Action: Disturb})
 			}
+		case c.Is("find") && (c.Has("-delete") || c.Has("-exec") && c.Has("rm mv") || slices.ContainsFunc(c.Pipe, func(c shell.Command) bool { return c.Is("rm") })):
+			touches = append(touches, foundBy(c, dir)...)
 		case effect.Formats(c), effect.TreeChange(c) != effect.TreeKept, c.Is("git") && (c.Verb() == "restore" && !c.Has("--staged") || c.Verb() == "checkout" && c.Has("-- .")):
 			touches = append(touches, Touch{Action: Disturb})
 		}
+	}
+	return touches
+}
+
+// foundBy returns the files that find may have picked.
+func foundBy(c shell.Command, dir string) (touches []Touch) {
+	if len(c.Args) > 1 && !strings.HasPrefix(c.Args[1], "-") {
+		dir = shell.Resolve(dir, c.Args[1])
+	}
+	names := c.Values("-name")
+	if names == nil || c.Has("! -not") {
+		names = []string{"*"}
+	}
+	for _, name := range names {
+		// The star makes it a pattern, which is looked for at any depth.
+		touches = append(touches, Touch{Path: path.Join(dir, "*"+strings.TrimPrefix(name, "*")), Action: Disturb})
 	}
 	return touches
 }

@@ -58,6 +58,9 @@ func TestToolReads(t *testing.T) {
 		{"read", `{"path":"a","offset":7}`, "x\n\n[Showing lines 7-7 of 90. Use offset=8 to continue.]", "", `a 7-7 7:"x\n"`},
 		{"read_file", `{"file_path":"a"}`, "x\r\ny", "", `a 1-2 whole 1:"x\r\ny"`},
 		{"read_file", `{"file_path":"a"}`, "Cannot display content of binary file: a", "", "a 0-0"},
+		{"read_files", `{"files":[{"path":"a","start_line":1,"end_line":2}]}`, "1 | x\n2 | y", "", `a 1-2 1:"x\ny\n"`},
+		{"read_file", `{"path":"a","tail":1}`, "x\n", "", `a 0-0 0:"x\n"`},
+		{"Read", `{"path":"a","read_range":[1,2]}`, "1: x\n2: y", "", `a 1-2 1:"x\ny\n"`},
 		{"str_replace_editor", `{"command":"view","path":"a","view_range":[3,3]}`, "Here's the result of running `cat -n` on a:\n     3\tx\n", "", `a 3-3 3:"x\n"`},
 	} {
 		if got := of(c.tool, c.input, c.output, c.file, outcome.OK); got != c.want {
@@ -92,6 +95,23 @@ func TestShell(t *testing.T) {
 		{"sed -i s/x/y/ a.py && cat a.py", "y\n", "a.py 1-0 whole; edit a.py"},
 		{"mv a.py lib/", "", "rename a.py lib/a.py"},
 		{"rm a.py *.pyc", "", "delete a.py; disturb *.pyc"},
+		{"mv Makefile GNUmakefile", "", "rename Makefile GNUmakefile; disturb Makefile/*"},
+		{"rm -rf v1.2", "", "delete v1.2; disturb v1.2/*"},
+		{"find src -name '*.go' -delete", "", "disturb src/*.go"},
+
+		// What may not have run, or failed, is no fact.
+		{"test -f a || echo x > a", "", "disturb a"},
+		{"if [ -f a ]; then rm a; fi; echo x > b", "", `disturb a; write b "x\n"`},
+		{"case $x in y) echo x > a;; esac", "", "disturb a"},
+		{"grep -q x a && cd . && echo x >> a; ls", "", "disturb a"},
+		{"grep -q x a && echo x >> a", "", `edit a "x\n"`},
+		{"mkdir d && echo x > d/a; ls", "", `write d/a "x\n"`},
+		{"echo x > d/a; ls", "bash: line 1: d/a: No such file or directory", "disturb d/a"},
+		{"rm a.py; ls", "rm: cannot remove 'a.py': Permission denied", "disturb a.py"},
+		{"cat a 2>/dev/null || echo none", "none", "a 1-0"},
+		{"cd d; cat a", "bash: cd: d: No such file or directory\nx\n", "d/a 0-0"},
+		{"cd d; cat a", "(eval):cd:1: no such file or directory: d\nx\n", "d/a 0-0"},
+
 		{"black a.py", "reformatted a.py", "disturb a.py"},
 		{"ruff format", "3 files left unchanged", ""},
 		{"git checkout main", "", "disturb"},

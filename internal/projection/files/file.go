@@ -76,6 +76,29 @@ func (f *File) All() iter.Seq2[*Line, *Gap] {
 	}
 }
 
+// Between is All for what may be among the lines from first to last, or with 0 for everything.
+func (f *File) Between(first, last int) iter.Seq2[*Line, *Gap] {
+	return func(yield func(*Line, *Gap) bool) {
+		// After a gap of unknown length, next is only the least number that a line can have.
+		next, isNumbered := 1, true
+		for l, gap := range f.All() {
+			from := next
+			switch {
+			case gap == nil:
+				next++
+			case gap.Lines == nil:
+				isNumbered = false
+			default:
+				next += *gap.Lines
+			}
+			isWanted := first == 0 || from <= last && (next > first || !isNumbered)
+			if isWanted && !yield(l, gap) {
+				return
+			}
+		}
+	}
+}
+
 // givesAll reports whether a use gives a whole file, so that no earlier one adds to its text.
 func givesAll(u Use) bool {
 	e := u.Shown.Excerpt

@@ -124,13 +124,36 @@ func (s *Session) shellFolder(before trail.Position) (string, error) {
 // resolve returns the path that a call of a tool means.
 func (s *Session) resolve(file, tool string, at trail.Position) (string, error) {
 	if file == "" || shell.IsAbs(file) {
-		return Clean(file), nil
+		return s.respell(Clean(file))
 	}
 	folder, err := s.Folder()
 	if trail.HasLastingShell(tool) && err == nil {
 		folder, err = s.shellFolder(at)
 	}
 	return Clean(shell.Resolve(folder, file)), err
+}
+
+// hasDrive reports whether a path starts with a drive, as "C:/" or in Git Bash's way, as "/c/".
+func hasDrive(file string) bool {
+	return len(file) > 2 && file[2] == '/' && (file[1] == ':' || file[0] == '/')
+}
+
+// respell gives a path of a session on Windows the spelling of that session's folder.
+func (s *Session) respell(file string) (string, error) {
+	if !hasDrive(file) {
+		return file, nil
+	}
+	folder, err := s.Folder()
+	if !hasDrive(folder) || folder[0] == '/' {
+		return file, err
+	}
+	if file[0] == '/' {
+		file = Clean(file[1:2] + ":" + file[2:])
+	}
+	if n := len(folder); len(file) > n && strings.EqualFold(file[:n+1], folder+"/") {
+		file = folder + file[n:]
+	}
+	return file, err
 }
 
 // UsesOf returns what one of the session's calls did with files.

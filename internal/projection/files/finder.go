@@ -54,6 +54,15 @@ func endsWith(file, ending string) bool {
 	return file == ending || !shell.IsAbs(ending) && strings.HasSuffix(file, "/"+ending)
 }
 
+// mayEndWith reports whether a path as a call names it may have an ending, once it is resolved.
+func mayEndWith(named, ending string) bool {
+	if shell.IsAbs(named) {
+		return endsWith(named, ending) || hasDrive(named) && hasDrive(ending) && strings.EqualFold(named[2:], ending[2:])
+	}
+	inner := strings.TrimLeft(named, "./")
+	return endsWith(named, ending) || strings.HasSuffix(ending, inner) || strings.HasSuffix(inner, ending)
+}
+
 // mentions returns the calls that name a file whose path has an ending, by that path.
 func (f *Finder) mentions(ending string) (map[string][]mention, error) {
 	byPath := map[string][]mention{}
@@ -63,7 +72,7 @@ func (f *Finder) mentions(ending string) (map[string][]mention, error) {
 		}
 		for _, named := range use.Paths {
 			named = Clean(named)
-			if inner := strings.TrimLeft(named, "./"); !endsWith(named, ending) && (shell.IsAbs(named) || !strings.HasSuffix(ending, inner) && !strings.HasSuffix(inner, ending)) {
+			if !mayEndWith(named, ending) {
 				continue
 			}
 			session, err := f.sessionOf(use)
@@ -87,7 +96,7 @@ func (f *Finder) mentions(ending string) (map[string][]mention, error) {
 // resolveNamed is resolve for a call whose tool is yet to be looked up.
 func (s *Session) resolveNamed(file string, at trail.Position) (string, error) {
 	if shell.IsAbs(file) {
-		return file, nil
+		return s.respell(file)
 	}
 	for step, err := range s.reader.Own(s.info, trail.Position{Time: at.Time, Seq: at.Seq - 1}) {
 		if err != nil {

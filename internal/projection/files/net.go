@@ -2,6 +2,7 @@ package files
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,25 +37,29 @@ func NetChange(t *streams.Trail, session streams.Stream, after trail.Position) (
 		return nil, err
 	}
 	files, edits := tree{}, map[string][]Edit{}
-	for _, u := range uses {
-		e, isEdit := files.apply(u)
-		if !isEdit || !after.Before(u.ended) {
-			continue
-		}
-		edits[u.Path] = append(edits[u.Path], e)
-		if u.Action == touch.Rename {
-			arrival := Edit{Use: u, Before: new(""), After: e.After}
-			arrival.Path, arrival.Action, arrival.Created = u.To, touch.Write, true
-			edits[u.To] = append(edits[u.To], arrival)
+	for _, whole := range uses {
+		for _, u := range files.spread(whole) {
+			arrival := files.arrivalOf(u)
+			e, isEdit := files.apply(u)
+			if !isEdit || !after.Before(u.ended) {
+				continue
+			}
+			edits[u.Path] = append(edits[u.Path], e)
+			if u.Action == touch.Rename {
+				arrival.After = e.After
+				edits[u.To] = append(edits[u.To], arrival)
+			}
 		}
 	}
 	nets := []Net{}
 	for _, file := range slices.Sorted(maps.Keys(edits)) {
 		own := edits[file]
 		switch {
-		case len(own) == 1 && own[0].Action == touch.Rename && len(edits[own[0].To]) == 1:
-			nets = append(nets, Net{Path: file, Action: "rename", NewPath: own[0].To, Complete: true, Edits: []uint64{own[0].Seq}})
-		case len(own) == 1 && own[0].To == file && isPlainRename(edits, own[0].Seq, file):
+		case isPlainRename(edits, file):
+			// Git can't rename a folder, which a name with no extension may be.
+			isFile := own[0].Before != nil || path.Ext(file) != ""
+			nets = append(nets, Net{Path: file, Action: "rename", NewPath: own[0].To, Complete: isFile, Edits: []uint64{own[0].Seq}})
+		case own[0].from != "" && isPlainRename(edits, own[0].from):
 		default:
 			if net, changed := netOf(own, files[file]); changed {
 				nets = append(nets, net)
@@ -64,14 +69,50 @@ func NetChange(t *streams.Trail, session streams.Stream, after trail.Position) (
 	return nets, nil
 }
 
-// isPlainRename reports whether a file came by a call that is all that was done to its source.
-func isPlainRename(edits map[string][]Edit, seq uint64, to string) bool {
-	for _, own := range edits {
-		if len(own) == 1 && own[0].Seq == seq && own[0].Action == touch.Rename && own[0].To == to {
-			return true
+// spread returns a use, and before one that deletes or moves a folder, the same for each known file in it.
+func (t tree) spread(u Use) (uses []Use) {
+	if u.Action != touch.Delete && u.Action != touch.Rename {
+		return []Use{u}
+	}
+	if u.Action == touch.Rename && t.under(u.To) != nil {
+		u.To = path.Join(u.To, path.Base(u.Path))
+	}
+	for _, name := range t.under(u.Path) {
+		each := u
+		each.Path = u.Path + name
+		if u.Action == touch.Rename {
+			each.To = u.To + name
+		}
+		uses = append(uses, each)
+	}
+	return append(uses, u)
+}
+
+// under returns the rest of the path of each file that is in a folder.
+func (t tree) under(folder string) (names []string) {
+	for file, s := range t {
+		if strings.HasPrefix(file, folder+"/") && s.deletedBy == 0 {
+			names = append(names, file[len(folder):])
 		}
 	}
-	return false
+	slices.Sort(names)
+	return names
+}
+
+// arrivalOf returns what a rename is about to do at its destination, where there may be a file already.
+func (t tree) arrivalOf(u Use) Edit {
+	arrival := Edit{Use: u, Before: new(""), from: u.Path}
+	arrival.Path, arrival.Action, arrival.Created = u.To, touch.Write, true
+	if replaced := t[u.To]; replaced != nil && replaced.deletedBy == 0 {
+		arrival.Before, arrival.Created = replaced.whole(), false
+	}
+	return arrival
+}
+
+// isPlainRename reports whether a file was moved to a new path, and nothing more was done at either.
+func isPlainRename(edits map[string][]Edit, file string) bool {
+	own := edits[file]
+	return len(own) == 1 && own[0].Action == touch.Rename && len(edits[own[0].To]) == 1 && edits[own[0].To][0].Created
 }
 
 func usesWithSubagents(t *streams.Trail, session streams.Stream) (uses []Use, err error) {

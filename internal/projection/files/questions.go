@@ -83,7 +83,7 @@ func Trace(view *ledger.View, q Question, text string) (lines []Blamed, recorded
 	if err != nil {
 		return nil, "", err
 	}
-	lines, err = finder.Blame(recorded, text)
+	lines, err = finder.Blame(recorded, text, recorded != onDisk)
 	for i, l := range lines {
 		if l.Time != nil {
 			lines[i].Time = new(when.In(*l.Time, q.Zone))

@@ -59,6 +59,8 @@ type Edit struct {
 	Use
 	Before, After *string
 	Match         Match
+	// from is where the file was moved from, if that is how it came.
+	from string
 }
 
 // apply takes a use in. seen says that it is one of the session in question.

@@ -43,7 +43,7 @@ const (
 	familyUses      = 'u'
 
 	name    = "trail"
-	version = 9
+	version = 10
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

@@ -21,6 +21,8 @@ func Diff(w io.Writer, nets []files.Net, folder string, terminal bool, style ren
 		switch {
 		case !inside || net.NewPath != "" && !staysInside:
 			fmt.Fprintln(out, style.Bold(fmt.Sprintf("# %s: %s, outside the session's folder", net.Action, render.Safe(net.Path))))
+		case !net.Complete && net.NewPath != "":
+			fmt.Fprintln(out, style.Bold(fmt.Sprintf("# rename: %s to %s at seq %s, which may be a folder", render.Safe(name), render.Safe(newName), listSeqs(net.Edits))))
 		case !net.Complete:
 			fmt.Fprintln(out, style.Bold(fmt.Sprintf("# %s: %s, which is not known whole. Its edits are at seq %s.", net.Action, render.Safe(name), listSeqs(net.Edits))))
 		default:

@@ -32,7 +32,13 @@ func shortSession(session string) string {
 }
 
 // File writes a file's lines with their numbers. A "~" marks one that the session had not seen.
-func File(w io.Writer, f *files.File, style render.Style) error {
+func File(w io.Writer, f *files.File, style render.Style) error { return Part(w, f, 0, 0, style) }
+
+// Part is File for the lines from first to last, or with 0 for all. It keeps any gap that may hold some of them.
+func Part(w io.Writer, f *files.File, first, last int, style render.Style) error {
+	if length := len(f.Lines); len(f.Gaps) == 0 && f.DeletedBy == nil && first > length {
+		return fmt.Errorf("%s had %s, counted from 1", f.Path, render.Count(length, "line"))
+	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "%s\n%s\n", style.Bold(render.Safe(f.Path)), style.Dim(aboutFile(f)))
 	if f.Uncertain != nil {
@@ -44,7 +50,7 @@ func File(w io.Writer, f *files.File, style render.Style) error {
 			width = len(strconv.Itoa(*l.Number))
 		}
 	}
-	for l, gap := range f.All() {
+	for l, gap := range f.Between(first, last) {
 		if gap != nil {
 			fmt.Fprintln(out, style.Paint(render.Yellow, fmt.Sprintf("%*s ⋮ %s", width, "", gap)))
 			continue
