@@ -12,7 +12,8 @@ import (
 )
 
 type knewCommand struct {
-	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
+	Who     string `arg:"" optional:"" name:"agent" help:"The agent (default: the one last active)."`
+	Agent   string `placeholder:"NAME" help:"The same as <agent>."`
 	Session string `placeholder:"PREFIX" help:"The start of the session's name (default: the one last active)."`
 	momentFlags
 	AsRecorded bool   `help:"Also leave out what the ledger learned after that moment, such as imported history."`
@@ -32,7 +33,7 @@ Example:
 }
 
 func (c *knewCommand) question(a *app) (q ansdb.Question, err error) {
-	q = ansdb.Question{Agent: c.Agent, Session: cmp.Or(c.RunID, c.Session), AsRecorded: c.AsRecorded, Stage: c.Stage}
+	q = ansdb.Question{Agent: cmp.Or(c.Who, c.Agent), Session: cmp.Or(c.RunID, c.Session), AsRecorded: c.AsRecorded, Stage: c.Stage}
 	switch {
 	case c.Stage == "" && (c.RunID != "" || c.Attempt != nil):
 		return q, usageError{errors.New("--run and --attempt need --stage")}

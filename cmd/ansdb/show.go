@@ -19,6 +19,7 @@ type showCommand struct {
 	Full    bool    `help:"Fold nothing: show every output, diff and thought whole."`
 	Around  *uint64 `placeholder:"SEQ" xor:"part" help:"Show only the items around that event."`
 	From    *uint64 `placeholder:"SEQ" xor:"part" help:"Begin at that event."`
+	Grep    string  `placeholder:"TEXT" help:"Show only what has that text, in any case: in a message, a command, an output or a diff."`
 	Limit   int     `short:"n" placeholder:"N" help:"The most items to show (default: all, or 21 with --around)."`
 	Format  string  `enum:"text,markdown,json" default:"text" placeholder:"NAME" help:"text, markdown (for pasting) or json."`
 	NoPager bool    `help:"Don't send it through $$PAGER or less on a terminal."`
@@ -31,12 +32,13 @@ func (*showCommand) Help() string {
 Example:
 
 	ansdb show 37f83ec9
+	ansdb show 37f83ec9 --grep render_session_nav
 	ansdb show --around 120 --full
 	ansdb show 37f83ec9 --format markdown > session.md`
 }
 
 func (c *showCommand) question(a *app) (q conversation.Question, err error) {
-	q = conversation.Question{Agent: c.Agent, Session: c.Session, Limit: c.Limit, Full: c.Full, Zone: a.zone}
+	q = conversation.Question{Agent: c.Agent, Session: c.Session, Limit: c.Limit, Search: c.Grep, Full: c.Full, Zone: a.zone}
 	if c.Around != nil {
 		q.Around = *c.Around
 	}
@@ -46,6 +48,8 @@ func (c *showCommand) question(a *app) (q conversation.Question, err error) {
 	switch {
 	case (c.Around != nil || c.From != nil) && q.Around+q.From == 0:
 		return q, usageError{errors.New("a seq counts from 1")}
+	case c.Grep != "" && c.Around != nil:
+		return q, usageError{errors.New("give --grep or --around, not both")}
 	case c.Limit < 0:
 		return q, usageError{errors.New("--limit can't be negative")}
 	case a.json && c.Format == "markdown":
@@ -106,7 +110,11 @@ func (c *showCommand) write(w io.Writer, talk *conversation.Conversation, q conv
 	style := styleOf(os.Stdout)
 	next, err := sessiontext.Conversation(w, talk, sessiontext.Options{Style: style, Full: c.Full, Marked: q.Around})
 	if err == nil && next != 0 {
-		_, err = fmt.Fprintln(w, "\n"+style.Dim(fmt.Sprintf("It goes on: ansdb show %s --from %d", render.Safe(talk.Session.ID), next)))
+		search := ""
+		if c.Grep != "" {
+			search = fmt.Sprintf(" --grep %q", c.Grep)
+		}
+		_, err = fmt.Fprintln(w, "\n"+style.Dim(fmt.Sprintf("It goes on: ansdb show %s --from %d%s", render.Safe(talk.Session.ID), next, search)))
 	}
 	return err
 }

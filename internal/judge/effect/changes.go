@@ -2,6 +2,7 @@ package effect
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -65,7 +66,19 @@ func FolderOf(call outcome.Call, input rawjson.Value) string {
 	if !call.Shell {
 		return ""
 	}
-	return input.First("workdir", "cwd", "directory", "dir_path").Text()
+	folder := input.First("workdir", "cwd", "directory", "dir_path").Text()
+	// Codex gives it as a URL.
+	if !strings.HasPrefix(folder, "file://") {
+		return folder
+	}
+	address, err := url.Parse(folder)
+	if err != nil {
+		return folder
+	}
+	if len(address.Path) > 2 && address.Path[2] == ':' {
+		return address.Path[1:]
+	}
+	return address.Path
 }
 
 func changesOf(call outcome.Call, input rawjson.Value, folder string, output func() string) (changes []Change) {

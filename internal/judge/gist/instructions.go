@@ -32,6 +32,8 @@ const (
 	// maxRead is how much of a prompt's start, and of its end, is read.
 	maxRead     = 16 << 10
 	maxSentence = 500
+	// A sentence that a long prompt has so many times is a program's.
+	echoes = 3
 	// These leave out a "push it" and a "fair enough", which have too few words to compare.
 	minOrderTerms, minRemarkTerms = 2, 3
 )
@@ -93,7 +95,7 @@ func Instructions(prompt string) (found []Sentence) {
 			}
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(s Sentence) bool { return isLong && strings.Count(prompt, s.Text) >= echoes })
 }
 
 // paragraphs returns the runs of prose, with the lines that were only wrapped joined again.

@@ -61,6 +61,8 @@ func TestToolReads(t *testing.T) {
 		{"read_files", `{"files":[{"path":"a","start_line":1,"end_line":2}]}`, "1 | x\n2 | y", "", `a 1-2 1:"x\ny\n"`},
 		{"read_file", `{"path":"a","tail":1}`, "x\n", "", `a 0-0 0:"x\n"`},
 		{"Read", `{"path":"a","read_range":[1,2]}`, "1: x\n2: y", "", `a 1-2 1:"x\ny\n"`},
+		{"exec_command", `{"cmd":"cat a","cwd":"file:///my%20app"}`, "x\n", "", `/my app/a 1-1 whole 1:"x\n"`},
+		{"exec_command", `{"cmd":"cat a","cwd":"file:///C:/app"}`, "x\n", "", `C:/app/a 1-1 whole 1:"x\n"`},
 		{"str_replace_editor", `{"command":"view","path":"a","view_range":[3,3]}`, "Here's the result of running `cat -n` on a:\n     3\tx\n", "", `a 3-3 3:"x\n"`},
 	} {
 		if got := of(c.tool, c.input, c.output, c.file, outcome.OK); got != c.want {

@@ -28,6 +28,8 @@ type Question struct {
 	From, Around uint64
 	// Limit is the most items to give. With 0 it is all, or with Around ten on each side.
 	Limit int
+	// Search keeps only the items that have that text, in any case, and of those the lines that have it.
+	Search string
 	// Full leaves long texts whole.
 	Full bool
 	Zone *time.Location

@@ -87,6 +87,8 @@ func TestParts(t *testing.T) {
 		{conversation.Question{Moment: streams.Moment{Seq: 4}}, "1:prompt 2:thinking 3:call:running 4:call:running"},
 		{conversation.Question{Session: "s", Moment: streams.Moment{At: time.Unix(1, 0)}}, "1:prompt"},
 		{conversation.Question{Session: "s", From: 5, Limit: 2}, "5:subagent 8:reply:contradicted"},
+		{conversation.Question{Session: "s", Search: "FAILED in"}, "3:call:failed"},
+		{conversation.Question{Session: "s", Search: "test"}, "3:call:failed 8:reply:contradicted"},
 		{conversation.Question{Around: 7, Limit: 1}, "3:call:failed"},
 		{conversation.Question{Around: 12, Limit: 3}, "11:rewind 12:compaction 13:summary"},
 		{conversation.Question{Around: 3, Limit: 3}, "2:thinking 3:call:failed 4:call:ok"},

@@ -44,7 +44,8 @@ func outputFold(call *ToolCall, acts outcome.Call) folding {
 
 // fold shortens one of an item's texts, unless the question wants it whole.
 func (d *describer) fold(item *Item, text string, f folding) string {
-	if d.question.Full {
+	// A search folds for itself, once it has seen all.
+	if d.question.Full || d.question.Search != "" {
 		return text
 	}
 	short, folded := f.apply(text)

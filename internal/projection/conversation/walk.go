@@ -39,7 +39,7 @@ func (c *Conversation) Each(visit func(*Item) error) (next uint64, err error) {
 		switch {
 		case err != nil:
 			return 0, err
-		case item == nil:
+		case item == nil, c.question.Search != "" && !d.search(item):
 			continue
 		case count == c.question.Limit && count > 0:
 			return item.Seq, nil

@@ -43,7 +43,7 @@ const (
 	familyUses      = 'u'
 
 	name    = "trail"
-	version = 10
+	version = 11
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

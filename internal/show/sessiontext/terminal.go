@@ -212,7 +212,7 @@ func (s *screen) diff(hunks string) {
 		case strings.HasPrefix(line, "…"):
 			s.line(gap + s.Dim(render.Safe(line)))
 		default:
-			s.line(gap + filetext.PaintHunkLine(line, s.Style))
+			s.line(gap + filetext.PaintHunkLine(strings.TrimSuffix(line, "\r"), s.Style))
 		}
 	}
 }
