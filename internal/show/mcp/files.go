@@ -49,6 +49,7 @@ func (s *server) viewAt(ctx context.Context, in momentArguments) (*ledger.View, 
 type fileArguments struct {
 	Path    string `json:"path" jsonschema:"The file's path, or any ending of it that is unique."`
 	Session string `json:"session,omitempty" jsonschema:"The start of the name of the session whose seeing to mark. Default: the last to touch the file."`
+	Agent   string `json:"agent,omitempty" jsonschema:"That session's agent."`
 	From    int    `json:"from,omitempty" jsonschema:"To go on in a long file: the value of next in the last result."`
 	momentArguments
 }
@@ -71,7 +72,7 @@ func (s *server) file(ctx context.Context, in fileArguments) (any, error) {
 		return nil, err
 	}
 	here, _ := os.Getwd() // Without it, a path is matched by its ending alone.
-	f, err := files.Rebuild(view, files.Question{Path: in.Path, Here: here, Session: in.Session, Moment: moment, Zone: s.Zone})
+	f, err := files.Rebuild(view, files.Question{Path: in.Path, Here: here, Agent: in.Agent, Session: in.Session, Moment: moment, Zone: s.Zone})
 	if err != nil {
 		return nil, err
 	}

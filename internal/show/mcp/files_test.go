@@ -29,6 +29,8 @@ func TestFileAndBlame(t *testing.T) {
 	if len(lines) != 2000 || lines[1999] != `2000|value_2000 = "a line of text"` {
 		t.Errorf("the pages have %d lines, up to %s", len(lines), lines[len(lines)-1])
 	}
+	c.call("file", `{"path":"long.py","session":"s1","agent":"finch"}`, false, `"session":"s1"`)
+	c.call("file", `{"path":"long.py","session":"s1","agent":"wren"}`, true, "wren")
 	c.call("file", `{"path":"long.py","at_seq":3}`, true, "no call had read or changed")
 
 	blamed := c.call("blame", fmt.Sprintf(`{"path":%q,"last_line":9}`, path), false, `[{"first_line":2,"last_line":9,"agent":"finch"`, `"instruction":"Ship it"`)
