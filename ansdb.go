@@ -24,6 +24,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
+	"github.com/ansdb/ansdb/internal/sys/scratch"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/ledger"
@@ -155,7 +156,7 @@ func (db *DB) query(ctx context.Context, statement string, options []query.Optio
 	if err != nil {
 		return nil, err
 	}
-	return query.Run(ctx, view, statement, options...)
+	return query.Run(scratch.With(ctx, filepath.Join(db.dir, "cache")), view, statement, options...)
 }
 
 // Knew says what an agent knew at one moment.

@@ -90,34 +90,20 @@ func TestUnsupportedSQLIsRefusedByName(t *testing.T) {
 	wantMistakes(t, `
 		‸delete FROM events                       => DELETE is not supported: queries only read
 		‸PRAGMA table_info(events)                => PRAGMA is not supported
-		‸WITH a AS (SELECT 1) SELECT 2            => WITH is not supported
-		SELECT 1 ‸UNION SELECT 2                  => UNION is not supported
-		SELECT 1 ‸EXCEPT SELECT 2                 => EXCEPT is not supported
-		SELECT 1 FROM events ‸RIGHT JOIN usage    => RIGHT JOIN is not supported
-		SELECT 1 FROM events JOIN usage ‸USING (seq) => JOIN … USING is not supported
-		SELECT rank() ‸OVER ()                    => window functions (OVER) are not supported
-		SELECT 'a' ‸GLOB 'a'                      => GLOB is not supported
-		SELECT 1‸::text                           => :: is not supported
+		SELECT 'a' ‸COLLATE nocase                => COLLATE is not supported
+		SELECT ‸right('ab', 1)                    => right() is not supported
+		SELECT 1 ‸EXCEPT ALL SELECT 2             => EXCEPT ALL is not supported
 		SELECT ‸?                                 => ? is not supported
-		SELECT 1 ‸<< 2                            => bitwise operators are not supported
-		SELECT 1 ‸& 2                             => bitwise operators are not supported
 		SELECT ‸0x1f                              => hexadecimal numbers are not supported
 		SELECT ‸x'00'                             => blobs are not supported
 		SELECT ‸CAST(1 AS blob)                   => CAST to blob is not supported
 		SELECT CAST(1 AS decimal‸(9, 2))          => a size in CAST is not supported
-		SELECT DISTINCT ‸ON (id) id FROM events   => DISTINCT ON is not supported
-		SELECT extract(hour ‸FROM now())          => EXTRACT is not supported
 		SELECT ‸left('ab', 1)                     => left() is not supported
 		SELECT TOP ‸5 * FROM events               => TOP is not supported
 		SELECT * FROM events FETCH ‸FIRST 5 ROWS  => FETCH is not supported
 		SELECT * ‸INTO t FROM events              => SELECT … INTO is not supported
 		SELECT 1 = ANY (‸SELECT 1)                => ANY is not supported
 		SELECT 1 > ‸ALL (SELECT 1)                => ALL (SELECT …) is not supported
-		SELECT * FROM (‸VALUES (1))               => VALUES is not supported
-		SELECT * FROM events, json_each‸(body)    => json_each() is not supported
-		SELECT group_concat(id ‸ORDER BY seq)     => ORDER BY in an aggregate is not supported
-		SELECT median(1) WITHIN GROUP ‸(ORDER BY 1) => WITHIN GROUP is not supported
-		SELECT (1‸, 2) IN (SELECT 1, 2)           => row values are not supported
 	`)
 }
 

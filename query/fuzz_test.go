@@ -36,7 +36,7 @@ func FuzzParse(f *testing.F) {
 			if mistake.Offset < 0 || mistake.Offset > len(text) || mistake.Message == "" {
 				t.Errorf("the error %q is at %d, in %d bytes", mistake.Message, mistake.Offset, len(text))
 			}
-		} else if err != nil || (statement.Select == nil) == (statement.Knew == nil) {
+		} else if err != nil || statement.Query == nil && statement.Knew == nil && statement.Schema == nil {
 			t.Errorf("got %+v, %v", statement, err)
 		}
 	})

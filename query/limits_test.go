@@ -73,14 +73,13 @@ func TestLimitOnMemory(t *testing.T) {
 	}
 	db, limit := storetest.With(t, events.String()), query.MaxMemory(64<<10)
 	for _, statement := range []string{
-		"SELECT seq FROM events ORDER BY body.text",
-		"SELECT t FROM (SELECT seq, body.text AS t FROM events) ORDER BY -seq LIMIT 300",
-		"SELECT DISTINCT body.text FROM events",
+		"SELECT DISTINCT a.seq, b.seq FROM events a, (SELECT seq FROM events LIMIT 30) b",
+		"SELECT lag(body.text) OVER () FROM events",
+		"SELECT json_group_array(body.text ORDER BY seq) FROM events",
 		"SELECT count(*) FROM events GROUP BY body.text",
-		"SELECT count(DISTINCT body.text) FROM events",
 		"SELECT group_concat(body.text) FROM events",
 		"SELECT median(a.seq) FROM events a, (SELECT 1 FROM events LIMIT 30) b",
-		"SELECT 1 FROM events a JOIN events b ON a.body.text = b.body.text",
+		"SELECT b.body FROM events a JOIN events b ON a.body.text = b.body.text",
 		"SELECT 'a' IN (SELECT body.text FROM events)",
 		"SELECT replace(body.text, 'x', body.text) FROM events",
 		"SELECT body" + strings.Repeat(", body", 100) + " FROM events",
@@ -92,6 +91,10 @@ func TestLimitOnMemory(t *testing.T) {
 	}
 	for statement, want := range examples(`
 		SELECT sum(length(t)) FROM (SELECT body.text AS t FROM events)        => 401200
+		SELECT count(DISTINCT body.text) FROM events                          => 400
+		SELECT count(*) FROM (SELECT DISTINCT body.text FROM events)          => 400
+		SELECT count(*) FROM events a JOIN events b ON a.body = b.body WHERE b.seq < 300 => 299
+		SELECT sum((SELECT length(body) FROM events WHERE body = e.body)) FROM events e WHERE seq < 4 => 3042
 		SELECT seq FROM events ORDER BY body.text DESC LIMIT 1                => 400
 		SELECT substr(max(body.text), 1, 3) FROM events GROUP BY kind         => 399
 		SELECT sum((SELECT count(DISTINCT body.text) FROM events WHERE seq = e.seq)) FROM events e => 400`) {
@@ -99,6 +102,32 @@ func TestLimitOnMemory(t *testing.T) {
 			t.Errorf("%s gave %s, want %s", statement, got, want)
 		}
 	}
+}
+
+func TestALargeSortSpills(t *testing.T) {
+	var events strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&events, `{"kind":"note","body":{"n":%d.5,"text":"%02d%s"}}`+"\n", i, i*37%50, strings.Repeat("x", 1000))
+	}
+	db, limit := storetest.With(t, events.String()), query.MaxMemory(64<<10)
+	for _, statement := range []string{
+		"SELECT seq, time, erased, valid_to, body, body.n FROM events ORDER BY body.text DESC",
+		"SELECT seq, t FROM (SELECT seq, body.text AS t FROM events) ORDER BY t LIMIT 300 OFFSET 7",
+		"SELECT a.seq, value FROM events a, generate_series(1, 2) ORDER BY a.body.text LIMIT 700",
+	} {
+		if storetest.Rows(t, db, statement, limit) != storetest.Rows(t, db, statement) {
+			t.Errorf("%s gave other rows under a limit", statement)
+		}
+	}
+	// A bare view has no folder to spill to.
+	view, err := db.View(t.Context())
+	storetest.Check(t, err)
+	result, err := query.Run(t.Context(), view, "SELECT seq FROM events ORDER BY body.text", limit)
+	storetest.Check(t, err)
+	for _, err = range result.Rows() {
+		continue
+	}
+	wantRefusal(t, "the sort", err, "more memory than its limit of 64 KiB")
 }
 
 // impatient is a context that is cancelled once it has been asked so many times.
@@ -126,6 +155,10 @@ func TestCancellingEndsEveryLoop(t *testing.T) {
 		"SELECT 1" + endless + " LIMIT 1 OFFSET 1e15",
 		"SELECT 0 IN (SELECT g.seq" + endless + ")",
 		"EXPLAIN ANALYZE SELECT 1" + endless,
+		"SELECT count(*) FROM generate_series(1, 1e18)",
+		"WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n FROM up) SELECT count(*) FROM up",
+		"SELECT 1 EXCEPT SELECT 2" + endless,
+		"SELECT rank() OVER ()" + endless,
 	} {
 		result, err := query.Run(&impatient{t.Context(), 5000}, view, statement)
 		if err == nil {

@@ -90,7 +90,10 @@ func start(ctx context.Context, view *ledger.View, text string, options []Option
 	if statement.Knew != nil {
 		return r, r.startKnew(statement)
 	}
-	plan, err := run.Plan(statement.Select)
+	if statement.Schema != nil {
+		return r, r.showSchema(statement.Schema)
+	}
+	plan, err := run.Prepare(statement.Query)
 	if err != nil {
 		return nil, err
 	}
@@ -121,10 +124,23 @@ func newRun(ctx context.Context, view *ledger.View, options []Option) (*exec.Run
 }
 
 func (r *Result) showPlan(lines []string) {
-	r.columns = []string{"plan"}
+	var rows [][]string
+	for _, line := range lines {
+		rows = append(rows, []string{line})
+	}
+	r.show([]string{"plan"}, rows)
+}
+
+// show makes some rows of text the result.
+func (r *Result) show(columns []string, rows [][]string) {
+	r.columns = columns
 	r.each = func(emit func([]value.Value) bool) {
-		for _, line := range lines {
-			if !emit([]value.Value{value.OfText(line)}) {
+		for _, row := range rows {
+			values := make([]value.Value, len(row))
+			for i, text := range row {
+				values[i] = value.OfText(text)
+			}
+			if !emit(values) {
 				return
 			}
 		}

@@ -1,8 +1,12 @@
 package query
 
 import (
+	"strings"
+
 	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/query/internal/exec"
+	"github.com/ansdb/ansdb/query/internal/plan"
+	"github.com/ansdb/ansdb/query/internal/syntax"
 )
 
 // Table describes a table.
@@ -30,5 +34,33 @@ func Tables() (tables []Table) {
 	return tables
 }
 
-// Functions lists the names of the scalar and aggregate functions.
+// Functions lists the names of the scalar, aggregate and window functions.
 func Functions() []string { return exec.FunctionNames() }
+
+// showSchema answers SHOW TABLES or DESCRIBE.
+func (r *Result) showSchema(asked *syntax.Schema) error {
+	var names []string
+	var rows [][]string
+	for _, t := range exec.Tables() {
+		if strings.EqualFold(t.Name, asked.Table) {
+			rows = nil
+			for _, c := range t.Columns {
+				rows = append(rows, []string{c.Name, c.Type.String(), c.Doc})
+			}
+			r.show([]string{"name", "type", "description"}, rows)
+			return nil
+		}
+		name, sort := t.Name, "log"
+		if t.Params != nil {
+			name, sort = t.Name+"("+strings.Join(t.Params, ", ")+")", "function"
+		} else if t.State {
+			sort = "state"
+		}
+		names, rows = append(names, t.Name), append(rows, []string{name, sort, t.Doc})
+	}
+	if asked.Table != "" {
+		return syntax.Errorf(asked.Offset, "there is no table %.60s%s", asked.Table, plan.HintOrList(asked.Table, names))
+	}
+	r.show([]string{"name", "type", "description"}, rows)
+	return nil
+}

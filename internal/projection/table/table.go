@@ -48,6 +48,8 @@ type Table struct {
 	// Params names the arguments of a table function, of which the last Optional may be left out.
 	Params   []string
 	Optional int
+	// Timeless says that its rows come from its arguments alone.
+	Timeless bool
 	// State says that rows give the state at a time, not what happened at one.
 	State bool
 	// RecordPeriods says that the table can be read over a period of record time.

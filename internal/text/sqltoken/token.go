@@ -52,7 +52,9 @@ var reserved = []string{
 func Keywords() []string {
 	return strings.Fields(`SELECT KNEW DIFF EXPLAIN ANALYZE DISTINCT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET JOIN LEFT INNER CROSS ON
 		AND OR NOT IN IS NULL LIKE ILIKE REGEXP ESCAPE BETWEEN EXISTS CASE WHEN THEN ELSE END CAST ASC DESC NULLS FILTER INTERVAL
-		TRUE FALSE AS OF FOR VALID_TIME RECORD_TIME SYSTEM_TIME SEQ ALL TO SESSION AT RECORDED`)
+		TRUE FALSE AS OF FOR VALID_TIME RECORD_TIME SYSTEM_TIME SEQ ALL TO SESSION AT RECORDED
+		WITH RECURSIVE UNION INTERSECT EXCEPT VALUES RIGHT FULL ASOF USING GLOB OVER PARTITION WINDOW QUALIFY
+		PRECEDING FOLLOWING UNBOUNDED DESCRIBE`)
 }
 
 // Tokens yields the tokens of text. Every text has some reading.
@@ -109,7 +111,8 @@ func Unquote(text string) string {
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 var symbols = []string{
-	"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "<<", ">>", "(", ")", "[", "]", ",", ";", ".", "=", "<", ">", "+", "-", "*", "/", "%",
+	"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "<<", ">>", "!~*", "!~", "~*",
+	"(", ")", "[", "]", ",", ";", ".", "=", "<", ">", "+", "-", "*", "/", "%", "&", "|", "~",
 }
 
 func next(text string) (Type, int) {

@@ -12,8 +12,7 @@ import (
 
 // accumulator is one aggregate's state in one group.
 type accumulator interface {
-	// add takes a row's arguments, of which the first is not NULL, and returns
-	// how many more bytes it holds.
+	// add takes a row's arguments, and returns how many more bytes it holds.
 	add(c *call) (bytes int64)
 	result() value.Value
 }
@@ -24,7 +23,9 @@ type aggregate struct {
 	kind         value.Kind
 	// likeFirst says that the result has the first argument's type.
 	likeFirst bool
-	start     func() accumulator
+	// takesNull lets a row through whose first argument is NULL, and keepsOrder says that the order of rows shows in the result.
+	takesNull, keepsOrder bool
+	start                 func() accumulator
 }
 
 var aggregates = sync.OnceValue(func() map[string]aggregate {
@@ -32,12 +33,12 @@ var aggregates = sync.OnceValue(func() map[string]aggregate {
 		return aggregate{fewest: 1, most: 1, kind: value.Float, start: func() accumulator { return &total{finish: result} }}
 	}
 	best := func(arguments, sign int) aggregate {
-		return aggregate{fewest: arguments, most: arguments, likeFirst: true, start: func() accumulator { return &extremum{sign: sign} }}
+		return aggregate{fewest: arguments, most: arguments, likeFirst: true, takesNull: arguments == 2, keepsOrder: arguments == 2, start: func() accumulator { return &extremum{sign: sign} }}
 	}
 	ranking := func(arguments int, scale float64) aggregate {
 		return aggregate{fewest: arguments, most: arguments, kind: value.Float, start: func() accumulator { return &quantile{scale: scale, at: 0.5} }}
 	}
-	joining := aggregate{fewest: 1, most: 2, kind: value.Text, start: func() accumulator { return new(joined) }}
+	joining := aggregate{fewest: 1, most: 2, kind: value.Text, keepsOrder: true, start: func() accumulator { return new(joined) }}
 	return map[string]aggregate{
 		"count": {most: 1, kind: value.Int, start: func() accumulator { return new(counter) }},
 		"sum":   summing((*total).sum), "avg": summing((*total).mean),
@@ -45,8 +46,15 @@ var aggregates = sync.OnceValue(func() map[string]aggregate {
 		"min":   best(1, -1), "max": best(1, 1), "min_by": best(2, -1), "max_by": best(2, 1),
 		"median": ranking(1, 1), "percentile": ranking(2, 100), "percentile_cont": ranking(2, 1),
 		"group_concat": joining, "string_agg": joining,
+		"json_group_array":  {fewest: 1, most: 1, takesNull: true, keepsOrder: true, start: func() accumulator { return &jsonGroup{brackets: "[]"} }},
+		"json_group_object": {fewest: 2, most: 2, keepsOrder: true, start: func() accumulator { return &jsonGroup{brackets: "{}"} }},
 	}
 })
+
+func isAggregate(name string, args int) bool {
+	_, known := aggregates()[name]
+	return known && (args < 2 || name != "min" && name != "max")
+}
 
 type counter int64
 

@@ -6,10 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"unicode"
 
+	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/suggest"
-	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
 // many is the most arguments that a function can take.
@@ -29,7 +31,7 @@ type function struct {
 	jsonArg bool
 	call    func(c *call) value.Value
 	// build, if set, compiles the call in place of all the above.
-	build func(s *scope, args []*expr) *expr
+	build func(s *compiler, args []*expr) *expr
 }
 
 // call is one place where a function is called, with its current arguments.
@@ -57,36 +59,46 @@ func (c *call) reject(format string, args ...any) value.Value {
 
 var functions = sync.OnceValue(func() map[string]function {
 	all := map[string]function{}
-	for _, group := range []map[string]function{generalFunctions(), numberFunctions(), textFunctions(), jsonFunctions(), timeFunctions()} {
+	for _, group := range []map[string]function{generalFunctions(), numberFunctions(), bitFunctions(), textFunctions(), jsonFunctions(), jsonBuilders(), timeFunctions()} {
 		maps.Copy(all, group)
 	}
 	return all
 })
 
-// FunctionNames lists the scalar and aggregate functions.
+// FunctionNames lists the scalar, aggregate and window functions.
 func FunctionNames() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(functions())), maps.Keys(aggregates()))
+	names := slices.Concat(slices.Collect(maps.Keys(functions())), slices.Collect(maps.Keys(aggregates())), slices.Collect(maps.Keys(windowFunctions)))
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "||" })
+	isOperator := func(name string) bool { return !unicode.IsLetter(rune(name[0])) }
+	return slices.DeleteFunc(slices.Compact(names), isOperator)
 }
 
-func (s *scope) call(e *syntax.Expr) *expr {
-	if isAggregate(e) {
-		return s.aggregate(e)
+func (s *compiler) call(e *plan.Expr) *expr {
+	if e.Over != nil {
+		// Its operator works it out, so only its type is wanted here.
+		return &expr{kind: s.over(e).kind}
 	}
 	f, known := functions()[e.Text]
+	_, needsWindow := windowFunctions[e.Text]
 	switch {
+	case needsWindow:
+		return s.run.mistake(e.Offset, "%s is a window function: write %[1]s(…) OVER (ORDER BY …)", e.Text)
 	case !known:
-		return s.run.mistake(e.Offset, "there is no function %.60s%s", e.Text, suggest.Hint(e.Text, FunctionNames()))
-	case e.Star || e.Distinct || e.Filter != nil:
-		return s.run.mistake(e.Offset, "%s is not an aggregate, so it takes no *, DISTINCT or FILTER", e.Text)
+		return s.unknownFunction(e)
 	case !s.checkCount(e, f.fewest, f.most):
 		return constant(value.Value{})
 	}
 	return s.apply(f, s.compileAll(e.Args), e.Offset)
 }
 
-func (s *scope) checkCount(e *syntax.Expr, fewest, most int) bool {
+func (s *compiler) unknownFunction(e *plan.Expr) *expr {
+	if slices.ContainsFunc(s.run.catalog().Tables, func(t *table.Table) bool { return t.Name == e.Text && t.Params != nil }) {
+		return s.run.mistake(e.Offset, "%s gives a table: write FROM %[1]s(…)", e.Text)
+	}
+	return s.run.mistake(e.Offset, "there is no function %.60s%s", e.Text, suggest.Hint(e.Text, FunctionNames()))
+}
+
+func (s *compiler) checkCount(e *plan.Expr, fewest, most int) bool {
 	if len(e.Args) >= fewest && len(e.Args) <= most {
 		return true
 	}
@@ -100,7 +112,7 @@ func (s *scope) checkCount(e *syntax.Expr, fewest, most int) bool {
 	return false
 }
 
-func (s *scope) apply(f function, args []*expr, offset int) *expr {
+func (s *compiler) apply(f function, args []*expr, offset int) *expr {
 	if f.build != nil {
 		return f.build(s, args)
 	}

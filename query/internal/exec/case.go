@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/value"
-	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
 // choice compiles CASE.
-func (s *scope) choice(e *syntax.Expr) *expr {
+func (s *compiler) choice(e *plan.Expr) *expr {
 	if e.Args[0] == nil {
 		return s.arms(e, nil)
 	}
@@ -31,7 +31,7 @@ func once(subject *expr, build func(*expr) *expr) *expr {
 	}}
 }
 
-func (s *scope) arms(e *syntax.Expr, subject *expr) *expr {
+func (s *compiler) arms(e *plan.Expr, subject *expr) *expr {
 	var conditions, results []*expr
 	for arms := e.Args[1:]; len(arms) > 1; arms = arms[2:] {
 		condition := s.compile(arms[0])

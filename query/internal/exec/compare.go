@@ -7,18 +7,22 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
-	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
-// hint says that left stands in the relation op to right, or for "IN" to one of
-// values. Indexes and joins are chosen by these.
+// hint says that left stands in the relation op to right, or for "IN" to one of some values.
+// Scans and lookups go by these.
 type hint struct {
 	op          string
 	left, right *expr
-	values      func() []value.Value
-	// rightReads and rightConstant describe right, or values.
-	rightReads    reads
-	rightConstant bool
+	// values gives right's, or the list. sources is what they are worked out from.
+	values     func() []value.Value
+	sources    []*plan.Expr
+	isConstant bool
+}
+
+func hintOf(op string, left, right *expr) hint {
+	return hint{op, left, right, func() []value.Value { return []value.Value{right.eval()} }, []*plan.Expr{right.source}, right.constant}
 }
 
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -69,7 +73,7 @@ func (r *Run) convert(e *expr, kind value.Kind) *expr {
 		static = kind
 	}
 	converted := derived(static, []*expr{e}, func() value.Value { return to(e.eval()) })
-	converted.reads, converted.offset = e.reads, e.offset
+	converted.source, converted.offset = e.source, e.offset
 	return converted
 }
 
@@ -103,7 +107,7 @@ func (r *Run) instant(v value.Value, offset int) int64 {
 	return t.Micros()
 }
 
-func (s *scope) compare(op string, a, b *expr) *expr {
+func (s *compiler) compare(op string, a, b *expr) *expr {
 	if op == "IS" && b.constant && b.kind == value.Bool {
 		want := b.eval().True()
 		return derived(value.Int, []*expr{a}, func() value.Value {
@@ -128,7 +132,7 @@ func (s *scope) compare(op string, a, b *expr) *expr {
 		return value.Truth(order < 0 && less || order == 0 && equal || order > 0 && greater)
 	})
 	if flipped, ok := mirrored[op]; ok {
-		e.hints = []hint{{op, a, b, nil, b.reads, b.constant}, {flipped, b, a, nil, a.reads, a.constant}}
+		e.hints = []hint{hintOf(op, a, b), hintOf(flipped, b, a)}
 	}
 	return e
 }
@@ -142,7 +146,7 @@ func (r *Run) constantTime(e, other *expr) value.Value {
 	return r.converter(value.Time)(e.eval())
 }
 
-func (s *scope) between(args []*expr) *expr {
+func (s *compiler) between(args []*expr) *expr {
 	low, high := s.compare(">=", args[0], args[1]), s.compare("<=", args[0], args[2])
 	e := once(args[0], func(subject *expr) *expr {
 		return connect(false, []*expr{s.compare(">=", subject, args[1]), s.compare("<=", subject, args[2])})
@@ -151,117 +155,31 @@ func (s *scope) between(args []*expr) *expr {
 	return e
 }
 
-// set is the right side of IN.
-type set struct {
-	budget
-	keys    map[string]bool
-	values  []value.Value
-	hasNull bool
-	key     []byte
-}
-
-func (t *set) add(v value.Value) bool {
-	if v.IsNull() {
-		t.hasNull = true
-		return true
-	}
-	if t.key = v.AppendKey(t.key[:0]); t.keys[string(t.key)] {
-		return true
-	}
-	t.keys[string(t.key)], t.values = true, append(t.values, v)
-	return t.charge(entryOverhead + 2*v.Size())
-}
-
-func (t *set) has(v value.Value) value.Value {
-	t.key = v.AppendKey(t.key[:0])
-	if found := t.keys[string(t.key)]; found || len(t.keys) == 0 && !t.hasNull || !v.IsNull() && !t.hasNull {
-		return value.Truth(found)
-	}
-	return value.Value{}
-}
-
-func (s *scope) in(e *syntax.Expr) *expr {
-	left := s.compile(e.Args[0])
-	leftReads := s.touched
-	s.touched = reads{}
-	members := &set{budget: budget{run: s.run}}
-	var (
-		fill         func()
-		fixed, known bool
-	)
-	if e.Query != nil {
-		plan := s.nested(e)
-		column := plan.outputs[0]
-		to := s.run.converter(targetKind(column, left))
-		left = s.run.convert(left, targetKind(left, column))
-		fixed = !plan.correlated
-		fill = func() { plan.Each(func(row []value.Value) bool { return members.add(to(row[0].Plain())) }) }
-	} else {
-		list := s.compileAll(e.Args[1:])
-		if commonKind(list) == value.Time {
-			left = s.run.convert(left, value.Time)
+// anyOf compiles OR. If each term lists values of the same column, so does the whole.
+func anyOf(terms []*expr) *expr {
+	e := connect(true, terms)
+	var lists []hint
+	for _, term := range terms {
+		i := slices.IndexFunc(term.hints, func(h hint) bool {
+			return (h.op == "=" || h.op == "IN") && h.left.column != nil && (lists == nil || h.left.column == lists[0].left.column)
+		})
+		if i < 0 {
+			return e
 		}
-		for i, item := range list {
-			bare := *item
-			bare.affinity = false
-			list[i] = s.run.convert(&bare, targetKind(&bare, left))
+		lists = append(lists, term.hints[i])
+	}
+	if lists == nil {
+		return e
+	}
+	all := hint{op: "IN", left: lists[0].left, isConstant: true, values: func() (values []value.Value) {
+		for _, h := range lists {
+			values = append(values, h.values()...)
 		}
-		fixed = !slices.ContainsFunc(list, func(item *expr) bool { return !item.constant })
-		known = fixed
-		fill = func() {
-			for _, item := range list {
-				members.add(item.eval())
-			}
-		}
+		return values
+	}}
+	for _, h := range lists {
+		all.sources, all.isConstant = append(all.sources, h.sources...), all.isConstant && h.isConstant
 	}
-	filled := func() *set {
-		if members.keys == nil || !fixed {
-			members.release()
-			members.keys, members.values, members.hasNull = map[string]bool{}, nil, false
-			fill()
-		}
-		return members
-	}
-	in := &expr{kind: value.Int, eval: func() value.Value { return filled().has(left.eval()) }}
-	in.hints = []hint{{"IN", left, nil, func() []value.Value { return filled().values }, s.touched, known}}
-	s.touched = s.touched.and(leftReads)
-	return in
-}
-
-// nested plans the subquery of an expression.
-func (s *scope) nested(e *syntax.Expr) *Plan {
-	plan := s.run.plan(e.Query, s)
-	s.subqueries = append(s.subqueries, plan)
-	if len(plan.outputs) != 1 && e.Op != syntax.Exists {
-		plan.outputs = []*expr{s.run.mistake(e.Offset, "this subquery must give one column, not %d", len(plan.outputs))}
-	}
-	return plan
-}
-
-// subquery compiles EXISTS, or a query that stands for its first value.
-func (s *scope) subquery(e *syntax.Expr) *expr {
-	plan := s.nested(e)
-	out, none := &expr{kind: value.Int}, value.Truth(false)
-	if e.Op == syntax.Scalar {
-		out.kind, out.affinity, none = plan.outputs[0].kind, plan.outputs[0].affinity, value.Value{}
-	} else if plan.order == nil && !plan.distinct {
-		plan.outputs = nil
-	}
-	var (
-		result value.Value
-		known  bool
-	)
-	out.eval = func() value.Value {
-		if !known {
-			result, known = none, !plan.correlated
-			plan.Each(func(row []value.Value) bool {
-				if result = value.Truth(true); e.Op == syntax.Scalar {
-					result = row[0].Plain()
-				}
-				return false
-			})
-		}
-		return result
-	}
-	return out
+	e.hints = []hint{all}
+	return e
 }

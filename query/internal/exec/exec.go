@@ -1,8 +1,8 @@
-// Package exec plans and runs a SELECT.
+// Package exec runs a logical plan.
 //
-// Each expression compiles to a closure over its query's current rows, and rows
-// are pushed through joins, grouping and sorting to the caller. Compiling and
-// evaluating keep the first error in the Run, which every loop checks.
+// Each run makes its own operators, one for each node of the plan. An operator sets the current
+// row of its cursors and calls the operator above it, and each expression is a closure that reads
+// those cursors. Compiling and evaluating keep the first error in the Run, which every loop checks.
 package exec
 
 import (
@@ -13,14 +13,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/query/internal/plan"
 	"github.com/ansdb/ansdb/query/internal/syntax"
-)
-
-const (
-	// maxNodes bounds what a query can compile to by naming one long alias many times.
-	maxNodes = 1 << 20
-	// planNodes is what a subquery counts for. It is fewer than the bytes of the shortest.
-	planNodes = 8
 )
 
 // Run is one execution of one statement.
@@ -38,9 +32,8 @@ type Run struct {
 	// Notes are remarks for the user, which are no part of the result.
 	Notes []string
 
-	err   error
-	held  int64
-	nodes int
+	err  error
+	held int64
 }
 
 // Err returns the first error in compiling or running.
@@ -125,7 +118,12 @@ func sizeOf(values []value.Value) int64 {
 
 // Evaluate returns the value of an expression that stands outside any query.
 func (r *Run) Evaluate(e *syntax.Expr) value.Value {
-	if compiled := (&scope{run: r}).compile(e); r.err == nil {
+	bound, err := plan.BuildExpr(r.Context, e, r.catalog())
+	if err != nil {
+		r.fail(err)
+		return value.Value{}
+	}
+	if compiled := newCompiler(r).compile(bound); r.err == nil {
 		return compiled.eval()
 	}
 	return value.Value{}

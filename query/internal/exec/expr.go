@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/query/internal/plan"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 )
 
@@ -22,9 +23,10 @@ type expr struct {
 	constant bool
 	offset   int
 
-	reads reads
-	// column is set if it is just a column of its own query.
-	column columnRef
+	// source is what it was compiled from.
+	source *plan.Expr
+	// column is set if it is just a column of a table.
+	column *plan.Column
 	// hints are conditions that hold whenever it is true.
 	hints []hint
 }
@@ -52,19 +54,21 @@ func derived(kind value.Kind, args []*expr, eval func() value.Value) *expr {
 	return e
 }
 
-func (s *scope) compile(e *syntax.Expr) *expr {
-	if s.run.nodes++; s.run.nodes > maxNodes || !s.run.alive() {
-		return s.run.mistake(e.Offset, "the query is too large once its aliases are written out")
+// compile compiles an expression once, however many conditions share it. Nil stays nil.
+func (s *compiler) compile(e *plan.Expr) *expr {
+	if e == nil || s.exprs[e] != nil {
+		return s.exprs[e]
 	}
-	before := s.touched
-	s.touched = reads{}
-	compiled := s.node(e)
-	compiled.reads, compiled.offset = s.touched, e.Offset
-	s.touched = before.and(s.touched)
-	return compiled
+	if !s.run.alive() {
+		return constant(value.Value{})
+	}
+	compiled := *s.node(e)
+	compiled.source, compiled.offset = e, e.Offset
+	s.exprs[e] = &compiled
+	return &compiled
 }
 
-func (s *scope) compileAll(list []*syntax.Expr) []*expr {
+func (s *compiler) compileAll(list []*plan.Expr) []*expr {
 	compiled := make([]*expr, len(list))
 	for i, e := range list {
 		compiled[i] = s.compile(e)
@@ -72,7 +76,7 @@ func (s *scope) compileAll(list []*syntax.Expr) []*expr {
 	return compiled
 }
 
-func (s *scope) node(e *syntax.Expr) *expr {
+func (s *compiler) node(e *plan.Expr) *expr {
 	switch e.Op {
 	case syntax.Null:
 		return constant(value.Value{})
@@ -103,8 +107,10 @@ func (s *scope) node(e *syntax.Expr) *expr {
 		return &expr{eval: arg.eval, kind: arg.kind, interval: arg.interval, constant: arg.constant}
 	case syntax.Not:
 		return not(s.compile(e.Args[0]))
-	case syntax.And, syntax.Or:
-		return connect(e.Op == syntax.Or, s.compileAll(e.Args))
+	case syntax.And:
+		return connect(false, s.compileAll(e.Args))
+	case syntax.Or:
+		return anyOf(s.compileAll(e.Args))
 	case syntax.Binary:
 		if shifted := s.shiftByMonths(e); shifted != nil {
 			return shifted
@@ -150,7 +156,7 @@ func connect(deciding bool, terms []*expr) *expr {
 	})
 }
 
-func (s *scope) binary(op string, a, b *expr) *expr {
+func (s *compiler) binary(op string, a, b *expr) *expr {
 	var operate func(a, b value.Value) value.Value
 	kind := value.Float
 	switch op {
@@ -178,8 +184,8 @@ func (s *scope) binary(op string, a, b *expr) *expr {
 		operate = value.Divide
 	case "%":
 		operate = value.Remainder
-	case "||":
-		return s.apply(functions()["||"], []*expr{a, b}, a.offset)
+	case "||", "&", "|", "^", "<<", ">>":
+		return s.apply(functions()[op], []*expr{a, b}, a.offset)
 	default:
 		return s.apply(functions()["json_extract"], []*expr{a, b}, b.offset)
 	}
@@ -188,16 +194,16 @@ func (s *scope) binary(op string, a, b *expr) *expr {
 	return e
 }
 
-func (s *scope) cast(e *syntax.Expr) *expr {
+func (s *compiler) cast(e *plan.Expr) *expr {
 	arg, zone := s.compile(e.Args[0]), s.run.Zone
 	var (
 		kind value.Kind
 		to   func(value.Value) value.Value
 	)
 	switch e.Text {
-	case "integer", "int", "bigint":
+	case "integer", "int", "bigint", "smallint", "int4", "int8":
 		kind, to = value.Int, func(v value.Value) value.Value { return value.OfInt(v.Int()) }
-	case "real", "float", "double":
+	case "real", "float", "double", "float8":
 		kind, to = value.Float, func(v value.Value) value.Value { return value.OfFloat(v.Float()) }
 	case "numeric":
 		kind, to = value.Float, numeric
@@ -205,12 +211,19 @@ func (s *scope) cast(e *syntax.Expr) *expr {
 		kind, to = value.Text, func(v value.Value) value.Value { return value.OfText(v.Text(zone)) }
 	case "boolean", "bool":
 		kind, to = value.Bool, func(v value.Value) value.Value { return value.OfBool(v.True()) }
-	case "timestamp", "datetime", "time":
+	case "timestamp", "timestamptz", "datetime", "time":
 		return s.run.convert(arg, value.Time)
+	case "json", "jsonb":
+		return s.apply(functions()["json"], []*expr{arg}, e.Offset)
+	case "interval":
+		if arg.constant {
+			return s.interval(&plan.Expr{Offset: e.Offset, Args: e.Args})
+		}
+		return s.run.mistake(e.Offset, "only a constant can be cast to interval")
 	case "date":
 		return s.apply(functions()["date"], []*expr{arg}, e.Offset)
 	default:
-		return s.run.mistake(e.Offset, "CAST to %s is not supported: use integer, real, numeric, text, boolean, date or timestamp", e.Text)
+		return s.run.mistake(e.Offset, "CAST to %s is not supported: use integer, real, numeric, text, boolean, json, date or timestamp", e.Text)
 	}
 	cast := derived(kind, []*expr{arg}, func() value.Value {
 		if v := arg.eval(); !v.IsNull() {

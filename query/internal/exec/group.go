@@ -3,165 +3,215 @@ package exec
 import (
 	"slices"
 
+	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
-	"github.com/ansdb/ansdb/query/internal/syntax"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
-// grouping is a query's GROUP BY and aggregates.
-type grouping struct {
-	keys  []*expr
-	calls []*aggregateCall
-	// samples are the columns used outside any aggregate. As in SQLite they come
-	// from the row that min() or max() picked, or else from the group's first.
-	samples []func() value.Value
-	// picker is the position in calls of the last min() or max(), or -1.
-	picker  int
-	current *group
+// overCall is a call of an aggregate or of a window function.
+type overCall struct {
+	aggregate
+	window windowFunction
+	call   call
+	args   []*expr
+	filter *expr
+	order  ordering
+	over   *plan.Over
 }
 
-type aggregateCall struct {
-	aggregate
-	call     call
-	args     []*expr
-	filter   *expr
-	distinct bool
+func (s *compiler) over(e *plan.Expr) *overCall {
+	c := &overCall{args: s.compileAll(e.Args), filter: s.compile(e.Over.Filter), order: s.ordering(e.Over.OrderBy), over: e.Over}
+	window, isWindow := windowFunctions[e.Text]
+	_, isScalar := functions()[e.Text]
+	switch {
+	case isAggregate(e.Text, len(e.Args)):
+		c.aggregate = aggregates()[e.Text]
+	case isWindow && c.filter != nil:
+		s.run.mistake(e.Offset, "%s is not an aggregate, so it takes no FILTER", e.Text)
+	case isWindow:
+		c.window, c.aggregate = window, aggregate{fewest: window.fewest, most: window.most, kind: window.kind, likeFirst: window.kind == value.Null && len(e.Args) < 3}
+	case isScalar:
+		s.run.mistake(e.Offset, "%s is no aggregate or window function, so it takes no OVER", e.Text)
+	default:
+		s.unknownFunction(e)
+	}
+	s.checkCount(e, c.fewest, c.most)
+	if len(c.args) == 0 {
+		c.args = []*expr{constant(value.OfInt(1))}
+	}
+	if c.likeFirst {
+		c.kind = c.args[0].kind
+	}
+	c.call = call{Run: s.run, offset: e.Offset}
+	return c
+}
+
+// arguments appends the current row's, and reports whether the call takes that row.
+func (c *overCall) arguments(to []value.Value) ([]value.Value, bool) {
+	if c.filter != nil && !c.filter.eval().True() {
+		return to, false
+	}
+	first := len(to)
+	to = evalAll(to, c.args)
+	return to, c.takesNull || !to[first].IsNull()
+}
+
+func (c *overCall) feed(state accumulator, args []value.Value) (bytes int64) {
+	c.call.args = args
+	return state.add(&c.call)
+}
+
+// grouping is GROUP BY and the aggregates.
+type grouping struct {
+	run    *Run
+	input  operator
+	cursor *cursor
+	keys   []*expr
+	// Each column of the group's row has a call or a sample, and nil in the other list.
+	calls   []*overCall
+	samples []*expr
+	// picker is the position of the last min() or max(), or -1.
+	picker int
+	args   []value.Value
 }
 
 type group struct {
-	keys, samples []value.Value
-	states        []accumulator
+	keys, row []value.Value
+	states    []accumulator
 	// seen holds what DISTINCT aggregates have taken, after each one's position.
 	seen map[string]bool
+	// unsorted holds, by position, the keys and arguments of an aggregate that has an ORDER BY.
+	unsorted map[int][][]value.Value
 }
 
-func isAggregate(e *syntax.Expr) bool {
-	_, known := aggregates()[e.Text]
-	return e.Op == syntax.Call && known && (len(e.Args) < 2 || e.Text != "min" && e.Text != "max")
+func (s *compiler) grouping(n *plan.Aggregate) operator {
+	width := len(n.Row.Columns)
+	g := &grouping{
+		run: s.run, input: s.operator(n.Input), cursor: s.cursor(n.Row), keys: s.compileAll(n.Keys),
+		calls: make([]*overCall, width), samples: make([]*expr, width), picker: -1,
+	}
+	for i, c := range n.Row.Columns {
+		e := c.Exprs[0]
+		if e.Over == nil {
+			g.samples[i] = s.compile(e)
+			continue
+		}
+		g.calls[i] = s.over(e)
+		if e.Text == "min" || e.Text == "max" {
+			g.picker = i
+		}
+	}
+	return g
 }
 
-func hasAggregate(e *syntax.Expr) bool {
-	return e != nil && (isAggregate(e) || slices.ContainsFunc(e.Args, hasAggregate))
+func (g *grouping) explain(analyze bool) []string {
+	return append(g.input.explain(analyze), "AGGREGATE in memory")
 }
 
-// sample makes a row's expression into one that gives its value in the current group.
-func (g *grouping) sample(e *expr) *expr {
-	slot := len(g.samples)
-	g.samples = append(g.samples, e.output())
-	read := func() value.Value { return g.current.samples[slot] }
-	if e.raw != nil {
-		return unwrapped(read)
-	}
-	return &expr{eval: read, kind: e.kind, affinity: e.affinity}
-}
-
-func (s *scope) aggregate(e *syntax.Expr) *expr {
-	g, a := s.groups, &aggregateCall{aggregate: aggregates()[e.Text], distinct: e.Distinct}
-	switch {
-	case g == nil:
-		return s.run.mistake(e.Offset, "%s() can't be used here: aggregates belong in the select list, HAVING or ORDER BY, and not in each other", e.Text)
-	case e.Star && (e.Text != "count" || e.Distinct):
-		return s.run.mistake(e.Offset, "only count(*) takes *")
-	case !s.checkCount(e, a.fewest, a.most):
-		return constant(value.Value{})
-	}
-	s.groups = nil
-	if a.args = s.compileAll(e.Args); len(a.args) == 0 {
-		a.args = []*expr{constant(value.OfInt(1))}
-	}
-	if e.Filter != nil {
-		a.filter = s.compile(e.Filter)
-	}
-	s.groups = g
-	a.call = call{Run: s.run, args: make([]value.Value, len(a.args)), offset: e.Offset}
-	slot, kind := len(g.calls), a.kind
-	if g.calls = append(g.calls, a); e.Text == "min" || e.Text == "max" {
-		g.picker = slot
-	}
-	if a.likeFirst {
-		kind = a.args[0].kind
-	}
-	return &expr{kind: kind, eval: func() value.Value { return g.current.states[slot].result() }}
-}
-
-// each groups the rows that scan goes through, and visits the groups in key order.
-func (g *grouping) each(run *Run, scan func(visit func() bool), visit func() bool) {
-	memory := budget{run: run}
+// each visits the groups in the order of their keys.
+func (g *grouping) each(visit func() bool) bool {
+	memory := budget{run: g.run}
 	defer memory.release()
 	var (
 		groups []*group
 		byKey  = map[string]*group{}
-		keys   = make([]value.Value, len(g.keys))
+		keys   []value.Value
 		key    []byte
 	)
-	scan(func() bool {
-		key = key[:0]
-		for i, e := range g.keys {
-			keys[i] = e.eval()
-			key = keys[i].AppendKey(key)
-		}
+	g.input.each(func() bool {
+		keys = evalAll(keys[:0], g.keys)
+		key = appendKey(key[:0], keys...)
 		found, known := byKey[string(key)]
 		if !known {
 			found = g.start(keys)
 			byKey[string(key)], groups = found, append(groups, found)
-			memory.charge(2*sizeOf(keys) + entryOverhead*int64(2+len(g.calls)))
+			memory.charge(sizeOf(keys) + int64(len(key)) + entryOverhead*int64(3+len(g.calls)))
 		}
 		return memory.charge(g.add(found, !known))
 	})
 	if len(groups) == 0 && len(g.keys) == 0 {
 		groups = append(groups, g.start(nil))
 	}
-	slices.SortFunc(groups, func(a, b *group) int {
-		if !run.alive() {
-			return 0
-		}
-		return slices.CompareFunc(a.keys, b.keys, value.Compare)
-	})
-	for _, g.current = range groups {
-		if !run.alive() || !visit() {
-			return
+	sortAlive(g.run, groups, func(a, b *group) int { return slices.CompareFunc(a.keys, b.keys, value.Compare) })
+	for _, done := range groups {
+		g.cursor.row = g.finish(done)
+		if !g.run.alive() || !visit() {
+			return false
 		}
 	}
+	return g.run.err == nil
 }
 
 func (g *grouping) start(keys []value.Value) *group {
-	fresh := &group{keys: slices.Clone(keys), samples: make([]value.Value, len(g.samples)), states: make([]accumulator, len(g.calls))}
-	for i, a := range g.calls {
-		fresh.states[i] = a.start()
+	fresh := &group{keys: slices.Clone(keys), row: make([]value.Value, len(g.calls)), states: make([]accumulator, len(g.calls))}
+	for i, c := range g.calls {
+		if c != nil {
+			fresh.states[i] = c.start()
+		}
 	}
 	return fresh
 }
 
 // add gives the current row to a group, and returns how many more bytes that holds.
 func (g *grouping) add(to *group, resample bool) (bytes int64) {
-	for i, a := range g.calls {
-		if a.filter != nil && !a.filter.eval().True() {
+	for i, c := range g.calls {
+		if c == nil {
 			continue
 		}
-		for j, arg := range a.args {
-			a.call.args[j] = arg.eval()
+		var takes bool
+		g.args, takes = c.arguments(g.args[:0])
+		if takes && c.over.Distinct {
+			key := string(appendKey(nil, value.OfInt(int64(i)), g.args[0]))
+			takes = to.isFirst(key)
+			bytes += (entryOverhead + int64(len(key))) * value.Truth(takes).Int()
 		}
-		if a.call.args[0].IsNull() && (!a.likeFirst || len(a.args) == 1) {
-			continue
-		}
-		if a.distinct {
-			key := string(a.call.args[0].AppendKey(value.OfInt(int64(i)).AppendKey(nil)))
-			if to.seen[key] {
-				continue
-			} else if to.seen == nil {
-				to.seen = map[string]bool{}
-			}
-			to.seen[key] = true
-			bytes += entryOverhead + int64(len(key))
-		}
-		bytes += to.states[i].add(&a.call)
-		if picked, ok := to.states[i].(*extremum); ok && i == g.picker && picked.improved {
-			resample = true
+		switch {
+		case !takes:
+		case c.order.keys != nil:
+			bytes += to.hold(i, append(evalAll(nil, c.order.keys), g.args...))
+		default:
+			bytes += c.feed(to.states[i], g.args)
+			picked, picks := to.states[i].(*extremum)
+			resample = resample || picks && i == g.picker && picked.improved
 		}
 	}
 	for i := 0; resample && i < len(g.samples); i++ {
-		v := g.samples[i]()
-		bytes += v.Size() - to.samples[i].Size()
-		to.samples[i] = v
+		if g.samples[i] != nil {
+			v := g.samples[i].output()()
+			bytes += v.Size() - to.row[i].Size()
+			to.row[i] = v
+		}
 	}
 	return bytes
+}
+
+func (g *group) isFirst(key string) bool {
+	if g.seen == nil {
+		g.seen = map[string]bool{}
+	}
+	isFirst := !g.seen[key]
+	g.seen[key] = true
+	return isFirst
+}
+
+func (g *group) hold(position int, values []value.Value) (bytes int64) {
+	if g.unsorted == nil {
+		g.unsorted = map[int][][]value.Value{}
+	}
+	g.unsorted[position] = append(g.unsorted[position], values)
+	return sizeOf(values)
+}
+
+func (g *grouping) finish(done *group) table.Values {
+	for i, c := range g.calls {
+		if c == nil {
+			continue
+		}
+		slices.SortStableFunc(done.unsorted[i], c.order.compare)
+		for _, values := range done.unsorted[i] {
+			c.feed(done.states[i], values[len(c.order.keys):])
+		}
+		done.row[i] = done.states[i].result()
+	}
+	return done.row
 }

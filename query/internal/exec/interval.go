@@ -7,6 +7,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/query/internal/plan"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 )
 
@@ -25,7 +26,7 @@ func (r *Run) timeOrSeconds(e *expr) *expr {
 	})
 }
 
-func (s *scope) intervalText(e *syntax.Expr) string {
+func (s *compiler) intervalText(e *plan.Expr) string {
 	return strings.TrimSpace(s.compile(e.Args[0]).eval().Text(s.run.Zone) + " " + e.Text)
 }
 
@@ -39,7 +40,7 @@ func monthsIn(text string) (months int64, ok bool) {
 
 // shiftByMonths compiles a time plus or minus months or years, which are no fixed
 // number of seconds. For anything else it returns nil.
-func (s *scope) shiftByMonths(e *syntax.Expr) *expr {
+func (s *compiler) shiftByMonths(e *plan.Expr) *expr {
 	if e.Args[1].Op != syntax.Interval || e.Text != "+" && e.Text != "-" {
 		return nil
 	}
@@ -53,7 +54,7 @@ func (s *scope) shiftByMonths(e *syntax.Expr) *expr {
 }
 
 // interval is a number of seconds.
-func (s *scope) interval(e *syntax.Expr) *expr {
+func (s *compiler) interval(e *plan.Expr) *expr {
 	text := s.intervalText(e)
 	micros, err := when.ParseSpan(text)
 	if _, calendar := monthsIn(text); calendar {

@@ -3,113 +3,79 @@ package exec
 import (
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/projection/table"
-	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
-// join is one run through a query's tables.
+// join runs its right side for each row of its left. The right has the join's conditions.
 type join struct {
-	sources []*source
-	visit   func() bool
-	memory  budget
-	// hashed holds, for each table that has been read into memory, its rows by key.
-	hashed map[*source]*hashedRows
-	key    []byte
+	left, right               operator
+	leftCursors, rightCursors []*cursor
+	keepsLeft                 bool
+	// full is the right side again, if its unpaired rows are kept too.
+	full *lookup
 }
 
-type hashedRows struct {
-	byKey map[string][]table.Values
-	// rest is the conditions that also read earlier tables.
-	rest []*expr
+func (s *compiler) join(n *plan.Join) operator {
+	j := &join{left: s.operator(n.Left), right: s.operator(n.Right), leftCursors: s.cursorsOf(n.Left), rightCursors: s.cursorsOf(n.Right), keepsLeft: n.KeepsLeft}
+	if n.KeepsRight {
+		j.full, _ = j.right.(*lookup)
+		j.full.keepsAll = true
+	}
+	return j
 }
 
-// scan visits each combination of rows that meets the query's conditions.
-func (p *Plan) scan(visit func() bool) {
-	if !holds(p.gate) {
-		return
+func setToNull(cursors []*cursor) {
+	for _, c := range cursors {
+		c.row = nil
 	}
-	j := join{sources: p.sources, visit: visit, memory: budget{run: p.run}}
-	defer j.memory.release()
-	j.from(0)
 }
 
-func (j *join) from(i int) bool {
-	if i == len(j.sources) {
-		return j.visit()
+func (j *join) each(visit func() bool) bool {
+	if j.full != nil {
+		j.full.forgetPairs()
 	}
-	src, matched := j.sources[i], false
-	next := func() bool {
-		matched = true
-		src.matched++
-		return !holds(src.after) || j.from(i+1)
+	var isPaired bool
+	pair := func() bool {
+		isPaired = true
+		return visit()
 	}
-	if i == 0 || src.perRow {
-		if !src.scan(src.conditions, next) {
+	wanted := j.left.each(func() bool {
+		isPaired = false
+		if !j.right.each(pair) {
 			return false
 		}
-	} else if !j.probe(src, next) {
-		return false
-	}
-	if matched || !src.left {
-		return true
-	}
-	src.row = nil
-	return next()
-}
-
-func (j *join) probe(src *source, visit func() bool) bool {
-	rows := j.hashed[src]
-	if rows == nil {
-		if rows = j.hash(src); j.hashed == nil {
-			j.hashed = map[*source]*hashedRows{}
-		}
-		j.hashed[src] = rows
-	}
-	if !j.makeKey(src, func(h hint) *expr { return h.right }) {
-		return src.run.alive()
-	}
-	for _, src.row = range rows.byKey[string(j.key)] {
-		if !src.run.alive() || holds(rows.rest) && !visit() {
-			return false
-		}
-	}
-	return src.run.alive()
-}
-
-// hash reads the columns that the query uses from the rows that can match.
-func (j *join) hash(src *source) *hashedRows {
-	joins := func(e *expr) bool { return e.reads.sources&^src.bit != 0 }
-	rows := &hashedRows{
-		byKey: map[string][]table.Values{},
-		rest:  slices.DeleteFunc(slices.Clone(src.conditions), func(e *expr) bool { return !joins(e) }),
-	}
-	src.scan(slices.DeleteFunc(slices.Clone(src.conditions), joins), func() bool {
-		if !j.makeKey(src, func(h hint) *expr { return h.left }) {
+		if isPaired || !j.keepsLeft {
 			return true
 		}
-		row := make(table.Values, len(src.used))
-		for column, used := range src.used {
-			if used {
-				var err error
-				row[column], err = src.row.Value(column)
-				src.run.fail(err)
-			}
-		}
-		rows.byKey[string(j.key)] = append(rows.byKey[string(j.key)], row)
-		return j.memory.charge(sizeOf(row) + int64(len(j.key)))
+		setToNull(j.rightCursors)
+		return visit()
 	})
-	return rows
+	if !wanted || j.full == nil {
+		return wanted
+	}
+	setToNull(j.leftCursors)
+	return j.full.unpaired(visit)
 }
 
-// makeKey encodes one side of the join's equalities. It fails on a NULL, which equals nothing.
-func (j *join) makeKey(src *source, side func(hint) *expr) bool {
-	j.key = j.key[:0]
-	for _, h := range src.keys {
-		v := side(h).eval()
-		if v.Kind() == value.Null {
-			return false
-		}
-		j.key = v.AppendKey(j.key)
+func (j *join) explain(analyze bool) []string {
+	kind := "JOIN "
+	if j.full != nil {
+		kind = "FULL JOIN "
+	} else if j.keepsLeft {
+		kind = "LEFT JOIN "
 	}
-	return true
+	right := j.right.explain(analyze)
+	if _, saysHow := j.right.(*lookup); !saysHow {
+		right = headed("for each row", right)
+	}
+	right[0] = kind + right[0]
+	return slices.Concat(j.left.explain(analyze), right)
+}
+
+// headed puts a title before the lines of an input, on the same line if there is just one.
+func headed(title string, lines []string) []string {
+	if len(lines) == 1 {
+		return []string{title + ": " + lines[0]}
+	}
+	return nested(title+":", lines)
 }

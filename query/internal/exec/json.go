@@ -116,20 +116,22 @@ func jsonFunctions() map[string]function {
 	return map[string]function{
 		"json_extract":      at(2, value.Null, value.FromJSON),
 		"json_array_length": at(1, value.Int, func(v rawjson.Value) value.Value { return value.OfInt(length(v)) }),
-		"json_type": at(1, value.Text, func(v rawjson.Value) value.Value {
-			switch v.Kind() {
-			case rawjson.Object:
-				return value.OfText("object")
-			case rawjson.Array:
-				return value.OfText("array")
-			case rawjson.Bool:
-				return value.OfText(string(v))
-			default:
-				return value.OfText(value.FromJSON(v).Kind().String())
-			}
-		}),
+		"json_type":         at(1, value.Text, jsonType),
 		"json_valid": {fewest: 1, most: 1, kind: value.Int, jsonArg: true, call: func(c *call) value.Value {
 			return value.Truth(len(jsonOf(c.args[0])) > 0)
 		}},
+	}
+}
+
+func jsonType(v rawjson.Value) value.Value {
+	switch v.Kind() {
+	case rawjson.Object:
+		return value.OfText("object")
+	case rawjson.Array:
+		return value.OfText("array")
+	case rawjson.Bool:
+		return value.OfText(string(v))
+	default:
+		return value.OfText(value.FromJSON(v).Kind().String())
 	}
 }

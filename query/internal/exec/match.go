@@ -1,18 +1,20 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	resyntax "regexp/syntax"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/internal/projection/value"
 )
 
 // match compiles LIKE, which ignores the case of ASCII letters as in SQLite,
-// ILIKE, which ignores all case, and REGEXP.
-func (s *scope) match(op string, args []*expr) *expr {
+// ILIKE, which ignores all case, GLOB and REGEXP.
+func (s *compiler) match(op string, args []*expr) *expr {
 	run, pattern := s.run, args[1]
 	escape := rune(-1)
 	if len(args) == 3 {
@@ -20,7 +22,7 @@ func (s *scope) match(op string, args []*expr) *expr {
 		if args[2].constant {
 			text = args[2].eval().Text(run.Zone)
 		}
-		if escape, _ = utf8.DecodeRuneInString(text); utf8.RuneCountInString(text) != 1 || op == "REGEXP" {
+		if escape, _ = utf8.DecodeRuneInString(text); utf8.RuneCountInString(text) != 1 || op == "REGEXP" || op == "GLOB" {
 			return run.mistake(args[2].offset, "ESCAPE takes one character in quotes, after LIKE or ILIKE")
 		}
 	}
@@ -32,9 +34,13 @@ func (s *scope) match(op string, args []*expr) *expr {
 		if matches != nil && text == source {
 			return
 		}
-		if source = text; op == "REGEXP" {
+		source = text
+		switch op {
+		case "REGEXP":
 			matches = run.regexp(text, pattern.offset).MatchString
-		} else {
+		case "GLOB":
+			matches = run.regexp(globToRegexp(text), pattern.offset).MatchString
+		default:
 			matches = compileLike(text, escape, op == "ILIKE")
 		}
 	}
@@ -61,6 +67,20 @@ func (r *Run) regexp(pattern string, offset int) *regexp.Regexp {
 	}
 	r.fail(err)
 	return regexp.MustCompile(`$.`)
+}
+
+// globPart is a set in brackets, in which a first ] is a member, or else one character.
+var globPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\[\^.[^]]*]|\[[^^][^]]*]|.`) })
+
+// globToRegexp translates SQLite's GLOB. A bracket that is never closed matches nothing.
+func globToRegexp(pattern string) string {
+	special := map[string]string{"*": ".*", "?": ".", "[": `[^\s\S]`}
+	return `(?s)^` + globPart().ReplaceAllStringFunc(pattern, func(part string) string {
+		if len(part) > 1 && part[0] == '[' {
+			return "[" + strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(part[1:len(part)-1]) + "]"
+		}
+		return cmp.Or(special[part], regexp.QuoteMeta(part))
+	}) + "$"
 }
 
 func lowerASCII(text string) string {

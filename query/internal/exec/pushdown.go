@@ -1,20 +1,23 @@
 package exec
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/query/internal/plan"
 )
 
-// usableHints returns what is known of indexed columns when the scan starts. The
+// usable returns what conditions say of the table's indexed columns when a scan starts. The
 // conditions are still checked on each row, so a hint only ever saves work.
-func (src *source) usableHints() (hints []hint) {
-	for _, condition := range src.conditions {
+func (src *scan) usable(conditions []*expr) (hints []hint) {
+	isOwn := func(c *plan.Column) bool { return c != nil && c.Row == src.row }
+	for _, condition := range conditions {
 		for _, h := range condition.hints {
-			if known := h.rightReads.sources == 0 || src.perRow && h.rightReads.sources < src.bit; known && src.indexedColumn(h.left) != "" {
+			if isOwn(h.left.column) && h.left.column.Stored.Indexed && !slices.ContainsFunc(plan.Reads(h.sources...), isOwn) {
 				hints = append(hints, h)
 			}
 		}
@@ -22,28 +25,57 @@ func (src *source) usableHints() (hints []hint) {
 	return hints
 }
 
-// request works out the scan. possible is false if it can have no rows.
-func (src *source) request(hints []hint) (r *table.Request, possible bool) {
-	r = &table.Request{View: src.run.View, Reverse: src.reverse, Read: &src.read}
+// requests works out what to ask of the table. There is none if it can have no rows, and one
+// for each seq of a list.
+func (src *scan) requests(hints []hint) []*table.Request {
+	r := table.Request{View: src.run.View, Reverse: src.reverse, Read: &src.read}
+	var possible bool
 	if r.Moment, possible = src.times.resolve(); possible && src.before != nil {
 		r.Before, possible = src.before.resolve()
 	}
+	for _, arg := range src.args {
+		r.Args = append(r.Args, arg.output()())
+	}
+	var seqs []value.Value
 	for _, h := range hints {
-		column := src.table.Columns[h.left.column.index]
-		var values []value.Value
-		if h.op == "IN" {
-			values = h.values()
-		} else {
-			values = []value.Value{h.right.eval()}
-		}
-		if column.Type != value.Text {
+		column, values := h.left.column.Stored, h.values()
+		switch {
+		case column.Type != value.Text:
 			r.Bound(column.Name, spanOf(h.op, values, column.Type))
-		} else if h.op == "=" || h.op == "IN" {
+		case h.op == "=" || h.op == "IN":
 			r.Allow(column.Name, textsOf(values))
 		}
+		if h.op == "IN" && column.Name == "seq" && src.table.BySeq {
+			seqs = values
+		}
 	}
-	src.narrowSessions(r)
-	return r, possible && src.run.err == nil
+	if sessions, narrows := src.sessions(); narrows {
+		r.Allow("session", sessions)
+	}
+	if !possible || src.run.err != nil {
+		return nil
+	}
+	return bySeqs(r, seqs)
+}
+
+// bySeqs splits a request into seeks, if the seqs that it wants are far apart.
+func bySeqs(r table.Request, seqs []value.Value) (requests []*table.Request) {
+	const seekCost = 64 // in events that a scan reads in the same time
+	span := r.SpanOf("seq", table.Span{First: 1, Last: int64(r.Seq)})
+	isOther := func(v value.Value) bool { return v.Kind() != value.Int }
+	if len(seqs) < 2 || span.Empty() || span.Last-span.First < seekCost*int64(len(seqs)) || slices.ContainsFunc(seqs, isOther) {
+		return []*table.Request{&r}
+	}
+	for _, seq := range slices.Compact(slices.SortedFunc(slices.Values(seqs), value.Compare)) {
+		one := r
+		one.Spans = maps.Clone(r.Spans)
+		one.Bound("seq", table.Span{First: seq.Int(), Last: seq.Int()})
+		requests = append(requests, &one)
+	}
+	if r.Reverse {
+		slices.Reverse(requests)
+	}
+	return requests
 }
 
 func textsOf(values []value.Value) []string {
@@ -87,28 +119,32 @@ func spanOf(op string, values []value.Value, kind value.Kind) table.Span {
 	return span
 }
 
-// narrowSessions tries the conditions that read nothing but the session, such as
+// matchingSessions tries the conditions that read nothing but the session, such as
 // "session LIKE '37f8%'", on the list of sessions, so that its index can be used.
-func (src *source) narrowSessions(r *table.Request) {
-	session := columnRef{src, src.table.Column("session")}
-	if _, listed := r.Texts["session"]; listed || session.index < 0 || !src.table.Columns[session.index].Indexed || src.perRow {
-		return
+func (src *scan) matchingSessions() (names []string, narrows bool) {
+	index := src.table.Column("session")
+	if index < 0 || !src.table.Columns[index].Indexed {
+		return nil, false
 	}
-	conditions := slices.DeleteFunc(slices.Clone(src.conditions), func(e *expr) bool { return e.reads.only != session })
+	session := src.row.Columns[index]
+	if slices.ContainsFunc(src.hints, func(h hint) bool { return h.left.column == session && (h.op == "=" || h.op == "IN") }) {
+		return nil, false
+	}
+	conditions := slices.DeleteFunc(slices.Clone(src.conditions), func(e *expr) bool {
+		return !slices.Equal(slices.Compact(plan.Reads(e.source)), []*plan.Column{session})
+	})
 	if len(conditions) == 0 {
-		return
+		return nil, false
 	}
-	names, err := streams.SessionNames(r.View)
+	names, err := streams.SessionNames(src.run.View)
 	src.run.fail(err)
 	probe := make(table.Values, len(src.table.Columns))
-	src.row = probe
+	src.cursor.row = probe
 	all := len(names)
 	names = slices.DeleteFunc(names, func(name string) bool {
-		probe[session.index] = value.OfText(name)
+		probe[index] = value.OfText(name)
 		return !holds(conditions)
 	})
 	// Going through most sessions one by one is no better than a scan.
-	if len(names) <= max(all/4, 1) {
-		r.Allow("session", names)
-	}
+	return names, len(names) <= max(all/4, 1)
 }

@@ -42,7 +42,8 @@ func timeFunctions() map[string]function {
 		"julianday": modified(1, value.Float, func(_ *call, t time.Time) value.Value {
 			return value.OfFloat(float64(t.UnixMicro())/86400e6 + 2440587.5)
 		}),
-		"strftime": modified(2, value.Text, strftime),
+		"strftime":  modified(2, value.Text, strftime),
+		"date_part": {fewest: 2, most: 2, kind: value.Float, timeArg: 2, call: datePart},
 		"date_trunc": {fewest: 2, most: 2, kind: value.Time, timeArg: 2, call: func(c *call) value.Value {
 			if t, ok := truncate(c.time(1), c.text(0)); ok {
 				return value.OfTime(t)
@@ -53,6 +54,34 @@ func timeFunctions() map[string]function {
 }
 
 func (c *call) time(i int) time.Time { return time.UnixMicro(c.args[i].Micros()).In(c.Zone) }
+
+// datePart is also EXTRACT. Its fields are Postgres's.
+func datePart(c *call) value.Value {
+	t, field := c.time(1), strings.TrimSuffix(strings.ToLower(c.text(0)), "s")
+	switch field {
+	case "epoch":
+		return value.Seconds(t.UnixMicro())
+	case "second":
+		return value.Seconds(int64(t.Second())*1e6 + int64(t.Nanosecond())/1e3)
+	}
+	whole, known := dateParts[field]
+	if !known {
+		return c.reject("the part of a time is %s, or dow, isodow, doy or epoch, not %.40q", timeUnits, c.text(0))
+	}
+	return value.OfInt(int64(whole(t)))
+}
+
+var dateParts = map[string]func(time.Time) int{
+	"year": time.Time.Year, "day": time.Time.Day, "doy": time.Time.YearDay, "hour": time.Time.Hour, "minute": time.Time.Minute,
+	"quarter": func(t time.Time) int { return (int(t.Month()) + 2) / 3 },
+	"month":   func(t time.Time) int { return int(t.Month()) },
+	"dow":     func(t time.Time) int { return int(t.Weekday()) },
+	"isodow":  func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 },
+	"week": func(t time.Time) int {
+		_, week := t.ISOWeek()
+		return week
+	},
+}
 
 func truncate(t time.Time, unit string) (time.Time, bool) {
 	year, month, day := t.Date()

@@ -2,12 +2,14 @@ package exec
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/events"
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
+	"github.com/ansdb/ansdb/query/internal/plan"
 	"github.com/ansdb/ansdb/query/internal/syntax"
 )
 
@@ -16,12 +18,8 @@ type times struct {
 	run           *Run
 	state         bool
 	valid, record *clause
-	// hidesLate says that one time was given for the record, and none of its own
-	// for valid time, which is how imported history goes unseen.
-	hidesLate bool
-	// reads has the earlier tables that the clauses depend on.
-	reads    uint64
-	constant bool
+	hidesLate     bool
+	constant      bool
 }
 
 type clause struct {
@@ -29,30 +27,18 @@ type clause struct {
 	from, to *expr
 }
 
-func (s *scope) compileTimes(written syntax.Times, t *table.Table) *times {
-	if written == (syntax.Times{}) {
-		written = s.run.DefaultTimes
+func (s *compiler) times(bound *plan.Times, t *table.Table) *times {
+	if bound == nil {
+		return nil
 	}
-	out := &times{run: s.run, state: t.State, constant: true}
-	compile := func(c *syntax.Clause) *clause {
+	compile := func(c *plan.Clause) *clause {
 		if c == nil {
 			return nil
 		}
-		compiled := &clause{c.Form, s.optional(c.From), s.optional(c.To)}
-		for _, e := range []*expr{compiled.from, compiled.to} {
-			if e != nil {
-				out.reads, out.constant = out.reads|e.reads.sources, out.constant && e.constant
-			}
-		}
-		return compiled
+		return &clause{c.Form, s.compile(c.From), s.compile(c.To)}
 	}
-	out.valid, out.record = compile(written.Valid), compile(written.Record)
-	if record := written.Record; record != nil {
-		out.hidesLate = record.Form == syntax.AsOf && (written.Valid == nil || written.Valid == record)
-		if record.Form != syntax.AsOf && record.Form != syntax.AsOfSeq && !t.RecordPeriods {
-			s.run.mistake(record.Offset, "a period of record time is only for events and facts: read %s FOR RECORD_TIME AS OF one time", t.Name)
-		}
-	}
+	out := &times{run: s.run, state: t.State, valid: compile(bound.Valid), record: compile(bound.Record), hidesLate: bound.HidesLate}
+	out.constant = !slices.ContainsFunc(s.compileAll(bound.Exprs()), func(e *expr) bool { return e != nil && !e.constant })
 	if out.constant && s.run.err == nil {
 		out.resolve() // so that a bad time is a mistake even if no row is read
 	}
@@ -153,11 +139,7 @@ func (t *times) span(c *clause) (span table.Span, ok bool) {
 }
 
 // noteLateRecords tells the user when a record time hides what had already happened.
-func (src *source) noteLateRecords(r *table.Request) {
-	if src.noted {
-		return
-	}
-	src.noted = true
+func (src *scan) noteLateRecords(r *table.Request) {
 	const hidden = "some of what had happened by %s was recorded later, as imported history is, so it is left out; to see it, "
 	at := src.hiddenAt(src.times, *r)
 	if src.before == nil && at != "" {
@@ -172,7 +154,7 @@ func (src *source) noteLateRecords(r *table.Request) {
 }
 
 // hiddenAt returns the clauses' record time if it hides late records, and otherwise "".
-func (src *source) hiddenAt(t *times, r table.Request) string {
+func (src *scan) hiddenAt(t *times, r table.Request) string {
 	if !t.hidesLate || r.Seq == r.View.Head().Seq {
 		return ""
 	}

@@ -16,11 +16,18 @@ func Errorf(offset int, format string, args ...any) error {
 	return &Error{offset, fmt.Sprintf(format, args...)}
 }
 
-// Statement is a SELECT, which a DIFF becomes too, or a KNEW.
+// Statement is a query, which a DIFF becomes too, a KNEW, or a question about the schema.
 type Statement struct {
 	Explain, Analyze bool
-	Select           *Select
+	Query            *Query
 	Knew             *Knew
+	Schema           *Schema
+}
+
+// Schema is DESCRIBE, or with no table SHOW TABLES.
+type Schema struct {
+	Table  string
+	Offset int
 }
 
 // Knew asks what an agent knew. Each part may be nil.
@@ -29,15 +36,75 @@ type Knew struct {
 	AsRecorded                bool
 }
 
-// Select is a query or a subquery.
+// Query is a whole query or subquery.
+type Query struct {
+	Offset int
+	With   []*With
+	// Terms are combined from the left, each by its own SetOp.
+	Terms       []*Select
+	OrderBy     []Order
+	Limit, Skip *Expr
+}
+
+// With is a common table expression.
+type With struct {
+	Name    string
+	Offset  int
+	Columns []string
+	Query   *Query
+}
+
+// SetOp is how a SELECT is combined with those before it.
+type SetOp string
+
+// The set operations.
+const (
+	UnionAll  SetOp = "UNION ALL"
+	Union     SetOp = "UNION"
+	Intersect SetOp = "INTERSECT"
+	Except    SetOp = "EXCEPT"
+)
+
+// Select is one SELECT, or one VALUES.
 type Select struct {
-	Distinct      bool
-	Items         []Item
-	From          []*Source
-	Where, Having *Expr
-	GroupBy       []*Expr
-	OrderBy       []Order
-	Limit, Offset *Expr
+	Offset int
+	SetOp  SetOp
+	Values [][]*Expr
+
+	Distinct               bool
+	DistinctOn             []*Expr
+	Items                  []Item
+	From                   *Source
+	Where, Having, Qualify *Expr
+	GroupBy                []*Expr
+	Windows                []*Window
+}
+
+// Window is what follows OVER, or an entry of WINDOW, which has a Name.
+type Window struct {
+	Offset int
+	// Base names the window that this one adds to.
+	Name, Base  string
+	PartitionBy []*Expr
+	OrderBy     []Order
+	Frame       *Frame
+}
+
+// Frame is the rows round the current one that a window function sees.
+type Frame struct {
+	// Unit is ROWS, RANGE or GROUPS.
+	Unit       string
+	Start, End Bound
+	// Exclude is CURRENT, GROUP, TIES or "".
+	Exclude string
+}
+
+// Bound is one end of a frame.
+type Bound struct {
+	// Side is -1 for PRECEDING, 0 for CURRENT ROW and 1 for FOLLOWING.
+	Side int
+	// Distance is nil for UNBOUNDED and for CURRENT ROW.
+	Distance *Expr
 }
 
 // Item is one entry of a select list.
@@ -56,17 +123,30 @@ type Order struct {
 	Desc, NullsFirst bool
 }
 
-// Source is a table or a subquery in FROM.
+// Source is a table, a call of a table function, a subquery or a join.
 type Source struct {
-	Table  string
-	Query  *Select
-	Alias  string
 	Offset int
-	Times  Times
+	Table  string
+	IsCall bool
+	Args   []*Expr
+	Query  *Query
+	Join   *Join
+	Alias  string
+	// Columns gives the columns other names.
+	Columns []string
+	Times   Times
 	// Before is set for a DIFF, which compares the table then with the table at Times.
 	Before *Times
-	Left   bool
-	On     *Expr
+}
+
+// Join is two sources, and how their rows are paired.
+type Join struct {
+	Left, Right *Source
+	// KeepsLeft and KeepsRight say that a row of that side is kept even if nothing pairs with it.
+	KeepsLeft, KeepsRight bool
+	AsOf, Natural         bool
+	On                    *Expr
+	Using                 []string
 }
 
 // Times holds a table's time clauses. "AS OF t" sets both to the same Clause.
@@ -103,20 +183,21 @@ const (
 	Param       // Text
 	Interval    // Args[0], and Text, a unit or ""
 	Name        // Path
-	Call        // Text, Args, Distinct, Star, Filter
+	Call        // Text, Args, Distinct, Star, OrderBy, Filter, Over
 	Cast        // Args[0] as Text
 	Negate      // Args[0]
 	Plus        // Args[0], without its affinity or index
 	Not         // Args[0]
 	And         // Args
 	Or          // Args
-	Binary      // Args[0] Text Args[1]: arithmetic, "||", "->" and "->>"
+	Binary      // Args[0] Text Args[1]: arithmetic, bitwise, "||", "->" and "->>"
 	Compare     // Args[0] Text Args[1], where Text is one of = <> < <= > >= IS
 	Range       // Args[0] BETWEEN Args[1] AND Args[2]
-	Match       // Args[0] Text Args[1] [ESCAPE Args[2]], where Text is LIKE, ILIKE or REGEXP
+	Match       // Args[0] Text Args[1] [ESCAPE Args[2]], where Text is LIKE, ILIKE, GLOB or REGEXP
 	In          // Args[0] IN (Args[1:] or Query)
 	Exists      // Query
-	Scalar      // Query
+	Scalar      // Query, and for one column of a row value Pick and Width
+	Row         // Args
 	Case        // Args: the subject, WHEN and THEN in pairs, and ELSE; the first and last may be nil
 )
 
@@ -127,8 +208,11 @@ type Expr struct {
 	Text           string
 	Args           []*Expr
 	Path           []Step
-	Query          *Select
+	Query          *Query
+	Pick, Width    int
+	OrderBy        []Order
 	Filter         *Expr
+	Over           *Window
 	Distinct, Star bool
 
 	depth int

@@ -4,14 +4,17 @@ import "github.com/alecthomas/participle/v2/lexer"
 
 // The grammar is LL(1), and is parsed with no lookahead: nothing is ever parsed
 // twice, and an error is at the first token that can't go on. Numbers are
-// captured as text, since participle would read 010 as octal.
+// captured as text, since participle would read 010 as octal. A literal that ends in
+// a colon is a word that is a keyword only in its place: see placed.go.
 
 type statement struct {
-	Explain bool        `parser:"( @'EXPLAIN'"`
-	Analyze bool        `parser:"  ( @'ANALYZE' | 'QUERY' 'PLAN' )? )?"`
-	Select  *selectRule `parser:"( @@"`
-	Diff    *diffRule   `parser:"| @@"`
-	Knew    *knewRule   `parser:"| @@ ) ';'*"`
+	Explain  bool       `parser:"( @'EXPLAIN'"`
+	Analyze  bool       `parser:"  ( @'ANALYZE' | 'QUERY' 'PLAN' )? )?"`
+	Query    *queryRule `parser:"( @@"`
+	Show     bool       `parser:"| @'SHOW' 'TABLES'"`
+	Describe *nameRule  `parser:"| ( 'DESCRIBE' | 'DESC' ) @@"`
+	Diff     *diffRule  `parser:"| @@"`
+	Knew     *knewRule  `parser:"| @@ ) ';'*"`
 }
 
 type knewRule struct {
@@ -31,15 +34,64 @@ type diffRule struct {
 	Tail  tailRule    `parser:"@@?"`
 }
 
+type queryRule struct {
+	Pos   lexer.Position
+	With  []*withRule `parser:"( 'WITH' 'RECURSIVE'? @@ ( ',' @@ )* )?"`
+	First *selectRule `parser:"@@"`
+	Rest  []*setRule  `parser:"@@*"`
+	Tail  tailRule    `parser:"@@?"`
+}
+
+type withRule struct {
+	Name    *nameRule   `parser:"@@"`
+	Columns []*nameRule `parser:"( '(' @@ ( ',' @@ )* ')' )?"`
+	Query   *queryRule  `parser:"'AS' ( 'NOT' 'MATERIALIZED' | 'MATERIALIZED' )? '(' @@ ')'"`
+}
+
+type setRule struct {
+	Pos    lexer.Position
+	Op     string      `parser:"@( 'UNION' | 'INTERSECT' | 'EXCEPT' )"`
+	All    bool        `parser:"( @'ALL' | 'DISTINCT' )?"`
+	Select *selectRule `parser:"@@"`
+}
+
 type selectRule struct {
-	Distinct bool          `parser:"'SELECT' ( @'DISTINCT' | 'ALL' )?"`
-	Items    []*itemRule   `parser:"@@ ( ',' @@ )*"`
-	From     *sourceRule   `parser:"( 'FROM' @@"`
-	Joins    []*joinRule   `parser:"  @@* )?"`
-	Where    *expression   `parser:"( 'WHERE' @@ )?"`
-	GroupBy  []*expression `parser:"( 'GROUP' 'BY' @@ ( ',' @@ )* )?"`
-	Having   *expression   `parser:"( 'HAVING' @@ )?"`
-	Tail     tailRule      `parser:"@@?"`
+	Pos      lexer.Position
+	Values   []*listRule        `parser:"  'VALUES:' @@ ( ',' @@ )*"`
+	Distinct bool               `parser:"| 'SELECT' ( @'DISTINCT'"`
+	On       *listRule          `parser:"  ( 'ON' @@ )? | 'ALL' )?"`
+	Items    []*itemRule        `parser:"  @@ ( ',' @@ )*"`
+	From     *fromRule          `parser:"  ( 'FROM' @@ )?"`
+	Where    *expression        `parser:"  ( 'WHERE' @@ )?"`
+	GroupBy  []*expression      `parser:"  ( 'GROUP' 'BY' @@ ( ',' @@ )* )?"`
+	Having   *expression        `parser:"  ( 'HAVING' @@ )?"`
+	Windows  []*namedWindowRule `parser:"  ( 'WINDOW:' @@ ( ',' @@ )* )?"`
+	Qualify  *expression        `parser:"  ( 'QUALIFY:' @@ )?"`
+}
+
+type listRule struct {
+	Items []*expression `parser:"'(' @@ ( ',' @@ )* ')'"`
+}
+
+type namedWindowRule struct {
+	Name   *nameRule   `parser:"@@ 'AS'"`
+	Window *windowRule `parser:"@@"`
+}
+
+type windowRule struct {
+	Pos         lexer.Position
+	Base        *nameRule     `parser:"'(' ( (?! 'PARTITION' | 'ROWS' | 'RANGE' | 'GROUPS' ) @@ )?"`
+	PartitionBy []*expression `parser:"( 'PARTITION' 'BY' @@ ( ',' @@ )* )?"`
+	OrderBy     []*orderRule  `parser:"( 'ORDER' 'BY' @@ ( ',' @@ )* )?"`
+	Unit        string        `parser:"( @( 'ROWS' | 'RANGE' | 'GROUPS' )"`
+	Bounds      []*boundRule  `parser:"  ( 'BETWEEN' @@ 'AND' @@ | @@ )"`
+	Exclude     string        `parser:"  ( 'EXCLUDE' ( 'NO' 'OTHERS' | @'CURRENT' 'ROW' | @'GROUP' | @'TIES' ) )? )? ')'"`
+}
+
+type boundRule struct {
+	Current  bool     `parser:"  @'CURRENT' 'ROW'"`
+	Distance *operand `parser:"| ( 'UNBOUNDED' | @@ )"`
+	Follows  bool     `parser:"  ( 'PRECEDING' | @'FOLLOWING' )"`
 }
 
 type tailRule struct {
@@ -67,19 +119,32 @@ type nameRule struct {
 	Name string `parser:"@( Word | Quoted )"`
 }
 
+type fromRule struct {
+	First *sourceRule `parser:"@@"`
+	Joins []*joinRule `parser:"@@*"`
+}
+
 type sourceRule struct {
-	Pos   lexer.Position
-	Query *selectRule   `parser:"( '(' @@ ')'"`
-	Table *nameRule     `parser:"| @@ )"`
-	Times []*clauseRule `parser:"@@*"`
-	Alias string        `parser:"( 'AS' @( Word | Quoted ) | @( Word | Quoted ) )?"`
-	Later []*clauseRule `parser:"@@*"`
+	Pos     lexer.Position
+	Query   *queryRule    `parser:"( '(' ( @@"`
+	Joined  *fromRule     `parser:"      | @@ ) ')'"`
+	Table   *nameRule     `parser:"| @@"`
+	IsCall  bool          `parser:"  ( @'('"`
+	Args    []*expression `parser:"    ( @@ ( ',' @@ )* )? ')' )? )"`
+	Times   []*clauseRule `parser:"@@*"`
+	HasAs   bool          `parser:"( ( @'AS'"`
+	Alias   string        `parser:"    @( Word | Quoted ) | @( Word | Quoted ) )"`
+	Columns []*nameRule   `parser:"  ( '(' @@ ( ',' @@ )* ')' )? )?"`
+	Later   []*clauseRule `parser:"@@*"`
 }
 
 type joinRule struct {
-	Left   bool        `parser:"( ',' | 'JOIN' | ( 'INNER' | 'CROSS' ) 'JOIN' | @'LEFT' 'OUTER'? 'JOIN' )"`
+	Pos    lexer.Position
+	Manner string      `parser:"( ',' | @( 'NATURAL' | 'ASOF' )?"`
+	Outer  string      `parser:"  ( 'INNER' | 'CROSS' | @( 'LEFT' | 'RIGHT' | 'FULL' ) 'OUTER'? )? 'JOIN' )"`
 	Source *sourceRule `parser:"@@"`
-	On     *expression `parser:"( 'ON' @@ )?"`
+	On     *expression `parser:"( 'ON' @@"`
+	Using  []*nameRule `parser:"| 'USING' '(' @@ ( ',' @@ )* ')' )?"`
 }
 
 type clauseRule struct {
@@ -123,10 +188,10 @@ type test struct {
 	NullTest string        `parser:"| @( 'ISNULL' | 'NOTNULL' )"`
 	Not      bool          `parser:"| @'NOT'?"`
 	Between  []*operand    `parser:"  ( 'BETWEEN' @@ 'AND' @@"`
-	Match    string        `parser:"  | @( 'LIKE' | 'ILIKE' | 'REGEXP' )"`
+	Match    string        `parser:"  | @( 'LIKE' | 'ILIKE' | 'GLOB' | 'REGEXP' | '~' | '~*' | '!~' | '!~*' )"`
 	Pattern  []*operand    `parser:"    @@ ( 'ESCAPE' @@ )?"`
 	NotNull  bool          `parser:"  | (?= 'NULL' ) @'NULL'"`
-	Query    *selectRule   `parser:"  | 'IN' '(' ( @@"`
+	Query    *queryRule    `parser:"  | 'IN' '(' ( @@"`
 	List     []*expression `parser:"    | @@ ( ',' @@ )* )? ')' ) )"`
 }
 
@@ -138,13 +203,14 @@ type operand struct {
 
 type operation struct {
 	Pos   lexer.Position
-	Op    string `parser:"@( '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/' | '%' | '||' | '->' | '->>' )"`
+	Op    string `parser:"@( '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/' | '%' | '||' | '->' | '->>' | '&' | '|' | '<<' | '>>' )"`
 	Right *unary `parser:"@@"`
 }
 
 type unary struct {
-	Signs   []string `parser:"@( '-' | '+' )*"`
-	Primary *primary `parser:"@@"`
+	Signs   []string    `parser:"@( '-' | '+' | '~' )*"`
+	Primary *primary    `parser:"@@"`
+	Casts   []*nameRule `parser:"( '::' @@ )*"`
 }
 
 type primary struct {
@@ -154,9 +220,10 @@ type primary struct {
 	Named    *namedRule    `parser:"| @@"`
 	Param    string        `parser:"| @Param"`
 	Constant string        `parser:"| @( 'NULL' | 'TRUE' | 'FALSE' )"`
-	Query    *selectRule   `parser:"| '(' ( @@"`
-	Group    *expression   `parser:"      | @@ ) ')'"`
-	Exists   *selectRule   `parser:"| 'EXISTS' '(' @@ ')'"`
+	Query    *queryRule    `parser:"| '(' ( @@"`
+	Group    []*expression `parser:"      | @@ ( ',' @@ )* ) ')'"`
+	Extract  *extractRule  `parser:"| @@"`
+	Exists   *queryRule    `parser:"| 'EXISTS' '(' @@ ')'"`
 	Case     *caseRule     `parser:"| @@"`
 	Cast     *castRule     `parser:"| @@"`
 	Interval *intervalRule `parser:"| @@"`
@@ -176,10 +243,19 @@ type stepRule struct {
 }
 
 type callRule struct {
-	Distinct bool          `parser:"'(' @'DISTINCT'?"`
+	Distinct bool          `parser:"'(' ( @'DISTINCT' | 'ALL' )?"`
 	Star     bool          `parser:"( @'*'"`
-	Args     []*expression `parser:"| @@ ( ',' @@ )* )? ')'"`
+	Args     []*expression `parser:"| @@ ( ',' @@ )* )?"`
+	OrderBy  []*orderRule  `parser:"( 'ORDER' 'BY' @@ ( ',' @@ )* )? ')'"`
+	Within   []*orderRule  `parser:"( 'WITHIN:' 'GROUP' '(' 'ORDER' 'BY' @@ ( ',' @@ )* ')' )?"`
 	Filter   *expression   `parser:"( 'FILTER' '(' 'WHERE' @@ ')' )?"`
+	Over     *windowRule   `parser:"( 'OVER' ( @@"`
+	OverName *nameRule     `parser:"       | @@ ) )?"`
+}
+
+type extractRule struct {
+	Field string      `parser:"'EXTRACT:' '(' @( Word | String )"`
+	From  *expression `parser:"'FROM' @@ ')'"`
 }
 
 type caseRule struct {

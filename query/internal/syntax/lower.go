@@ -23,10 +23,14 @@ func (l *lowering) fail(offset int, format string, args ...any) {
 func (l *lowering) statement(s *statement) *Statement {
 	out := &Statement{Explain: s.Explain, Analyze: s.Analyze}
 	switch {
-	case s.Select != nil:
-		out.Select = l.query(s.Select)
+	case s.Query != nil:
+		out.Query = l.query(s.Query)
 	case s.Diff != nil:
-		out.Select = l.diff(s.Diff)
+		out.Query = l.diff(s.Diff)
+	case s.Show:
+		out.Schema = &Schema{}
+	case s.Describe != nil:
+		out.Schema = &Schema{sqltoken.Unquote(s.Describe.Name), s.Describe.Pos.Offset}
 	default:
 		out.Knew = &Knew{Session: l.operand(s.Knew.Session), AsRecorded: s.Knew.AsRecorded}
 		if s.Knew.IsSeq {
@@ -58,34 +62,99 @@ func (l *lowering) time(o *operand) *Expr {
 	return e
 }
 
-func (l *lowering) query(s *selectRule) *Select {
-	out := &Select{Distinct: s.Distinct, Where: l.expr(s.Where), GroupBy: l.exprs(s.GroupBy), Having: l.expr(s.Having)}
-	for _, item := range s.Items {
-		out.Items = append(out.Items, l.item(item))
+func names(list []*nameRule) (out []string) {
+	for _, n := range list {
+		out = append(out, sqltoken.Unquote(n.Name))
 	}
-	if s.From != nil {
-		out.From = []*Source{l.source(s.From)}
-	}
-	for _, join := range s.Joins {
-		source := l.source(join.Source)
-		source.Left, source.On = join.Left, l.expr(join.On)
-		out.From = append(out.From, source)
-	}
-	l.tail(out, s.Tail)
 	return out
 }
 
-func (l *lowering) tail(out *Select, t tailRule) {
-	for _, o := range t.OrderBy {
-		first := strings.EqualFold(o.Nulls, "FIRST") || o.Nulls == "" && !o.Desc
-		out.OrderBy = append(out.OrderBy, Order{l.expr(o.Expr), o.Desc, first})
+func (l *lowering) query(q *queryRule) *Query {
+	out := &Query{Offset: q.Pos.Offset, Terms: []*Select{l.term(q.First)}}
+	for _, w := range q.With {
+		out.With = append(out.With, &With{sqltoken.Unquote(w.Name.Name), w.Name.Pos.Offset, names(w.Columns), l.query(w.Query)})
 	}
-	if out.Limit, out.Offset = l.expr(t.Limit), l.expr(t.Offset); t.Count != nil {
-		if out.Offset != nil {
-			l.fail(out.Offset.Offset, "LIMIT with a comma already has an offset")
+	for _, set := range q.Rest {
+		term := l.term(set.Select)
+		term.SetOp = SetOp(strings.ToUpper(set.Op))
+		switch {
+		case len(out.Terms) == maxTerms:
+			l.fail(set.Pos.Offset, "the query combines more SELECTs than the limit of %d", maxTerms)
+		case set.All && term.SetOp == Union:
+			term.SetOp = UnionAll
+		case set.All:
+			l.fail(set.Pos.Offset, "%s ALL is not supported: leave out ALL, or use EXISTS", term.SetOp)
 		}
-		out.Limit, out.Offset = l.expr(t.Count), out.Limit
+		out.Terms = append(out.Terms, term)
 	}
+	l.tail(out, q.Tail)
+	return out
+}
+
+func (l *lowering) term(s *selectRule) *Select {
+	out := &Select{
+		Offset: s.Pos.Offset, Distinct: s.Distinct && s.On == nil, From: l.from(s.From),
+		Where: l.expr(s.Where), GroupBy: l.exprs(s.GroupBy), Having: l.expr(s.Having), Qualify: l.expr(s.Qualify),
+	}
+	for _, row := range s.Values {
+		out.Values = append(out.Values, l.exprs(row.Items))
+	}
+	if s.On != nil {
+		out.DistinctOn = l.exprs(s.On.Items)
+	}
+	for _, item := range s.Items {
+		out.Items = append(out.Items, l.item(item))
+	}
+	for _, named := range s.Windows {
+		window := l.window(named.Window)
+		window.Name = sqltoken.Unquote(named.Name.Name)
+		out.Windows = append(out.Windows, window)
+	}
+	return out
+}
+
+func (l *lowering) order(list []*orderRule) (out []Order) {
+	for _, o := range list {
+		first := strings.EqualFold(o.Nulls, "FIRST") || o.Nulls == "" && !o.Desc
+		out = append(out, Order{l.expr(o.Expr), o.Desc, first})
+	}
+	return out
+}
+
+func (l *lowering) tail(out *Query, t tailRule) {
+	out.OrderBy, out.Limit, out.Skip = l.order(t.OrderBy), l.expr(t.Limit), l.expr(t.Offset)
+	if t.Count != nil {
+		if out.Skip != nil {
+			l.fail(out.Skip.Offset, "LIMIT with a comma already has an offset")
+		}
+		out.Limit, out.Skip = l.expr(t.Count), out.Limit
+	}
+}
+
+func (l *lowering) window(w *windowRule) *Window {
+	out := &Window{Offset: w.Pos.Offset, PartitionBy: l.exprs(w.PartitionBy), OrderBy: l.order(w.OrderBy)}
+	if w.Base != nil {
+		out.Base = sqltoken.Unquote(w.Base.Name)
+	}
+	if w.Unit == "" {
+		return out
+	}
+	var bounds [2]Bound
+	for i, b := range w.Bounds {
+		switch {
+		case b.Current:
+		case b.Follows:
+			bounds[i] = Bound{1, l.operand(b.Distance)}
+		default:
+			bounds[i] = Bound{-1, l.operand(b.Distance)}
+		}
+	}
+	start, end := bounds[0], bounds[1]
+	if start.Side > end.Side || start == (Bound{Side: 1}) || end == (Bound{Side: -1}) {
+		l.fail(w.Pos.Offset, "this frame ends before it starts")
+	}
+	out.Frame = &Frame{strings.ToUpper(w.Unit), start, end, strings.ToUpper(w.Exclude)}
+	return out
 }
 
 func (l *lowering) item(i *itemRule) Item {
@@ -105,75 +174,4 @@ func (l *lowering) item(i *itemRule) Item {
 
 func (l *lowering) tokenAt(offset int) (int, bool) {
 	return slices.BinarySearchFunc(l.tokens, offset, func(t sqltoken.Token, offset int) int { return t.Offset - offset })
-}
-
-func (l *lowering) source(s *sourceRule) *Source {
-	out := &Source{Offset: s.Pos.Offset, Alias: sqltoken.Unquote(s.Alias)}
-	if s.Query != nil {
-		out.Query = l.query(s.Query)
-	} else {
-		out.Table = sqltoken.Unquote(s.Table.Name)
-	}
-	for _, c := range slices.Concat(s.Times, s.Later) {
-		if s.Query != nil {
-			l.fail(c.Pos.Offset, "a time clause follows a table's name, not a subquery")
-		}
-		times := l.clause(c)
-		if times.Valid != nil && out.Times.Valid != nil || times.Record != nil && out.Times.Record != nil {
-			l.fail(c.Pos.Offset, "this axis of time already has a clause (AS OF alone sets both): use FOR VALID_TIME … FOR RECORD_TIME …")
-		}
-		if times.Valid != nil {
-			out.Times.Valid = times.Valid
-		}
-		if times.Record != nil {
-			out.Times.Record = times.Record
-		}
-	}
-	return out
-}
-
-func (l *lowering) clause(c *clauseRule) Times {
-	clause := &Clause{Form: All, Offset: c.Pos.Offset}
-	switch {
-	case c.Both != nil:
-		clause = l.point(c.Both)
-	case c.AsOf != nil:
-		clause = l.point(c.AsOf)
-	case c.From != nil:
-		clause.Form, clause.From, clause.To = FromTo, l.time(c.From[0]), l.time(c.From[1])
-	case c.Between != nil:
-		clause.Form, clause.From, clause.To = Between, l.time(c.Between[0]), l.time(c.Between[1])
-	}
-	return l.onAxis(c.Axis, clause)
-}
-
-func (l *lowering) point(p *pointRule) *Clause {
-	if p.IsSeq {
-		return &Clause{Form: AsOfSeq, From: l.operand(p.At), Offset: p.Pos.Offset}
-	}
-	return &Clause{Form: AsOf, From: l.time(p.At), Offset: p.Pos.Offset}
-}
-
-// onAxis puts a clause on the axis named, or on both if none is.
-func (l *lowering) onAxis(axis string, c *Clause) Times {
-	switch {
-	case strings.EqualFold(axis, "VALID_TIME"):
-		if c.Form == AsOfSeq {
-			l.fail(c.Offset, "SEQ is a point in record time: write FOR RECORD_TIME AS OF SEQ")
-		}
-		return Times{Valid: c}
-	case axis != "" || c.Form == AsOfSeq:
-		return Times{Record: c}
-	}
-	return Times{c, c}
-}
-
-func (l *lowering) diff(d *diffRule) *Select {
-	source := &Source{
-		Table: sqltoken.Unquote(d.Table.Name), Offset: d.Table.Pos.Offset,
-		Before: new(l.onAxis(d.Axis, l.point(d.From))), Times: l.onAxis(d.Axis, l.point(d.To)),
-	}
-	out := &Select{Items: []Item{{Offset: source.Offset}}, From: []*Source{source}, Where: l.expr(d.Where)}
-	l.tail(out, d.Tail)
-	return out
 }

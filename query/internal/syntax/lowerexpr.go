@@ -89,6 +89,12 @@ func (l *lowering) test(left *Expr, t *test) (e *Expr, negated bool) {
 		return l.node(Compare, at, "IS", left, &Expr{Op: Null, Offset: at}), !strings.EqualFold(t.NullTest, "ISNULL")
 	case t.Between != nil:
 		return l.node(Range, at, "", slices.Insert(l.operands(t.Between), 0, left)...), t.Not
+	case strings.Contains(t.Match, "~"):
+		pattern := l.operands(t.Pattern)
+		if strings.HasSuffix(t.Match, "*") {
+			pattern[0] = l.node(Binary, pattern[0].Offset, "||", l.node(String, at, "(?i)"), pattern[0])
+		}
+		return l.node(Match, at, "REGEXP", slices.Insert(pattern, 0, left)...), t.Not != (t.Match[0] == '!')
 	case t.Match != "":
 		return l.node(Match, at, strings.ToUpper(t.Match), slices.Insert(l.operands(t.Pattern), 0, left)...), t.Not
 	}
@@ -102,10 +108,12 @@ func (l *lowering) test(left *Expr, t *test) (e *Expr, negated bool) {
 func precedence(op string) int {
 	switch op {
 	case "||", "->", "->>":
-		return 4
+		return 5
 	case "*", "/", "%":
-		return 3
+		return 4
 	case "+", "-":
+		return 3
+	case "&", "|", "<<", ">>":
 		return 2
 	}
 	return 1
@@ -135,8 +143,13 @@ func (l *lowering) climb(left *Expr, rest []*operation, lowest int) (*Expr, []*o
 
 func (l *lowering) unary(u *unary) *Expr {
 	e := l.primary(u.Primary)
+	for _, to := range u.Casts {
+		e = l.node(Cast, e.Offset, strings.ToLower(to.Name), e)
+	}
 	for _, sign := range slices.Backward(u.Signs) {
 		switch {
+		case sign == "~":
+			e = l.node(Binary, e.Offset, "^", e, l.node(Number, e.Offset, "-1")) // ^ is exclusive or.
 		case sign == "+" && e.Op == Number:
 		case sign == "+":
 			e = l.node(Plus, e.Offset, "", e)
@@ -164,8 +177,12 @@ func (l *lowering) primary(p *primary) *Expr {
 		return l.node(Bool, at, strings.ToLower(p.Constant))
 	case p.Named != nil:
 		return l.named(at, p.Named)
+	case len(p.Group) == 1:
+		return l.expr(p.Group[0])
 	case p.Group != nil:
-		return l.expr(p.Group)
+		return l.node(Row, at, "", l.exprs(p.Group)...)
+	case p.Extract != nil:
+		return l.node(Call, at, "date_part", l.node(String, at, sqltoken.Unquote(p.Extract.Field)), l.expr(p.Extract.From))
 	case p.Query != nil:
 		return &Expr{Op: Scalar, Offset: at, Query: l.query(p.Query)}
 	case p.Exists != nil:
@@ -186,9 +203,7 @@ func (l *lowering) named(at int, n *namedRule) *Expr {
 	name := strings.ToLower(n.Name)
 	switch {
 	case n.Call != nil:
-		e := l.node(Call, at, name, l.exprs(n.Call.Args)...)
-		e.Distinct, e.Star, e.Filter = n.Call.Distinct, n.Call.Star, l.expr(n.Call.Filter)
-		return e
+		return l.call(at, name, n.Call)
 	case n.Literal != "":
 		if name == "x" {
 			l.fail(at, "blobs are not supported: use text")
@@ -215,6 +230,33 @@ func (l *lowering) named(at int, n *namedRule) *Expr {
 			}
 		}
 		e.Path = append(e.Path, step)
+	}
+	return e
+}
+
+// wholeOf is the fraction that stands for all rows, in each function that takes one.
+var wholeOf = map[string]string{"percentile": "100", "percentile_cont": "1"}
+
+func (l *lowering) call(at int, name string, c *callRule) *Expr {
+	args, order := l.exprs(c.Args), l.order(slices.Concat(c.OrderBy, c.Within))
+	whole, ranks := wholeOf[name]
+	switch {
+	case c.Within != nil && c.OrderBy != nil:
+		l.fail(at, "give ORDER BY in the brackets or in WITHIN GROUP, not both")
+	case c.Within != nil && ranks && len(args) == 1 && len(order) == 1:
+		if order[0].Desc {
+			args[0] = l.node(Binary, at, "-", l.node(Number, at, whole), args[0])
+		}
+		args, order = []*Expr{order[0].Expr, args[0]}, nil
+	case c.Within != nil && name == "median" && len(args) == 0 && len(order) == 1:
+		args, order = []*Expr{order[0].Expr}, nil
+	}
+	e := l.node(Call, at, name, args...)
+	e.Distinct, e.Star, e.OrderBy, e.Filter = c.Distinct, c.Star, order, l.expr(c.Filter)
+	if c.Over != nil {
+		e.Over = l.window(c.Over)
+	} else if c.OverName != nil {
+		e.Over = &Window{Offset: c.OverName.Pos.Offset, Base: sqltoken.Unquote(c.OverName.Name)}
 	}
 	return e
 }

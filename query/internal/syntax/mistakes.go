@@ -10,36 +10,17 @@ import (
 )
 
 var (
-	statementWords = []string{"SELECT", "KNEW", "DIFF", "EXPLAIN"}
+	statementWords = []string{"SELECT", "WITH", "DESCRIBE", "KNEW", "DIFF", "EXPLAIN"}
 	writingWords   = strings.Fields("INSERT UPDATE DELETE REPLACE MERGE CREATE DROP ALTER TRUNCATE BEGIN COMMIT ROLLBACK VACUUM ATTACH GRANT REINDEX")
-	otherWords     = strings.Fields("PRAGMA SHOW DESCRIBE VALUES SET USE")
+	otherWords     = strings.Fields("PRAGMA SET USE")
 )
-
-// unsupported names the SQL that is refused, and what to write instead.
-var unsupported = map[string]string{
-	"UNION":     "UNION is not supported: run the queries one by one, or join their conditions with OR",
-	"INTERSECT": "INTERSECT is not supported: use IN (SELECT …)",
-	"EXCEPT":    "EXCEPT is not supported: use NOT IN (SELECT …)",
-	"WITH":      "WITH is not supported: put the subquery in FROM (SELECT …)",
-	"RIGHT":     "RIGHT JOIN is not supported: swap the tables and use LEFT JOIN (for right(), use substr())",
-	"FULL":      "FULL JOIN is not supported: use LEFT JOIN",
-	"NATURAL":   "NATURAL JOIN is not supported: use JOIN … ON",
-	"USING":     "JOIN … USING is not supported: use JOIN … ON",
-	"OVER":      "window functions (OVER) are not supported: use GROUP BY, or a subquery",
-	"COLLATE":   "COLLATE is not supported: use lower() or ILIKE",
-	"GLOB":      "GLOB is not supported: use LIKE or REGEXP",
-	"::":        ":: is not supported: use CAST(… AS type)",
-	"<<":        bitwise, ">>": bitwise, "&": bitwise, "|": bitwise, "~": bitwise,
-}
-
-const bitwise = "bitwise operators are not supported: use AND, OR, ||, REGEXP or arithmetic"
 
 // foreign names the SQL that only shows as a parse error. A pattern is the tokens
 // around the unexpected one, which follows the ^, and _ is any token.
 var foreign = []struct{ pattern, message string }{
-	{"DISTINCT ^ ON", "DISTINCT ON is not supported: use GROUP BY with min_by() or max_by()"},
-	{"EXTRACT ( _ ^ FROM", "EXTRACT is not supported: use strftime() or date_trunc()"},
 	{"^ LEFT (", "left() is not supported: use substr()"},
+	{"^ RIGHT (", "right() is not supported: use substr()"},
+	{"^ COLLATE", "COLLATE is not supported: use lower() or ILIKE"},
 	{"TOP ^ _", "TOP is not supported: use LIMIT"},
 	{"FETCH ^ _", "FETCH is not supported: use LIMIT"},
 	{"^ FETCH", "FETCH is not supported: use LIMIT"},
@@ -47,22 +28,11 @@ var foreign = []struct{ pattern, message string }{
 	{"^ INTO", "SELECT … INTO is not supported: queries only read"},
 	{"ANY ( ^ SELECT", "ANY is not supported: use IN or EXISTS"},
 	{"^ ALL ( SELECT", "ALL (SELECT …) is not supported: use NOT EXISTS"},
-	{"( ^ VALUES", "VALUES is not supported: use SELECT, or IN (…)"},
 	{"SIMILAR ^ TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
 	{"^ SIMILAR TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
 	{"^ MATCH", "MATCH is not supported: use LIKE or REGEXP"},
 	{"CAST ( _ AS _ ^ (", "a size in CAST is not supported: use round() or substr()"},
-	{"JSON_EACH ^ (", "json_each() is not supported: use a path such as body.a[0], or json_array_length()"},
-	{"JSON_TREE ^ (", "json_tree() is not supported: use a path such as body.a[0]"},
-	{"GROUP_CONCAT ( _ ^ ORDER", orderedAggregate},
-	{"GROUP_CONCAT ( _ , _ ^ ORDER", orderedAggregate},
-	{"STRING_AGG ( _ , _ ^ ORDER", orderedAggregate},
-	{"WITHIN ^ GROUP", "WITHIN GROUP is not supported: write percentile_cont(x, 0.95)"},
-	{"WITHIN GROUP ^ (", "WITHIN GROUP is not supported: write percentile_cont(x, 0.95)"},
-	{"( _ ^ ,", "row values are not supported: compare one column at a time"},
 }
-
-const orderedAggregate = "ORDER BY in an aggregate is not supported: sort in a subquery"
 
 // foreignAt returns the message for unsupported SQL at the token, or "".
 func foreignAt(tokens []sqltoken.Token, i int) string {
@@ -85,7 +55,7 @@ func screen(tokens []sqltoken.Token) error {
 	if word := strings.ToUpper(tokens[0].Text); slices.Contains(writingWords, word) {
 		return Errorf(tokens[0].Offset, "%s is not supported: queries only read, and events are added with ansdb append or ansdb import", word)
 	} else if slices.Contains(otherWords, word) {
-		return Errorf(tokens[0].Offset, "%s is not supported: a statement starts with SELECT, KNEW, DIFF or EXPLAIN, and .schema in the REPL lists the tables", word)
+		return Errorf(tokens[0].Offset, "%s is not supported: a statement starts with SELECT, KNEW, DIFF or EXPLAIN, and SHOW TABLES lists the tables", word)
 	}
 	var (
 		open     []int // the depth outside each open bracket or CASE
@@ -100,7 +70,7 @@ func screen(tokens []sqltoken.Token) error {
 			return Errorf(t.Offset, "only one statement can be run at a time: pipe several to ansdb repl")
 		}
 		switch isKeyword := t.Type == sqltoken.Keyword; {
-		case t.Text == "-" || t.Text == "+" || isKeyword && t.Is("NOT"):
+		case t.Text == "-" || t.Text == "+" || t.Text == "~" || isKeyword && t.Is("NOT"):
 			if i == 0 || !endsOperand(tokens[i-1]) {
 				prefixes++
 			}
@@ -136,12 +106,8 @@ func screenToken(t sqltoken.Token) error {
 		return Errorf(t.Offset, "hexadecimal numbers are not supported: write it in decimal, or as text in single quotes")
 	case t.Type == sqltoken.Invalid && t.Text[0] >= '0' && t.Text[0] <= '9':
 		return Errorf(t.Offset, "%s is neither a number nor a name: text, times and intervals go in single quotes", show(t))
-	case t.Type == sqltoken.Keyword || t.Type == sqltoken.Symbol || t.Type == sqltoken.Invalid:
-		if message, refused := unsupported[strings.ToUpper(t.Text)]; refused {
-			return Errorf(t.Offset, "%s", message)
-		} else if t.Type == sqltoken.Invalid {
-			return Errorf(t.Offset, "the character %q is not supported here", t.Text)
-		}
+	case t.Type == sqltoken.Invalid:
+		return Errorf(t.Offset, "the character %q is not supported here", t.Text)
 	}
 	return nil
 }
@@ -156,8 +122,16 @@ func show(t sqltoken.Token) string {
 // expected says what has to follow a token.
 func expected(before sqltoken.Token) string {
 	switch strings.ToUpper(before.Text) {
-	case "FROM", "JOIN", "DIFF":
+	case "FROM", "JOIN", "DIFF", "DESCRIBE":
 		return "a table"
+	case "SHOW":
+		return "TABLES"
+	case "UNION", "INTERSECT", "EXCEPT":
+		return "SELECT"
+	case "OVER":
+		return "a window in brackets, or its name"
+	case "::":
+		return "a type"
 	case "GROUP", "ORDER":
 		return "BY"
 	case "FOR":
@@ -166,15 +140,15 @@ func expected(before sqltoken.Token) string {
 		return "AS OF, FROM … TO, BETWEEN or ALL"
 	case "AS OF", "AT", "TO":
 		return "a time, such as '2025-07-14 23:17'"
-	case "AS", ".":
+	case "AS", ".", "WITH":
 		return "a name"
-	case "IN", "EXISTS", "CAST":
+	case "IN", "EXISTS", "CAST", "USING":
 		return "("
-	case "LEFT", "INNER", "CROSS", "OUTER":
+	case "LEFT", "RIGHT", "FULL", "NATURAL", "INNER", "CROSS", "OUTER":
 		return "JOIN"
 	case "INTERVAL":
 		return "a length of time, such as '7d'"
-	case "WHERE", "HAVING", "ON", "AND", "OR", "WHEN":
+	case "WHERE", "HAVING", "QUALIFY", "ON", "AND", "OR", "WHEN":
 		return "a condition"
 	case ")", "]", "*", "NULL", "TRUE", "FALSE", "END", "ASC", "DESC", "ALL", "NOT", "ISNULL", "NOTNULL":
 		return ""

@@ -3,7 +3,6 @@ package syntax
 import (
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -19,6 +18,8 @@ import (
 const (
 	MaxBytes   = 1 << 20
 	MaxNesting = 200
+	MaxTables  = 64
+	maxTerms   = 500
 	// maxChain bounds the tree that a run of operators makes, as in 1+1+1+….
 	maxChain = 1000
 	// endOfText is an offset after every token's.
@@ -36,7 +37,7 @@ func Parse(text string) (*Statement, error) {
 	} else if !utf8.ValidString(text) {
 		return nil, Errorf(0, "the query is not valid UTF-8")
 	}
-	tokens := joinAsOf(slices.Collect(sqltoken.Tokens(text)))
+	tokens := tokensOf(text)
 	if err := screen(tokens); err != nil {
 		return nil, err
 	}
@@ -65,19 +66,6 @@ func parse(tokens []sqltoken.Token) (tree *statement, stop int) {
 	return tree, endOfText
 }
 
-// joinAsOf makes one token of "AS OF", which tells it from an alias at first sight.
-func joinAsOf(tokens []sqltoken.Token) []sqltoken.Token {
-	joined := tokens[:0]
-	for _, t := range tokens {
-		if last := len(joined) - 1; last >= 0 && t.Is("OF") && joined[last].Is("AS") {
-			joined[last].Text = "AS OF"
-		} else {
-			joined = append(joined, t)
-		}
-	}
-	return joined
-}
-
 // tokenTypes tells participle about sqltoken's types.
 type tokenTypes struct{}
 
@@ -93,7 +81,7 @@ func (tokenTypes) Symbols() map[string]lexer.TokenType {
 func (tokenTypes) Lex(_ string, r io.Reader) (lexer.Lexer, error) {
 	var text strings.Builder
 	_, err := io.Copy(&text, r)
-	return &tokenStream{joinAsOf(slices.Collect(sqltoken.Tokens(text.String()))), text.Len()}, err
+	return &tokenStream{tokensOf(text.String()), text.Len()}, err
 }
 
 type tokenStream struct {
@@ -107,6 +95,9 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 	}
 	t := s.tokens[0]
 	s.tokens = s.tokens[1:]
+	if isPlaced(t) {
+		t.Text += ":"
+	}
 	// A string keeps its quotes, so it never matches a keyword.
 	return lexer.Token{Type: typeOf(t.Type), Value: t.Text, Pos: lexer.Position{Offset: t.Offset}}, nil
 }
