@@ -16,7 +16,14 @@ func addStatements(f *testing.F) {
 	for list := range examples(scalarExamples + strings.TrimPrefix(aggregateExamples, "\n")) {
 		f.Add("SELECT " + list + " FROM events")
 	}
+	for call := range examples(windowExamples) {
+		f.Add("SELECT " + call + " FROM events")
+	}
+	for statement := range examples(composedExamples) {
+		f.Add(statement)
+	}
 	for _, statement := range []string{
+		"SHOW TABLES", "DESCRIBE events",
 		"KNEW 'finch' SESSION '0' AT '2025-07-14 23:17' AS RECORDED;",
 		"DIFF sessions FOR VALID_TIME FROM '2025-03-04' TO now WHERE agent = 'finch' LIMIT 1",
 		"SELECT * FROM events FOR VALID_TIME FROM 0 TO '2h ago' FOR RECORD_TIME AS OF SEQ 3 e ORDER BY 2 DESC NULLS LAST LIMIT 1, 2",

@@ -152,6 +152,16 @@ func TestQueriesReadOnlyTheirOwnRows(t *testing.T) {
 		{"events WHERE id = 'e77'", 1, 1},
 		{"events WHERE seq BETWEEN 10 AND 14", 5, 5},
 		{"events LIMIT 3", 3, 3},
+		{"events WHERE seq IN (3, 590) ORDER BY seq DESC", 2, 2},
+		{"events WHERE seq = 3 OR seq = 590", 2, 2},
+		{"events WHERE subject = 'f1' OR subject IN ('f2')", 20, 20},
+		{"(SELECT * FROM (SELECT seq AS n, body FROM events)) WHERE n = 5", 1, 1},
+		{"(SELECT * FROM events) ORDER BY seq DESC LIMIT 2", 2, 2},
+		{"(WITH e AS (SELECT DISTINCT subject, agent FROM events) SELECT * FROM e) WHERE subject = 'f1'", 10, 10},
+		{"(SELECT session FROM events UNION SELECT session FROM messages) WHERE session = 's07-x'", 30, 30},
+		{"(SELECT session, count(*) FROM events GROUP BY 1) WHERE session = 's07-x'", 30, 30},
+		{"(SELECT session, lag(seq) OVER (PARTITION BY session) FROM events) WHERE session = 's07-x'", 30, 30},
+		{"events a JOIN (SELECT * FROM events) b ON a.seq = b.seq + 1 WHERE b.id = 'e7'", 1, 1},
 		{"events WHERE kind = 'usage' ORDER BY seq DESC LIMIT 3", 3, 3},
 		{"messages WHERE session = 's07-x'", 30, 10},
 		{"tool_calls WHERE session = 's07-x'", 30, 10},
@@ -167,4 +177,33 @@ func TestQueriesReadOnlyTheirOwnRows(t *testing.T) {
 			t.Errorf("%s: %s; want at most %d read, and %d kept", c.from, plan, c.mostRead, c.kept)
 		}
 	}
+}
+
+func TestACorrelatedSubqueryIsHashed(t *testing.T) {
+	const size = 500
+	var events strings.Builder
+	for i := range size {
+		fmt.Fprintf(&events, `{"kind":"note","body":{"n":%d}}`+"\n", i/2)
+	}
+	db := storetest.With(t, events.String())
+	const statement = "SELECT count(*) FROM events a WHERE EXISTS (SELECT 1 FROM events b WHERE b.body.n = a.body.n AND b.seq > a.seq)"
+	storetest.Want(t, db, statement, fmt.Sprint(size/2))
+	plan, read := storetest.Rows(t, db, "EXPLAIN ANALYZE "+statement), 0
+	for _, match := range regexp.MustCompile(`read (\d+)`).FindAllStringSubmatch(plan, -1) {
+		n, _ := strconv.Atoi(match[1])
+		read += n
+	}
+	if read < 2*size || read > 3*size {
+		t.Errorf("it read %d events:\n%s", read, plan)
+	}
+}
+
+func TestManyTablesJoinInAnyWrittenOrder(t *testing.T) {
+	// In the order written, half of them would be multiplied before any condition applied.
+	var tables, conditions []string
+	for i := range 64 {
+		tables = append(tables, fmt.Sprint("events t", i*2%64+i/32))
+		conditions = append(conditions, fmt.Sprintf("t%d.agent = t%d.agent AND t%[1]d.kind = t%[2]d.kind AND t%[1]d.hash = t%[2]d.hash", i, max(i-1, 0)))
+	}
+	storetest.Want(t, storetest.With(t, birds), "SELECT count(*) FROM "+strings.Join(tables, ", ")+" WHERE "+strings.Join(conditions, " AND "), "6")
 }

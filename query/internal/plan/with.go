@@ -110,7 +110,7 @@ func (b *binder) recursive(c *common, first int) *Query {
 
 func (b *binder) rename(columns []*Column, to []string, offset int) {
 	if to != nil && len(to) != len(columns) {
-		b.mistake(offset, "this table has %d columns, and %d are named", len(columns), len(to))
+		b.mistake(offset, "the list of names has %d, and the table has %d", len(to), len(columns))
 		return
 	}
 	for i, name := range to {

@@ -208,9 +208,9 @@ type operation struct {
 }
 
 type unary struct {
-	Signs   []string    `parser:"@( '-' | '+' | '~' )*"`
-	Primary *primary    `parser:"@@"`
-	Casts   []*nameRule `parser:"( '::' @@ )*"`
+	Signs   []string `parser:"@( '-' | '+' | '~' )*"`
+	Primary *primary `parser:"@@"`
+	Casts   []string `parser:"( '::' @( Word | 'INTERVAL' ) )*"`
 }
 
 type primary struct {
@@ -273,7 +273,7 @@ type armRule struct {
 
 type castRule struct {
 	Value *expression `parser:"'CAST' '(' @@"`
-	Type  string      `parser:"'AS' @Word ')'"`
+	Type  string      `parser:"'AS' @( Word | 'INTERVAL' ) ')'"`
 }
 
 type intervalRule struct {

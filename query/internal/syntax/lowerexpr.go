@@ -144,7 +144,7 @@ func (l *lowering) climb(left *Expr, rest []*operation, lowest int) (*Expr, []*o
 func (l *lowering) unary(u *unary) *Expr {
 	e := l.primary(u.Primary)
 	for _, to := range u.Casts {
-		e = l.node(Cast, e.Offset, strings.ToLower(to.Name), e)
+		e = l.node(Cast, e.Offset, strings.ToLower(to), e)
 	}
 	for _, sign := range slices.Backward(u.Signs) {
 		switch {
