@@ -97,8 +97,8 @@ func TestANoteSaysThatASessionIsOnlyAPrefix(t *testing.T) {
 	for condition, want := range map[string]int{"= '37f8'": 1, "= '37f83ec9' AND seq > 1": 0, "= 'other'": 0} {
 		result, err := db.Query(t.Context(), "SELECT * FROM events WHERE session "+condition)
 		storetest.Check(t, err)
-		for row := range result.Rows() {
-			t.Errorf("%s gave %v", condition, row)
+		for row, err := range result.Rows() {
+			t.Errorf("%s gave %v, %v", condition, row, err)
 		}
 		if notes := result.Notes(); len(notes) != want || want > 0 && !strings.Contains(notes[0], "LIKE '37f8%'") {
 			t.Errorf("%s has the notes %q", condition, notes)

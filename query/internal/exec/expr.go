@@ -128,8 +128,9 @@ func (s *compiler) node(e *plan.Expr) *expr {
 		return s.subquery(e)
 	case syntax.Case:
 		return s.choice(e)
+	default:
+		return s.run.mistake(e.Offset, "this expression is not supported")
 	}
-	return s.run.mistake(e.Offset, "this expression is not supported")
 }
 
 func not(e *expr) *expr {

@@ -16,11 +16,12 @@ func (c *call) appendJSON(to []byte, v value.Value) []byte {
 		return strconv.AppendBool(to, v.True())
 	case value.Text, value.Time:
 		return rawjson.AppendString(to, v.Text(c.Zone))
+	default:
+		if v.Kind() == value.Float && math.IsInf(v.Float(), 0) {
+			return append(to, "null"...)
+		}
+		return append(to, v.Text(c.Zone)...)
 	}
-	if v.Kind() == value.Float && math.IsInf(v.Float(), 0) {
-		return append(to, "null"...)
-	}
-	return append(to, v.Text(c.Zone)...)
 }
 
 // jsonGroup builds an array of each row's value, or an object of each row's key and value.

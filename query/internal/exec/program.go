@@ -82,8 +82,11 @@ type compiled struct {
 	subqueries   []*compiled
 }
 
-func (q *compiled) rows(emit func(row []value.Value) bool) bool {
-	return q.run.alive() && q.root.each(func() bool {
+func (q *compiled) rows(emit func(row []value.Value) bool) {
+	if !q.run.alive() {
+		return
+	}
+	q.root.each(func() bool {
 		row := q.run.outputs(q.columns)
 		return q.run.err == nil && emit(row)
 	})
