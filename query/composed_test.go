@@ -23,6 +23,7 @@ const composedExamples = `
 	SELECT * FROM (SELECT seq FROM events LIMIT 2) WHERE seq > 1                                                     => 2
 	SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS t(n, s) JOIN (VALUES (2), (3)) u(n) USING (n)                       => 2|b
 	SELECT * FROM (VALUES (1), (2)) t(n) FULL JOIN (VALUES (2), (3), (NULL)) u(n) USING (n)                          => 1 2 3 NULL
+	SELECT * FROM (VALUES (1)) t(n) JOIN (VALUES (1)) u(n) USING (n), (VALUES (7)) v(n)                              => 1|7
 	SELECT n, t.n FROM (VALUES (1), (2)) t(n) NATURAL RIGHT JOIN (VALUES (2), (3)) u(n)                              => 2|2 3|NULL
 	SELECT a.seq, c.seq FROM events a LEFT JOIN (events b JOIN events c ON c.seq = b.seq + 1) ON b.subject = a.id WHERE a.seq < 3 => 1|5 1|6 2|NULL
 	SELECT d.seq, j.seq FROM events d ASOF LEFT JOIN events j ON j.agent = d.agent AND j.kind = 'job' AND d.seq > j.seq WHERE d.seq > 3 => 4|3 5|NULL 6|2

@@ -93,6 +93,7 @@ func TestUnsupportedSQLIsRefusedByName(t *testing.T) {
 		SELECT 'a' ‸COLLATE nocase                => COLLATE is not supported
 		SELECT ‸right('ab', 1)                    => right() is not supported
 		SELECT 1 ‸EXCEPT ALL SELECT 2             => EXCEPT ALL is not supported
+		SELECT 1 UNION ‸(SELECT 2)                => brackets round a term of a set operation are not supported
 		SELECT ‸?                                 => ? is not supported
 		SELECT ‸0x1f                              => hexadecimal numbers are not supported
 		SELECT ‸x'00'                             => blobs are not supported

@@ -17,6 +17,8 @@ type scope struct {
 	commons map[string]*common
 	tables  []string
 	fields  []*field
+	// starred has what each name means that a "*" was replaced by.
+	starred map[*syntax.Expr]*field
 	// aliases holds the select list while its names may be used.
 	aliases []syntax.Item
 	named   []*syntax.Window
@@ -42,7 +44,7 @@ type field struct {
 }
 
 func (s *scope) child() *scope {
-	return &scope{binder: s.binder, parent: s, aggregates: &Row{}, windows: &Row{}}
+	return &scope{binder: s.binder, parent: s, starred: map[*syntax.Expr]*field{}, aggregates: &Row{}, windows: &Row{}}
 }
 
 // name binds a column, with any JSON path after it, or a select list's alias.
@@ -78,6 +80,9 @@ func (s *scope) use(f *field, path []syntax.Step, offset int) *Expr {
 }
 
 func (s *scope) lookUp(e *syntax.Expr) (found *field, path []syntax.Step) {
+	if f := s.starred[e]; f != nil {
+		return f, nil
+	}
 	first := e.Path[0].Name
 	if len(e.Path) > 1 && !e.Path[1].IsIndex {
 		for _, f := range s.fields {

@@ -104,11 +104,9 @@ func (s *scope) expand(list []syntax.Item) (items []syntax.Item) {
 		}
 		for _, f := range s.fields {
 			if item.Expr == nil && !f.isHidden && (item.Table == "" && !f.isMerged || item.Table != "" && strings.EqualFold(item.Table, f.table)) {
-				path, text := []syntax.Step{{Name: f.name}}, f.name
-				if f.table != "" {
-					path, text = []syntax.Step{{Name: f.table}, {Name: f.name}}, f.table+"."+f.name
-				}
-				items = append(items, syntax.Item{Expr: &syntax.Expr{Op: syntax.Name, Offset: item.Offset, Path: path}, Text: text})
+				name := &syntax.Expr{Op: syntax.Name, Offset: item.Offset, Path: []syntax.Step{{Name: f.name}}}
+				s.starred[name] = f
+				items = append(items, syntax.Item{Expr: name, Text: strings.TrimPrefix(f.table+"."+f.name, ".")})
 			}
 		}
 		switch {

@@ -21,6 +21,8 @@ var foreign = []struct{ pattern, message string }{
 	{"^ LEFT (", "left() is not supported: use substr()"},
 	{"^ RIGHT (", "right() is not supported: use substr()"},
 	{"^ COLLATE", "COLLATE is not supported: use lower() or ILIKE"},
+	{"_ AS ^ SELECT", "a query after AS goes in brackets"},
+	{"UNION ^ (", bracketedTerm}, {"ALL ^ (", bracketedTerm}, {"INTERSECT ^ (", bracketedTerm}, {"EXCEPT ^ (", bracketedTerm},
 	{"TOP ^ _", "TOP is not supported: use LIMIT"},
 	{"FETCH ^ _", "FETCH is not supported: use LIMIT"},
 	{"^ FETCH", "FETCH is not supported: use LIMIT"},
@@ -33,6 +35,8 @@ var foreign = []struct{ pattern, message string }{
 	{"^ MATCH", "MATCH is not supported: use LIKE or REGEXP"},
 	{"CAST ( _ AS _ ^ (", "a size in CAST is not supported: use round() or substr()"},
 }
+
+const bracketedTerm = "brackets round a term of a set operation are not supported: write SELECT * FROM (…)"
 
 // foreignAt returns the message for unsupported SQL at the token, or "".
 func foreignAt(tokens []sqltoken.Token, i int) string {
@@ -132,7 +136,7 @@ func expected(before sqltoken.Token) string {
 		return "a window in brackets, or its name"
 	case "::":
 		return "a type"
-	case "GROUP", "ORDER":
+	case "GROUP", "ORDER", "PARTITION":
 		return "BY"
 	case "FOR":
 		return "VALID_TIME or RECORD_TIME"
