@@ -17,7 +17,7 @@ func (s *Shell) complete(line string, position int) (head string, completions []
 	runes := []rune(line)
 	before, tail := string(runes[:position]), string(runes[position:])
 	var candidates []string
-	if s.pending.Len() == 0 && strings.HasPrefix(strings.TrimSpace(before), ".") {
+	if s.pending.Len() == 0 && isCommand(before) {
 		head = before[:strings.LastIndexByte(before, ' ')+1]
 		candidates = dotCandidates(strings.TrimSpace(head), before[len(head):])
 	} else {
@@ -37,7 +37,7 @@ func dotCandidates(command, word string) []string {
 	switch command {
 	case "":
 		return dotNames()
-	case ".schema":
+	case ".schema", `\d`:
 		return tableNames()
 	case ".mode":
 		return render.Formats()
@@ -78,13 +78,15 @@ func sqlCandidates(before, word, after string) []string {
 		return words
 	}
 	if len(tokens) == 0 {
-		return keywords("SELECT", "KNEW", "DIFF", "EXPLAIN")
+		return keywords("SELECT", "WITH", "KNEW", "DIFF", "EXPLAIN", "SHOW", "DESCRIBE")
 	}
 	switch last := tokens[len(tokens)-1]; {
 	case last.Type == sqltoken.Unclosed:
 		return nil
-	case last.Is("FROM") || last.Is("JOIN") || last.Is("DIFF"):
+	case last.Is("FROM") || last.Is("JOIN") || last.Is("DIFF") || len(tokens) == 1 && last.Is("DESCRIBE"):
 		return tableNames()
+	case len(tokens) == 1 && last.Is("SHOW"):
+		return keywords("TABLES")
 	case last.Is("FOR"):
 		return keywords("VALID_TIME", "RECORD_TIME")
 	case last.Is("AT") && slices.ContainsFunc(tokens, func(t sqltoken.Token) bool { return t.Is("KNEW") }):

@@ -2,9 +2,12 @@ package repl
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/ansdb/ansdb/query"
 )
 
 func TestCompletion(t *testing.T) {
@@ -28,6 +31,9 @@ func TestCompletion(t *testing.T) {
 		".t‸":                                 ".tables|.timer",
 		".mode js‸":                           ".mode json|.mode jsonl",
 		".schema us‸":                         ".schema usage",
+		`\d‸`:                                 `\dt|\d`,
+		"describe us‸":                        "describe usage",
+		"SHOW T‸":                             "SHOW TABLES",
 		".read q[‸":                           ".read q[1]/",
 		".read q[1]/‸":                        ".read q[1]/sub/",
 	} {
@@ -41,6 +47,16 @@ func TestCompletion(t *testing.T) {
 		}
 		if got := strings.Join(completions, "|"); got != want || tail != after {
 			t.Errorf("%q gave %q before %q, want %q", typed, got, tail, want)
+		}
+	}
+}
+
+func TestEveryTableIsCompleted(t *testing.T) {
+	for _, table := range query.Tables() {
+		for _, line := range []string{"SELECT * FROM ", "DESCRIBE ", ".schema ", `\d `} {
+			if _, completions, _ := new(Shell).complete(line, len(line)); !slices.Contains(completions, table.Name) {
+				t.Errorf("%q does not offer %s", line, table.Name)
+			}
 		}
 	}
 }

@@ -29,6 +29,8 @@ func dotCommands() []dotCommand {
 		{".help", "", "show this", (*Shell).help},
 		{".tables", "", "list the tables", (*Shell).tables},
 		{".schema", "[TABLE]", "list a table's columns, or every table's", (*Shell).schema},
+		{`\dt`, "", "the same as .tables", (*Shell).tables},
+		{`\d`, "[TABLE]", "list a table's columns, or the tables", (*Shell).describe},
 		{".mode", "[FORMAT]", strings.Join(render.Formats(), ", "), (*Shell).mode},
 		{".timer", "[on|off]", "time each statement", (*Shell).setTimer},
 		{".asof", "[[valid] TIME|off]", "read tables AS OF a time, or FOR VALID_TIME AS OF it", (*Shell).setAsOf},
@@ -40,6 +42,12 @@ func dotCommands() []dotCommand {
 			return nil
 		}},
 	}
+}
+
+// isCommand reports whether a line is for the shell itself. A backslash starts psql's commands.
+func isCommand(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, ".") || strings.HasPrefix(line, `\`)
 }
 
 func dotNames() (names []string) {
@@ -58,7 +66,7 @@ func (s *Shell) dot(ctx context.Context, line string) error {
 	line = strings.TrimRight(line, "; \t")
 	name := strings.Fields(line)[0]
 	argument := sqltoken.Unquote(strings.TrimSpace(line[len(name):]))
-	if name = strings.ToLower(name); name == ".exit" || name == ".q" {
+	if name = strings.ToLower(name); name == ".exit" || name == ".q" || name == `\q` {
 		name = ".quit"
 	}
 	i := slices.Index(dotNames(), name)
@@ -127,6 +135,13 @@ func (s *Shell) schema(_ context.Context, name string) error {
 		return usage("there is no table %.40s%s", name, suggest.Hint(name, tableNames()))
 	}
 	return s.list([]string{"table", "column", "type", "meaning"}, rows)
+}
+
+func (s *Shell) describe(ctx context.Context, name string) error {
+	if name == "" {
+		return s.tables(ctx, "")
+	}
+	return s.schema(ctx, name)
 }
 
 func (s *Shell) mode(_ context.Context, name string) error {

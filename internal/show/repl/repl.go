@@ -109,7 +109,7 @@ func (s *Shell) script(ctx context.Context, file string, in io.Reader) error {
 
 // take handles one line, and runs each statement that it completes.
 func (s *Shell) take(ctx context.Context, line string) {
-	if command := strings.TrimSpace(line); s.pending.Len() == 0 && strings.HasPrefix(command, ".") {
+	if command := strings.TrimSpace(line); s.pending.Len() == 0 && isCommand(command) {
 		s.report(s.locate(s.dot(ctx, command), command+"\n"))
 		return
 	} else if s.pending.Len() == 0 && strings.HasPrefix(command, "ansdb ") {
