@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ansdb/ansdb/query"
@@ -30,19 +31,29 @@ type queryAnswer struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// describeQuery lists the tables, which spares the model a round of guessing.
+// mainTables are those that most questions need. The columns of all would not fit in
+// the 2,000 characters at which clients cut a description.
+var mainTables = []string{"events", "messages", "tool_calls", "sessions", "edits", "claims", "facts"}
+
+// describeQuery names every table, and the main ones' columns, which spares the model a round of guessing.
 func describeQuery() string {
 	var d strings.Builder
-	fmt.Fprintf(&d, "Query the record in a read-only subset of SQL. Reach into JSON with dots (body.text). "+
-		"Put AS OF '2h ago' after a table to read it as it was recorded then. At most %d rows come back; \"cut\" says what was left out. Tables:", maxRows)
+	fmt.Fprintf(&d, "Query the record in read-only SQL, as in SQLite, with WITH and window functions. Reach into JSON with dots (body.text). "+
+		"Put AS OF '2h ago' after a table to read it as it was recorded then. At most %d rows come back; \"cut\" says what was left out. "+
+		"SHOW TABLES says what each table holds, and DESCRIBE name explains its columns. Tables:", maxRows)
+	var others []string
 	for _, table := range query.Tables() {
+		if !slices.Contains(mainTables, table.Name) {
+			others = append(others, table.Name)
+			continue
+		}
 		names := make([]string, len(table.Columns))
 		for i, column := range table.Columns {
 			names[i] = column.Name
 		}
 		fmt.Fprintf(&d, "\n%s(%s)", table.Name, strings.Join(names, ", "))
 	}
-	return d.String()
+	return d.String() + "\nAlso: " + strings.Join(others, ", ")
 }
 
 func (s *server) query(ctx context.Context, in queryArguments) (any, error) {
