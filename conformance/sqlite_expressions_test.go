@@ -126,7 +126,7 @@ func (g *generator) condition(in scope, depth int) string {
 	switch {
 	case depth > 0 && g.oneIn(3):
 		return g.fill(g.pick(logicTemplates...), in, depth-1)
-	case depth > 0 && g.oneIn(3):
+	case depth > 0 && g.oneIn(4):
 		return g.subqueryCondition(in, depth-1)
 	}
 	return g.fill(g.pick(comparisonTemplates...), in, depth-1)
