@@ -17,6 +17,8 @@ type generator struct {
 	names  int
 	// ctes are the common table expressions that are in scope.
 	ctes []string
+	// outer has the columns of an outer query that a WHERE may read, or is nil.
+	outer *scope
 }
 
 // valueType is what an expression may hold, besides null.

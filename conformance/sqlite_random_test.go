@@ -36,6 +36,8 @@ var forms = []struct {
 	{"windows", (*generator).window},
 	{"with", (*generator).with},
 	{"recursive", (*generator).recursive},
+	{"correlated", (*generator).correlated},
+	{"seq", (*generator).bySeq},
 	{"json", (*generator).json},
 }
 
@@ -75,8 +77,8 @@ func TestSQLiteRandomQueries(t *testing.T) {
 // fillBoth gives SQLite and a new store the same table of events. Each kind stands for a
 // small table, with the columns a, b, s and m in its bodies. No event has the kind t0.
 func fillBoth(t *testing.T, conn *sqlite3.Conn, g *generator) *ansdb.DB {
-	// The columns have no types, so that SQLite converts nothing in a comparison.
-	storetest.Check(t, conn.Exec("DROP TABLE IF EXISTS events; CREATE TABLE events (seq, kind, agent, session, subject, body)"))
+	// A column converts what it is compared with, so the types must be those that ansdb has.
+	storetest.Check(t, conn.Exec("DROP TABLE IF EXISTS events; CREATE TABLE events (seq INTEGER, kind TEXT, agent TEXT, session TEXT, subject TEXT, body)"))
 	var entries []ansdb.Entry
 	var body string
 	for i := range 14 {

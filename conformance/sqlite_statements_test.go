@@ -73,6 +73,9 @@ func (g *generator) source(depth int) (string, scope) {
 }
 
 func (g *generator) where(in scope, depth int) string {
+	if g.outer != nil && g.oneIn(2) {
+		return " WHERE " + g.link(*g.outer, in, 0)
+	}
 	switch g.random.IntN(4) {
 	case 0:
 		return ""
@@ -243,6 +246,29 @@ func (g *generator) recursive(depth int) string {
 	)
 	step = strings.NewReplacer("edges", edges, "edge", edge, "r.", name+".", " r", " "+name).Replace(step)
 	return fmt.Sprintf("WITH RECURSIVE %s(a, b, s, m) AS (SELECT a, 0, s, m FROM %s %s) SELECT * FROM %[1]s%[4]s", name, start, step, g.where(columnsOf(name), 1))
+}
+
+// correlated runs a whole statement for each row, which may read that row at any depth.
+func (g *generator) correlated(depth int) string {
+	from, outer := g.source(0)
+	g.outer = &outer
+	defer func() { g.outer = nil }()
+	inner, alias := g.derived(max(depth, 1))
+	in := columnsOf(alias)
+	subquery := "(SELECT " + g.aggregate(mixed, in) + " FROM " + inner + g.where(in, 0) + ")"
+	return "SELECT " + g.fill(selectList("{int}", "{int}", "{text}", subquery), outer, 0) + " FROM " + from
+}
+
+// bySeq takes the first or last events, in an order that a scan can give without sorting.
+func (g *generator) bySeq(depth int) string {
+	from, outer := g.source(0)
+	in := scope{integer: {"e.seq"}, text: {"e.kind", "e.agent", "e.session", "e.subject"}, mixed: {"e.body.m"}}
+	order := " ORDER BY e.seq" + g.direction() + " LIMIT "
+	if g.oneIn(2) {
+		return "SELECT e.seq, e.body.b, e.kind, e.body.m FROM events e" + g.where(in, depth) + order + g.pick("0", "3", "2 OFFSET 2")
+	}
+	nearest := "(SELECT e.seq FROM events e WHERE " + g.link(outer, in, depth) + order + "1)"
+	return "SELECT " + g.fill(selectList("{int}", "{int}", "{text}", nearest), outer, 0) + " FROM " + from
 }
 
 // json is never read by an expression, since ansdb keeps JSON as a type where SQLite has text.
