@@ -25,7 +25,7 @@ func TestCompletion(t *testing.T) {
 		"KNEW AT S‸":                          "KNEW AT SEQ",
 		"select out‸ from usage":              "select output_tokens",
 		"select u.cache_r‸ from usage u":      "select u.cache_read_tokens",
-		"select date_t‸":                       "select date_trunc(",
+		"select date_t‸":                      "select date_trunc(",
 		"select 1 from tool_calls\nwhere ex‸": "where exit_code|where explain|where exists|where except|where exp(",
 		"select 'se‸":                         "",
 		".t‸":                                 ".tables|.timer",
