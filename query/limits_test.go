@@ -91,6 +91,7 @@ func TestLimitOnMemory(t *testing.T) {
 	}
 	for statement, want := range examples(`
 		SELECT sum(length(t)) FROM (SELECT body.text AS t FROM events)        => 401200
+		SELECT sum(length(body)) FROM events, (SELECT max(seq) m FROM events) WHERE length(body) = m + 614 => 405600
 		SELECT count(DISTINCT body.text) FROM events                          => 400
 		SELECT count(*) FROM (SELECT DISTINCT body.text FROM events)          => 400
 		SELECT count(*) FROM events a JOIN events b ON a.body = b.body WHERE b.seq < 300 => 299

@@ -153,6 +153,7 @@ func TestQueriesReadOnlyTheirOwnRows(t *testing.T) {
 		{"events WHERE seq BETWEEN 10 AND 14", 5, 5},
 		{"events LIMIT 3", 3, 3},
 		{"events WHERE seq IN (3, 590) ORDER BY seq DESC", 2, 2},
+		{"events, (SELECT 1) ORDER BY seq DESC LIMIT 2", 2, 2},
 		{"events WHERE seq = 3 OR seq = 590", 2, 2},
 		{"events WHERE subject = 'f1' OR subject IN ('f2')", 20, 20},
 		{"(SELECT * FROM (SELECT seq AS n, body FROM events)) WHERE n = 5", 1, 1},

@@ -91,7 +91,7 @@ func (l *lookup) shouldHash() bool {
 	case l.scan != nil:
 		return l.runs > 1 && l.scan.read+l.runs*searchCost > int64(l.run.View.Head().Seq)
 	}
-	return l.node.IsJoined || l.runs > 1
+	return l.node.IsJoined && !l.node.FollowsOneRow || l.runs > 1
 }
 
 func (l *lookup) each(visit func() bool) bool {
@@ -237,6 +237,8 @@ func (l *lookup) explain(analyze bool) []string {
 		lines = headed("for each row", []string{l.scan.describe(l.hints, analyze)})
 	case l.scan != nil:
 		lines = headed("by index, or by hash once that is cheaper", []string{l.scan.describe(l.hints, analyze)})
+	case l.node.FollowsOneRow:
+		lines = headed("for one row, or by hash for more", l.input.explain(analyze))
 	case l.nearest != nil:
 		lines = headed("with the nearest row", l.input.explain(analyze))
 	case l.inside != nil:

@@ -161,6 +161,7 @@ func (r *rewriter) order(nodes []Node, conditions []*Expr) Node {
 		inputs, later = append(inputs, in), append(later, in.rows...)
 	}
 	var root Node
+	isOneRow := true
 	for len(inputs) > 0 {
 		ready, _ := split(inputs, func(in *input) bool { return !anyIn(in.needs, later) })
 		next := pickFirst(ready, conditions)
@@ -180,27 +181,36 @@ func (r *rewriter) order(nodes []Node, conditions []*Expr) Node {
 		if root == nil {
 			root = r.push(next.node, decided)
 		} else {
-			root = &Join{Left: root, Right: r.joined(next.node, decided, Rows(root))}
+			right := r.joined(next.node, decided, Rows(root))
+			if lookup, isLookup := right.(*Lookup); isLookup {
+				lookup.FollowsOneRow = isOneRow
+			}
+			root = &Join{Left: root, Right: right}
 		}
+		isOneRow = isOneRow && next.size <= 1
 	}
 	return root
 }
 
-// pickFirst chooses the input that is read as a stream, while the others are held or sought. It is
-// the first as written, unless one is a single row, or one of two is far larger than the other.
+// pickFirst chooses the input that is read as a stream, while the others are held or searched. It is
+// the first as written, unless a far smaller one can lead to its rows, or a far larger one would be held whole.
 func pickFirst(ready []*input, conditions []*Expr) *input {
 	const farLarger = 100
-	isSought := func(in *input) bool {
-		keys, _, _ := classify(conditions, in.rows)
-		return seeks(keys) && isStreamed(in.node)
+	isIndexed := func(key Key) bool {
+		c := stored(key.Args[key.Side].plain())
+		return c != nil && c.Stored.Indexed
 	}
 	first := ready[0]
 	for _, in := range ready[1:] {
+		firstKeys, _, _ := classify(conditions, first.rows)
+		keys, _, _ := classify(conditions, in.rows)
+		_, isScan := in.node.(*Scan)
+		isSearched := isScan && slices.ContainsFunc(keys, isIndexed) || seeks(keys) && isStreamed(in.node)
 		switch {
 		case first.size <= 1:
-		case in.size <= 1,
-			in.size*farLarger <= first.size && isSought(first),
-			in.size >= first.size*farLarger && !isSought(in):
+		case in.size <= 1 && keys != nil && firstKeys != nil,
+			in.size*farLarger <= first.size && seeks(firstKeys) && isStreamed(first.node),
+			in.size >= first.size*farLarger && !isSearched:
 			first = in
 		}
 	}

@@ -138,6 +138,8 @@ type Lookup struct {
 	// Must says that Input can't be run for each row instead, and IsJoined that it shouldn't be
 	// unless an index helps.
 	Must, IsJoined bool
+	// FollowsOneRow says that the join's left side is a single row, so it may be run only once.
+	FollowsOneRow bool
 }
 
 // Aggregate groups rows. Each of its columns is an aggregate, or else a column of the input, from

@@ -23,13 +23,14 @@ func (s *scope) selection(t *syntax.Select, tail *syntax.Query) *Query {
 		keys = append(keys, s.key(key, false))
 	}
 
-	s.takesAggregates = true
-	having := s.bind(t.Having)
-	s.takesWindows = true
+	s.takesAggregates, s.takesWindows = true, true
 	result := &Row{}
 	for i, name := range s.nameColumns(items) {
 		result.add(name, s.bindItem(&items[i]))
 	}
+	s.takesWindows = false
+	having := s.bind(t.Having)
+	s.takesWindows = true
 	qualify := s.bind(t.Qualify)
 	var order []Order
 	for _, o := range tail.OrderBy {
