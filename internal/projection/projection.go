@@ -29,6 +29,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/narrative"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/recall"
+	"github.com/ansdb/ansdb/internal/projection/search"
 	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/spec"
 	"github.com/ansdb/ansdb/internal/projection/stages"
@@ -63,6 +64,7 @@ var registry = []spec.Projection{
 	grades.Spec,
 	tasks.Spec,
 	sessions.LabelsSpec,
+	search.Spec,
 }
 
 func folds() (all []trail.Projection) {

@@ -67,6 +67,7 @@ func (s *server) protocol() *sdk.Server {
 	add(s, p, sdk.Tool{Name: "query", Description: describeQuery(), Annotations: reads}, s.query)
 	add(s, p, sdk.Tool{Name: "knew", Description: knewDescription, Annotations: reads}, s.knew)
 	add(s, p, sdk.Tool{Name: "sessions", Description: sessionsDescription, Annotations: reads}, s.sessions)
+	add(s, p, sdk.Tool{Name: "search", Description: searchDescription, Annotations: reads}, s.search)
 	add(s, p, sdk.Tool{Name: "show", Description: showDescription, Annotations: reads}, s.show)
 	add(s, p, sdk.Tool{Name: "file", Description: fileDescription, Annotations: reads}, s.file)
 	add(s, p, sdk.Tool{Name: "blame", Description: blameDescription, Annotations: reads}, s.blame)
