@@ -23,7 +23,7 @@ type searchCommand struct {
 }
 
 func (*searchCommand) Help() string {
-	return `It finds what was said, thought, run, printed or edited, the latest first. An identifier is found whole and by its parts. "ansdb show --around SEQ" reads a hit in its conversation.
+	return `The latest hits come first. An identifier is found whole and by its parts. "ansdb show --around SEQ" reads a hit in its conversation.
 
 Example:
 

@@ -78,10 +78,10 @@ func eachTerm(text, folded []byte, visit func(term)) {
 	for from := 0; ; {
 		word, first, plain := nextWord(text, from)
 		from = word.end
-		switch first {
-		case separator:
+		if first == separator {
 			return
-		case unspaced:
+		}
+		if first == unspaced {
 			word = withNext(text, word)
 		}
 		visit(termOf(word.of(folded)))

@@ -74,6 +74,7 @@ func appendStrings(text []byte, v rawjson.Value) []byte {
 		for _, member := range v.Members() {
 			text = appendStrings(text, member)
 		}
+	default:
 	}
 	return text
 }
