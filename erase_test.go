@@ -208,6 +208,9 @@ func TestEveryTableAnswersWhateverIsErased(t *testing.T) {
 		}
 		eraseSeqs(t, db, seqs...)
 		for _, table := range query.Tables() {
+			if table.Name == "search" {
+				table.Name = "search('upload')"
+			}
 			storetest.Rows(t, db, "SELECT * FROM "+table.Name+" FOR VALID_TIME ALL")
 		}
 		storetest.Rows(t, db, "KNEW 'finch'")
