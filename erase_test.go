@@ -208,11 +208,9 @@ func TestEveryTableAnswersWhateverIsErased(t *testing.T) {
 		}
 		eraseSeqs(t, db, seqs...)
 		for _, table := range query.Tables() {
-			if table.Name == "search" {
-				table.Name = "search('upload')"
-			}
 			storetest.Rows(t, db, "SELECT * FROM "+table.Name+" FOR VALID_TIME ALL")
 		}
+		storetest.Rows(t, db, "SELECT * FROM search('upload')")
 		storetest.Rows(t, db, "KNEW 'finch'")
 		_, err := db.Verify(t.Context(), ledger.Deep())
 		storetest.Check(t, err)

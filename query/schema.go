@@ -22,9 +22,12 @@ type Column struct {
 	Name, Type, Doc string
 }
 
-// Tables lists the tables that a query can read.
+// Tables lists the tables that a query can read by their name alone. SHOW TABLES also has the table functions.
 func Tables() (tables []Table) {
 	for _, t := range projection.Tables() {
+		if t.Params != nil {
+			continue
+		}
 		described := Table{Name: t.Name, Doc: t.Doc, State: t.State}
 		for _, c := range t.Columns {
 			described.Columns = append(described.Columns, Column{c.Name, c.Type.String(), c.Doc})

@@ -137,7 +137,7 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 	storetest.Check(t, err)
 	view, err := l.View(t.Context())
 	storetest.Check(t, err)
-	statements := []string{"KNEW"}
+	statements := []string{"KNEW", "SELECT * FROM search('pytest')"}
 	for _, table := range query.Tables() {
 		statements = append(statements, "SELECT * FROM "+table.Name+" FOR VALID_TIME ALL")
 	}
