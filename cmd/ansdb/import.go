@@ -26,7 +26,7 @@ const maxListed, maxListedAlike = 20, 5
 const maxCounted = 6
 
 type importCommand struct {
-	Paths  []string `arg:"" optional:"" name:"path" help:"Files or folders, or - for standard input (default: each agent's usual folder). Each file's format is detected."`
+	Paths  []string `arg:"" optional:"" name:"path" help:"Files or folders, or - for standard input. With none, it looks in each agent's usual folder. Each file's format is detected."`
 	Agent  string   `placeholder:"NAME" help:"The agent to record (default: the format's name, such as claude-code)."`
 	Strict bool     `help:"Exit 1 if any line is damaged. The rest is still imported."`
 	Watch  bool     `short:"w" help:"Keep following the paths, and import what changes, until interrupted. With --json, each round that has news prints one line."`
