@@ -48,7 +48,12 @@ func isGap(l Line) bool { return l.Gap != 0 }
 func (t *Text) String() string { return join(t.lines) }
 
 func join(lines []Line) string {
+	size := 0
+	for _, l := range lines {
+		size += len(l.Text)
+	}
 	var text strings.Builder
+	text.Grow(size)
 	for _, l := range lines {
 		text.WriteString(l.Text)
 	}
