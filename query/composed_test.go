@@ -106,3 +106,19 @@ func TestANoteSaysThatASessionIsOnlyAPrefix(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteSaysThatASOFWasReadAsAnAlias(t *testing.T) {
+	db := storetest.With(t, oneNote)
+	for from, want := range map[string]int{
+		"(SELECT 1 AS a) ASOF JOIN (SELECT 1 AS b) ON a >= b":      1,
+		"(SELECT 1 AS a) t ASOF JOIN (SELECT 1 AS b) ON a >= b":    0,
+		"(SELECT 1 AS a) asof JOIN (SELECT 1 AS b) ON asof.a >= b": 0,
+		"events ASOF JOIN (SELECT 1 AS b) ON events.seq >= b":      0,
+	} {
+		result, err := db.Query(t.Context(), "SELECT 1 FROM "+from)
+		storetest.Check(t, err)
+		if notes := result.Notes(); len(notes) != want {
+			t.Errorf("%s has the notes %q", from, notes)
+		}
+	}
+}

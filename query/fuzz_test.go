@@ -43,7 +43,7 @@ func FuzzParse(f *testing.F) {
 			if mistake.Offset < 0 || mistake.Offset > len(text) || mistake.Message == "" {
 				t.Errorf("the error %q is at %d, in %d bytes", mistake.Message, mistake.Offset, len(text))
 			}
-		} else if err != nil || statement.Query == nil && statement.Knew == nil && statement.Schema == nil {
+		} else if err != nil || statement.Query == nil && statement.Knew == nil && statement.Describe == nil && !statement.ShowTables {
 			t.Errorf("got %+v, %v", statement, err)
 		}
 	})

@@ -90,9 +90,14 @@ func start(ctx context.Context, view *ledger.View, text string, options []Option
 	if statement.Knew != nil {
 		return r, r.startKnew(statement)
 	}
-	if statement.Schema != nil {
-		return r, r.showSchema(statement.Schema)
+	if statement.ShowTables {
+		r.showTables()
+		return r, nil
 	}
+	if statement.Describe != nil {
+		return r, r.showColumns(*statement.Describe)
+	}
+	run.Notes = statement.Notes
 	plan, err := run.Prepare(statement.Query)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ package projection
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/projection/calls"
@@ -94,16 +93,6 @@ func Tables() (all []*table.Table) {
 		}
 	}
 	return all
-}
-
-// Table returns the table of that name, in any case, or nil.
-func Table(name string) *table.Table {
-	for _, t := range Tables() {
-		if strings.EqualFold(t.Name, name) {
-			return t
-		}
-	}
-	return nil
 }
 
 // KnewParts returns the parts from which package knew builds an answer.

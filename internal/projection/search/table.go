@@ -16,9 +16,9 @@ var searchTable = sync.OnceValue(func() *table.Table {
 	fields := table.Fields[Hit]{
 		table.Plain("seq", value.Int, "its event", func(h *Hit) value.Value { return value.OfSeq(h.Seq) }),
 		table.Plain("time", value.Time, "when it happened", func(h *Hit) value.Value { return value.OfTime(h.Time) }).WithIndex(),
-		table.Plain("agent", value.Text, "", func(h *Hit) value.Value { return value.OfText(h.Agent) }).WithIndex(),
-		table.Plain("session", value.Text, "", func(h *Hit) value.Value { return value.OfText(h.Session) }).WithIndex(),
-		table.Plain("kind", value.Text, "", func(h *Hit) value.Value { return value.OfText(h.Kind) }).WithIndex(),
+		table.Plain("agent", value.Text, "the agent", func(h *Hit) value.Value { return value.OfText(h.Agent) }).WithIndex(),
+		table.Plain("session", value.Text, "its session", func(h *Hit) value.Value { return value.OfText(h.Session) }).WithIndex(),
+		table.Plain("kind", value.Text, "the event's kind", func(h *Hit) value.Value { return value.OfText(h.Kind) }).WithIndex(),
 		table.Plain("snippet", value.Text, "the text around a match, on one line", func(h *Hit) value.Value { return value.OfText(h.Snippet) }),
 		table.Plain("score", value.Float, "higher for more matches in less text", func(h *Hit) value.Value { return value.OfFloat(h.score) }),
 	}

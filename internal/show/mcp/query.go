@@ -53,6 +53,9 @@ func describeQuery() string {
 		}
 		fmt.Fprintf(&d, "\n%s(%s)", table.Name, strings.Join(names, ", "))
 	}
+	for _, function := range query.TableFunctions() {
+		others = append(others, function.Name+"()")
+	}
 	return d.String() + "\nAlso: " + strings.Join(others, ", ")
 }
 

@@ -27,11 +27,11 @@ func TestEveryTableIsNamedAndCanBeDescribed(t *testing.T) {
 			t.Errorf("the description lacks the columns of %s", name)
 		}
 	}
-	for _, table := range query.Tables() {
+	for _, table := range append(query.Tables(), query.TableFunctions()...) {
 		if !regexp.MustCompile(`(?m)^(Also:.* )?` + table.Name + `\b`).MatchString(list) {
 			t.Errorf("the description lacks %s", table.Name)
 		}
-		c.answers("query", `{"sql":"SHOW TABLES"}`, `"`+table.Name+`"`)
+		c.answers("query", `{"sql":"SHOW TABLES"}`, `["`+table.Name)
 		c.answers("query", `{"sql":"DESCRIBE `+table.Name+`"}`, `"`+table.Columns[0].Name+`"`)
 	}
 }

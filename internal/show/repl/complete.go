@@ -38,7 +38,7 @@ func dotCandidates(command, word string) []string {
 	case "":
 		return dotNames()
 	case ".schema", `\d`:
-		return tableNames()
+		return namesOf(described())
 	case ".mode":
 		return render.Formats()
 	case ".timer":
@@ -83,8 +83,12 @@ func sqlCandidates(before, word, after string) []string {
 	switch last := tokens[len(tokens)-1]; {
 	case last.Type == sqltoken.Unclosed:
 		return nil
-	case last.Is("FROM") || last.Is("JOIN") || last.Is("DIFF") || len(tokens) == 1 && last.Is("DESCRIBE"):
-		return tableNames()
+	case last.Is("FROM") || last.Is("JOIN"):
+		return append(namesOf(query.Tables()), tableCalls()...)
+	case last.Is("DIFF"):
+		return namesOf(query.Tables())
+	case len(tokens) == 1 && last.Is("DESCRIBE"):
+		return namesOf(described())
 	case len(tokens) == 1 && last.Is("SHOW"):
 		return keywords("TABLES")
 	case last.Is("FOR"):
@@ -107,12 +111,24 @@ func sqlCandidates(before, word, after string) []string {
 			candidates = append(candidates, name+"(")
 		}
 	}
+	// A table function often follows a comma, as in FROM events, json_each(body).
+	if tokens[len(tokens)-1].Is(",") && slices.ContainsFunc(tokens, func(t sqltoken.Token) bool { return t.Is("FROM") }) {
+		candidates = append(candidates, tableCalls()...)
+	}
 	return candidates
+}
+
+// tableCalls returns each table function with its opening bracket.
+func tableCalls() (calls []string) {
+	for _, t := range query.TableFunctions() {
+		calls = append(calls, t.Name+"(")
+	}
+	return calls
 }
 
 // columnsIn returns the columns of the tables that a statement names, or of all.
 func columnsIn(statement string) (columns []string) {
-	tokens, tables := slices.Collect(sqltoken.Tokens(statement)), query.Tables()
+	tokens, tables := slices.Collect(sqltoken.Tokens(statement)), described()
 	named := slices.DeleteFunc(slices.Clone(tables), func(t query.Table) bool {
 		return !slices.ContainsFunc(tokens, func(token sqltoken.Token) bool { return token.Is(t.Name) })
 	})

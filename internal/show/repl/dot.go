@@ -115,8 +115,11 @@ func (s *Shell) tables(context.Context, string) error {
 	return s.list([]string{"table", "holds"}, rows)
 }
 
-func tableNames() (names []string) {
-	for _, t := range query.Tables() {
+// described returns all that has columns: the tables, and then the table functions.
+func described() []query.Table { return slices.Concat(query.Tables(), query.TableFunctions()) }
+
+func namesOf(tables []query.Table) (names []string) {
+	for _, t := range tables {
 		names = append(names, t.Name)
 	}
 	return names
@@ -124,7 +127,7 @@ func tableNames() (names []string) {
 
 func (s *Shell) schema(_ context.Context, name string) error {
 	var rows [][]any
-	for _, t := range query.Tables() {
+	for _, t := range described() {
 		for _, c := range t.Columns {
 			if name == "" || strings.EqualFold(name, t.Name) {
 				rows = append(rows, []any{t.Name, c.Name, c.Type, c.Doc})
@@ -132,7 +135,7 @@ func (s *Shell) schema(_ context.Context, name string) error {
 		}
 	}
 	if rows == nil {
-		return usage("there is no table %.40s%s", name, suggest.Hint(name, tableNames()))
+		return usage("there is no table %.40s%s", name, suggest.Hint(name, namesOf(described())))
 	}
 	return s.list([]string{"table", "column", "type", "meaning"}, rows)
 }

@@ -97,6 +97,8 @@ func TestDotCommands(t *testing.T) {
 		{".tables", `^{"table":"events","holds":"Every`, `^$`},
 		{".schema USAGE;", `^({"table":"usage","column":"\w+","type":.*\n)+$`, `^$`},
 		{".schema", `(?s)"events","column":"hash".*"usage","column":"model"`, `^$`},
+		{".schema search", `^({"table":"search","column":"\w+","type":"\w+","meaning":".+"}\n)+$`, `^$`},
+		{`\d json_each`, `^{"table":"json_each","column":"key"`, `^$`},
 		{`\dt`, `^{"table":"events","holds":"Every`, `^$`},
 		{` \d`, `^{"table":"events","holds":"Every`, `^$`},
 		{`\d stages;`, `^({"table":"stages","column":"\w+","type":.*\n)+$`, `^$`},

@@ -21,11 +21,14 @@ type Statement struct {
 	Explain, Analyze bool
 	Query            *Query
 	Knew             *Knew
-	Schema           *Schema
+	ShowTables       bool
+	Describe         *Describe
+	// Notes say where the text was read in a way that its writer may not have meant.
+	Notes []string
 }
 
-// Schema is DESCRIBE, or with no table SHOW TABLES.
-type Schema struct {
+// Describe asks for a table's columns.
+type Describe struct {
 	Table  string
 	Offset int
 }

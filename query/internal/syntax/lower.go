@@ -11,6 +11,7 @@ import (
 type lowering struct {
 	text   string
 	tokens []sqltoken.Token
+	notes  []string
 	err    error
 }
 
@@ -28,9 +29,9 @@ func (l *lowering) statement(s *statement) *Statement {
 	case s.Diff != nil:
 		out.Query = l.diff(s.Diff)
 	case s.Show:
-		out.Schema = &Schema{}
+		out.ShowTables = true
 	case s.Describe != nil:
-		out.Schema = &Schema{sqltoken.Unquote(s.Describe.Name), s.Describe.Pos.Offset}
+		out.Describe = &Describe{sqltoken.Unquote(s.Describe.Name), s.Describe.Pos.Offset}
 	default:
 		out.Knew = &Knew{Session: l.operand(s.Knew.Session), AsRecorded: s.Knew.AsRecorded}
 		if s.Knew.IsSeq {
@@ -42,6 +43,7 @@ func (l *lowering) statement(s *statement) *Statement {
 			out.Knew.Agent = bareWord(l.primary(s.Knew.Agent), func(string) bool { return true })
 		}
 	}
+	out.Notes = slices.Compact(l.notes)
 	return out
 }
 

@@ -25,8 +25,14 @@ func (l *lowering) from(f *fromRule) *Source {
 			KeepsLeft: outer == "LEFT" || outer == "FULL", KeepsRight: outer == "RIGHT" || outer == "FULL",
 			AsOf: strings.EqualFold(j.Manner, "ASOF"), Natural: strings.EqualFold(j.Manner, "NATURAL"),
 		}
-		if l.beginsAsOfJoin(written, j) {
-			join.AsOf, last.Alias = true, ""
+		if l.hasIdleAsOfAlias(written, j) {
+			// As an alias, ASOF would hide the table's own name. Where the query shows nothing
+			// of the kind, the word stays a name, as it is everywhere else.
+			if j.Using != nil || written.Table != nil && l.qualifies(sqltoken.Unquote(written.Table.Name)) {
+				join.AsOf, last.Alias = true, ""
+			} else {
+				l.notes = append(l.notes, "ASOF was read as the alias of the table before it, so this is an ordinary join: for an ASOF JOIN, give that table an alias")
+			}
 		}
 		switch {
 		case join.Natural && (j.On != nil || j.Using != nil):
@@ -39,14 +45,11 @@ func (l *lowering) from(f *fromRule) *Source {
 	return out
 }
 
-// beginsAsOfJoin reports whether a source's alias is really the ASOF of the join after it. As an
-// alias, it would hide the table's own name, and it can't be one that the query relies on.
-func (l *lowering) beginsAsOfJoin(s *sourceRule, j *joinRule) bool {
+// hasIdleAsOfAlias reports whether a source's alias may really be the ASOF of the join after it:
+// it stands just before the join, with no AS, and the query never uses it.
+func (l *lowering) hasIdleAsOfAlias(s *sourceRule, j *joinRule) bool {
 	at, _ := l.tokenAt(j.Pos.Offset)
-	if s.HasAs || !strings.EqualFold(s.Alias, "ASOF") || !l.tokens[at-1].Is("ASOF") || l.tokens[at].Text == "," || l.qualifies("ASOF") {
-		return false
-	}
-	return j.Using != nil || s.Table != nil && l.qualifies(sqltoken.Unquote(s.Table.Name))
+	return !s.HasAs && strings.EqualFold(s.Alias, "ASOF") && l.tokens[at-1].Is("ASOF") && l.tokens[at].Text != "," && j.Manner == "" && !l.qualifies("ASOF")
 }
 
 // qualifies reports whether the name is anywhere written before a dot.
