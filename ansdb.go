@@ -156,7 +156,7 @@ func (db *DB) query(ctx context.Context, statement string, options []query.Optio
 	if err != nil {
 		return nil, err
 	}
-	return query.Run(scratch.With(ctx, filepath.Join(db.dir, "cache")), view, statement, options...)
+	return query.Run(scratch.With(ctx, db.dir), view, statement, options...)
 }
 
 // Knew says what an agent knew at one moment.

@@ -1,6 +1,9 @@
 package ledger
 
-import "github.com/ansdb/ansdb/internal/kv"
+import (
+	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/sys/scratch"
+)
 
 // The families of the keyspace. The log sorts last, so that new pages go beyond
 // every key that is already there.
@@ -27,7 +30,7 @@ const (
 	// successorName is a whole database that is to take the place of dbName.
 	successorName = "db.next"
 	// cacheName is a folder in which others may keep what they can do without. An erasure deletes it.
-	cacheName = "cache"
+	cacheName = scratch.Folder
 	// cachedIndexesName is the folder in cacheName that has each release's cache of indexes.
 	cachedIndexesName = "indexes"
 	keyName           = "signing.key"

@@ -61,10 +61,10 @@ type pageScratch struct {
 	packed                []byte
 }
 
-var scratch = sync.Pool{New: func() any { return new(pageScratch) }}
+var scratchPages = sync.Pool{New: func() any { return new(pageScratch) }}
 
 func encodePage(events []Event) []byte {
-	s := scratch.Get().(*pageScratch)
+	s := scratchPages.Get().(*pageScratch)
 	page, headers, bodies := s.page[:0], s.headers[:0], s.bodies[:0]
 	page = page.Fixed(events[0].Prev[:]).Len(len(events))
 	before := &Event{RecordTime: when.FromMicros(0), ValidFrom: when.FromMicros(0)}
@@ -85,7 +85,7 @@ func encodePage(events []Event) []byte {
 		return page
 	}
 	s.page, s.headers, s.bodies = page, headers, bodies
-	defer scratch.Put(s)
+	defer scratchPages.Put(s)
 	return bytes.Clone(page)
 }
 

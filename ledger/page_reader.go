@@ -76,8 +76,8 @@ func (p *page) decode(detail Detail) error {
 }
 
 func (p *page) decodeHeaders() error {
-	s := scratch.Get().(*pageScratch)
-	defer scratch.Put(s)
+	s := scratchPages.Get().(*pageScratch)
+	defer scratchPages.Put(s)
 	plain, err := p.headers.unpack(&s.packed)
 	if err != nil {
 		return err
@@ -168,8 +168,8 @@ func (p *page) pickBodies(wanted []int) error {
 	if p.bodies.codec == codecNone || p.bodies.size > pageBytes || uint64(size) > p.bodies.size/2 {
 		return p.decode(Bodies)
 	}
-	s := scratch.Get().(*pageScratch)
-	defer scratch.Put(s)
+	s := scratchPages.Get().(*pageScratch)
+	defer scratchPages.Put(s)
 	plain, err := p.unpackBodies(&s.packed)
 	if err != nil {
 		return p.decode(Bodies)

@@ -74,12 +74,11 @@ func TestLimitOnMemory(t *testing.T) {
 	db, limit := storetest.With(t, events.String()), query.MaxMemory(64<<10)
 	for _, statement := range []string{
 		"SELECT DISTINCT a.seq, b.seq FROM events a, (SELECT seq FROM events LIMIT 30) b",
-		"SELECT lag(body.text) OVER () FROM events",
+		"SELECT lag(a.seq) OVER () FROM events a, (SELECT seq FROM events LIMIT 30) b",
 		"SELECT json_group_array(body.text ORDER BY seq) FROM events",
-		"SELECT count(*) FROM events GROUP BY body.text",
+		"SELECT count(*) FROM events a, (SELECT seq FROM events LIMIT 30) b GROUP BY a.seq, b.seq",
 		"SELECT group_concat(body.text) FROM events",
 		"SELECT median(a.seq) FROM events a, (SELECT 1 FROM events LIMIT 30) b",
-		"SELECT b.body FROM events a JOIN events b ON a.body.text = b.body.text",
 		"SELECT 'a' IN (SELECT body.text FROM events)",
 		"SELECT replace(body.text, 'x', body.text) FROM events",
 		"SELECT body" + strings.Repeat(", body", 100) + " FROM events",
@@ -101,6 +100,25 @@ func TestLimitOnMemory(t *testing.T) {
 		SELECT sum((SELECT count(DISTINCT body.text) FROM events WHERE seq = e.seq)) FROM events e => 400`) {
 		if got := storetest.Rows(t, db, statement, limit); got != want {
 			t.Errorf("%s gave %s, want %s", statement, got, want)
+		}
+	}
+}
+
+func TestLongTextsLeaveMemory(t *testing.T) {
+	var events strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&events, `{"kind":"note","body":{"n":%d,"text":"%s%02d"}}`+"\n", i%7, strings.Repeat("x", 4000), i*37%80)
+	}
+	db, limit := storetest.With(t, events.String()), query.MaxMemory(128<<10)
+	for _, statement := range []string{
+		"SELECT body, lag(body.text, 1, body) OVER (ORDER BY body.n) FROM events",
+		"SELECT max(body.text) OVER (ROWS 1 PRECEDING), first_value(body) OVER (PARTITION BY body.n) FROM events",
+		"SELECT body.text, body, count(*) FROM events GROUP BY body.text",
+		"SELECT b.body, b.body.n FROM events a JOIN events b ON a.body.text = b.body.text",
+		"SELECT t FROM (SELECT seq, upper(body.text) AS t FROM events) b FULL JOIN events a ON a.seq = b.seq + 50 ORDER BY t",
+	} {
+		if storetest.Rows(t, db, statement, limit) != storetest.Rows(t, db, statement) {
+			t.Errorf("%s gave other rows under a limit", statement)
 		}
 	}
 }

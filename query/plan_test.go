@@ -155,6 +155,8 @@ func TestQueriesReadOnlyTheirOwnRows(t *testing.T) {
 		{"events WHERE seq IN (3, 590) ORDER BY seq DESC", 2, 2},
 		{"events, (SELECT 1) ORDER BY seq DESC LIMIT 2", 2, 2},
 		{"events WHERE seq = 3 OR seq = 590", 2, 2},
+		{"events WHERE seq < 3 OR seq BETWEEN 300 AND 302 OR seq = 590", 6, 6},
+		{"events WHERE seq > 298 AND seq < 301 OR seq BETWEEN 300 AND 302 ORDER BY seq DESC", 4, 4},
 		{"events WHERE subject = 'f1' OR subject IN ('f2')", 20, 20},
 		{"(SELECT * FROM (SELECT seq AS n, body FROM events)) WHERE n = 5", 1, 1},
 		{"(SELECT * FROM events) ORDER BY seq DESC LIMIT 2", 2, 2},

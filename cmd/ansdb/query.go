@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,14 +62,22 @@ func (f *queryFlags) options(a *app) ([]query.Option, error) {
 		}
 		options = append(options, query.Param(name, paramValue(text)))
 	}
-	if f.MaxMemory != "" {
-		bytes, err := parseSize(f.MaxMemory)
-		if err != nil {
-			return nil, usageError{err}
-		}
-		options = append(options, query.MaxMemory(bytes))
+	limit, err := parseSize(cmp.Or(f.MaxMemory, strconv.Itoa(query.DefaultMaxMemory)))
+	if err != nil {
+		return nil, usageError{err}
 	}
-	return options, nil
+	boundHeap(limit)
+	return append(options, query.MaxMemory(limit)), nil
+}
+
+// boundHeap has garbage collected early enough for the process to stay near a query's limit. Left
+// alone, Go's heap grows to twice what is live.
+func boundHeap(limit int64) {
+	const (
+		outsideHeap = 48 << 20 // the program's code, and some of Pebble's cache
+		leastHeap   = 96 << 20 // what reading a large store needs, whatever the query holds
+	)
+	debug.SetMemoryLimit(max(limit+limit/5-outsideHeap, leastHeap))
 }
 
 // paramValue makes a number only of text that the number would print as, so that

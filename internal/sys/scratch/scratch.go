@@ -7,13 +7,17 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 type folderKey struct{}
 
-// With names the folder, which is made when it is first needed. Its parent must exist.
-func With(ctx context.Context, folder string) context.Context {
-	return context.WithValue(ctx, folderKey{}, folder)
+// Folder is the one in a store whose files can be derived again. An erasure deletes it.
+const Folder = "cache"
+
+// With names the store. Its [Folder] is made when it is first needed.
+func With(ctx context.Context, store string) context.Context {
+	return context.WithValue(ctx, folderKey{}, filepath.Join(store, Folder))
 }
 
 // ErrNoFolder says that the context names none.
@@ -35,7 +39,7 @@ func Create(ctx context.Context) (*File, error) {
 	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	f, err := os.CreateTemp(folder, "sort-")
+	f, err := os.CreateTemp(folder, "query-")
 	if err != nil {
 		return nil, err
 	}

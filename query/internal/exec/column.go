@@ -135,6 +135,7 @@ func appendKey(key []byte, values ...value.Value) []byte {
 
 // keeper saves some columns of the current rows, and later makes them current again.
 type keeper struct {
+	run     *Run
 	columns []*expr
 	parts   []keptPart
 }
@@ -146,6 +147,7 @@ type keptPart struct {
 }
 
 type keptRow struct {
+	run    *Run
 	places []int
 	values []value.Value
 }
@@ -154,11 +156,11 @@ func (r *keptRow) Value(column int) (value.Value, error) {
 	if r.places[column] < 0 {
 		return value.Value{}, nil
 	}
-	return r.values[r.places[column]], nil
+	return r.run.fetch(r.values[r.places[column]]), nil
 }
 
 func (s *compiler) keeper(columns []*plan.Column) *keeper {
-	k := &keeper{columns: s.columnsOf(columns)}
+	k := &keeper{run: s.run, columns: s.columnsOf(columns)}
 	for i, c := range columns {
 		if i == 0 || c.Row != columns[i-1].Row {
 			k.parts = append(k.parts, keptPart{s.cursor(c.Row), slices.Repeat([]int{-1}, len(c.Row.Columns))})
@@ -178,6 +180,6 @@ func (k *keeper) save() []value.Value {
 
 func (k *keeper) restore(values []value.Value) {
 	for _, part := range k.parts {
-		part.cursor.row = &keptRow{part.places, values}
+		part.cursor.row = &keptRow{k.run, part.places, values}
 	}
 }

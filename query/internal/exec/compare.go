@@ -19,10 +19,13 @@ type hint struct {
 	values     func() []value.Value
 	sources    []*plan.Expr
 	isConstant bool
+	// terms has, for "OR", the hints of each of its terms.
+	terms [][]hint
 }
 
 func hintOf(op string, left, right *expr) hint {
-	return hint{op, left, right, func() []value.Value { return []value.Value{right.eval()} }, []*plan.Expr{right.source}, right.constant}
+	values := func() []value.Value { return []value.Value{right.eval()} }
+	return hint{op: op, left: left, right: right, values: values, sources: []*plan.Expr{right.source}, isConstant: right.constant}
 }
 
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -155,31 +158,54 @@ func (s *compiler) between(args []*expr) *expr {
 	return e
 }
 
-// anyOf compiles OR. If each term lists values of the same column, so does the whole.
+// allOf compiles AND.
+func allOf(terms []*expr) *expr {
+	e := connect(false, terms)
+	for _, term := range terms {
+		e.hints = append(e.hints, term.hints...)
+	}
+	return e
+}
+
+// anyOf compiles OR. If each term says something of the same column, so does the whole.
 func anyOf(terms []*expr) *expr {
 	e := connect(true, terms)
-	var lists []hint
-	for _, term := range terms {
-		i := slices.IndexFunc(term.hints, func(h hint) bool {
-			return (h.op == "=" || h.op == "IN") && h.left.column != nil && (lists == nil || h.left.column == lists[0].left.column)
-		})
-		if i < 0 {
-			return e
+	for _, first := range terms[0].hints {
+		isDone := slices.ContainsFunc(e.hints, func(h hint) bool { return h.left.column == first.left.column })
+		if first.left.column == nil || isDone {
+			continue
 		}
-		lists = append(lists, term.hints[i])
+		if either, holds := eitherOf(first.left, terms); holds {
+			e.hints = append(e.hints, either)
+		}
 	}
-	if lists == nil {
-		return e
+	return e
+}
+
+// eitherOf joins what each term says of a column: as a list if they all list values, and else as ranges.
+func eitherOf(left *expr, terms []*expr) (hint, bool) {
+	either := hint{op: "IN", left: left, isConstant: true}
+	for _, term := range terms {
+		own := slices.DeleteFunc(slices.Clone(term.hints), func(h hint) bool { return h.left.column != left.column })
+		listed := slices.IndexFunc(own, func(h hint) bool { return h.op == "=" || h.op == "IN" })
+		switch {
+		case listed >= 0:
+			own = own[listed : listed+1]
+		case len(own) == 0 || left.kind == value.Text:
+			return hint{}, false
+		default:
+			either.op = "OR"
+		}
+		for _, h := range own {
+			either.sources, either.isConstant = append(either.sources, h.sources...), either.isConstant && h.isConstant
+		}
+		either.terms = append(either.terms, own)
 	}
-	all := hint{op: "IN", left: lists[0].left, isConstant: true, values: func() (values []value.Value) {
-		for _, h := range lists {
-			values = append(values, h.values()...)
+	either.values = func() (values []value.Value) {
+		for _, term := range either.terms {
+			values = append(values, term[0].values()...)
 		}
 		return values
-	}}
-	for _, h := range lists {
-		all.sources, all.isConstant = append(all.sources, h.sources...), all.isConstant && h.isConstant
 	}
-	e.hints = []hint{all}
-	return e
+	return either, true
 }

@@ -32,8 +32,10 @@ type Run struct {
 	// Notes are remarks for the user, which are no part of the result.
 	Notes []string
 
-	err  error
-	held int64
+	err error
+	// held counts the bytes in memory, and onDisk those in temporary files.
+	held, onDisk int64
+	shelf        shelf
 }
 
 // Err returns the first error in compiling or running.
@@ -123,10 +125,12 @@ func (r *Run) Evaluate(e *syntax.Expr) value.Value {
 		r.fail(err)
 		return value.Value{}
 	}
-	if compiled := newCompiler(r).compile(bound); r.err == nil {
-		return compiled.eval()
+	defer r.clearShelf()
+	compiled := newCompiler(r).compile(bound)
+	if r.err != nil {
+		return value.Value{}
 	}
-	return value.Value{}
+	return compiled.eval()
 }
 
 // EvaluateTime is Evaluate for an expression that must give a time.

@@ -108,7 +108,7 @@ func (s *compiler) node(e *plan.Expr) *expr {
 	case syntax.Not:
 		return not(s.compile(e.Args[0]))
 	case syntax.And:
-		return connect(false, s.compileAll(e.Args))
+		return allOf(s.compileAll(e.Args))
 	case syntax.Or:
 		return anyOf(s.compileAll(e.Args))
 	case syntax.Binary:

@@ -117,7 +117,7 @@ func (p *partition) aggregateAt(i int) value.Value {
 	add := func(from, to int) {
 		for at := from; at < to; at++ {
 			if p.rows[at].isTaken && !p.excludes(i, at) {
-				p.feed(p.state, p.rows[at].args)
+				p.feed(p.state, p.call.fetchAll(p.rows[at].args))
 			}
 		}
 	}

@@ -125,16 +125,16 @@ func (g *grouping) each(visit func() bool) bool {
 		if !known {
 			found = g.start(keys)
 			byKey[string(key)], groups = found, append(groups, found)
-			memory.charge(sizeOf(keys) + int64(len(key)) + entryOverhead*int64(3+len(g.calls)))
+			memory.charge(sizeOf(found.keys) + int64(len(key)) + entryOverhead*int64(3+len(g.calls)))
 		}
 		return memory.charge(g.add(found, !known))
 	})
 	if len(groups) == 0 && len(g.keys) == 0 {
 		groups = append(groups, g.start(nil))
 	}
-	sortAlive(g.run, groups, func(a, b *group) int { return slices.CompareFunc(a.keys, b.keys, value.Compare) })
+	sortAlive(g.run, groups, g.compare)
 	for _, done := range groups {
-		g.cursor.row = g.finish(done)
+		g.cursor.row = shelvedRow{g.run, g.finish(done)}
 		if !g.run.alive() || !visit() {
 			return false
 		}
@@ -142,8 +142,13 @@ func (g *grouping) each(visit func() bool) bool {
 	return g.run.err == nil
 }
 
+// compare orders two groups by their keys.
+func (g *grouping) compare(a, b *group) int {
+	return slices.CompareFunc(a.keys, b.keys, func(x, y value.Value) int { return value.Compare(g.run.fetch(x), g.run.fetch(y)) })
+}
+
 func (g *grouping) start(keys []value.Value) *group {
-	fresh := &group{keys: slices.Clone(keys), row: make([]value.Value, len(g.calls)), states: make([]accumulator, len(g.calls))}
+	fresh := &group{keys: g.run.shelveAll(slices.Clone(keys)), row: make([]value.Value, len(g.calls)), states: make([]accumulator, len(g.calls))}
 	for i, c := range g.calls {
 		if c != nil {
 			fresh.states[i] = c.start()
@@ -177,7 +182,7 @@ func (g *grouping) add(to *group, resample bool) (bytes int64) {
 	}
 	for i := 0; resample && i < len(g.samples); i++ {
 		if g.samples[i] != nil {
-			v := g.samples[i].output()()
+			v := g.run.shelve(g.samples[i].output()())
 			bytes += v.Size() - to.row[i].Size()
 			to.row[i] = v
 		}

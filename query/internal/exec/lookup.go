@@ -141,7 +141,7 @@ func (l *lookup) hash() bool {
 		if !hasKey && !l.keepsAll {
 			return true
 		}
-		row.values = l.keeper.save()
+		row.values = l.run.shelveAll(l.keeper.save())
 		if hasKey {
 			l.byKey[string(l.key)] = append(l.byKey[string(l.key)], row)
 		}

@@ -53,12 +53,16 @@ func (p *Program) operators() *compiled {
 
 // Each runs the query, and gives each row to emit until that returns false. The
 // caller then checks the Run's Err.
-func (p *Program) Each(emit func(row []value.Value) bool) { p.operators().rows(emit) }
+func (p *Program) Each(emit func(row []value.Value) bool) {
+	defer p.run.clearShelf()
+	p.operators().rows(emit)
+}
 
 // Explain describes the plan, a step on each line. With analyze it first runs
 // the query, and says how much each table read.
 func (p *Program) Explain(analyze bool) []string {
 	q := p.operators()
+	defer p.run.clearShelf()
 	if analyze {
 		q.rows(func([]value.Value) bool { return true })
 	}

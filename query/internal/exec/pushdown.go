@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -26,7 +27,7 @@ func (src *scan) usable(conditions []*expr) (hints []hint) {
 }
 
 // requests works out what to ask of the table. There is none if it can have no rows, and one
-// for each seq of a list.
+// for each far-apart seq or range of a list.
 func (src *scan) requests(hints []hint) []*table.Request {
 	r := table.Request{View: src.run.View, Reverse: src.reverse, Read: &src.read}
 	var possible bool
@@ -36,17 +37,18 @@ func (src *scan) requests(hints []hint) []*table.Request {
 	for _, arg := range src.args {
 		r.Args = append(r.Args, arg.output()())
 	}
-	var seqs []value.Value
+	var seqs []table.Span
 	for _, h := range hints {
-		column, values := h.left.column.Stored, h.values()
+		column := h.left.column.Stored
 		switch {
 		case column.Type != value.Text:
-			r.Bound(column.Name, spanOf(h.op, values, column.Type))
+			spans := h.spans(column.Type)
+			r.Bound(column.Name, hull(spans))
+			if len(spans) > 1 && column.Name == "seq" && src.table.BySeq {
+				seqs = spans
+			}
 		case h.op == "=" || h.op == "IN":
-			r.Allow(column.Name, textsOf(values))
-		}
-		if h.op == "IN" && column.Name == "seq" && src.table.BySeq {
-			seqs = values
+			r.Allow(column.Name, textsOf(h.values()))
 		}
 	}
 	if sessions, narrows := src.sessions(); narrows {
@@ -58,24 +60,70 @@ func (src *scan) requests(hints []hint) []*table.Request {
 	return bySeqs(r, seqs)
 }
 
-// bySeqs splits a request into seeks, if the seqs that it wants are far apart.
-func bySeqs(r table.Request, seqs []value.Value) (requests []*table.Request) {
+// bySeqs splits a request into one for each span of seqs that it wants, if they are far apart.
+func bySeqs(r table.Request, spans []table.Span) (requests []*table.Request) {
 	const seekCost = 64 // in events that a scan reads in the same time
-	span := r.SpanOf("seq", table.Span{First: 1, Last: int64(r.Seq)})
-	isOther := func(v value.Value) bool { return v.Kind() != value.Int }
-	if len(seqs) < 2 || span.Empty() || span.Last-span.First < seekCost*int64(len(seqs)) || slices.ContainsFunc(seqs, isOther) {
+	whole := r.SpanOf("seq", table.Span{First: 1, Last: int64(r.Seq)})
+	var apart []table.Span
+	slices.SortFunc(spans, func(a, b table.Span) int { return cmp.Compare(a.First, b.First) })
+	for _, span := range spans {
+		span = span.Within(whole)
+		last := len(apart) - 1
+		switch {
+		case span.Empty():
+		case last >= 0 && span.First-apart[last].Last < seekCost:
+			apart[last].Last = max(apart[last].Last, span.Last)
+		default:
+			apart = append(apart, span)
+		}
+	}
+	if len(apart) == 0 {
 		return []*table.Request{&r}
 	}
-	for _, seq := range slices.Compact(slices.SortedFunc(slices.Values(seqs), value.Compare)) {
+	for _, span := range apart {
 		one := r
 		one.Spans = maps.Clone(r.Spans)
-		one.Bound("seq", table.Span{First: seq.Int(), Last: seq.Int()})
+		one.Bound("seq", span)
 		requests = append(requests, &one)
 	}
 	if r.Reverse {
 		slices.Reverse(requests)
 	}
 	return requests
+}
+
+// spans returns spans that between them hold every integer or time that the hint allows.
+func (h hint) spans(kind value.Kind) (spans []table.Span) {
+	if h.op != "OR" {
+		for _, v := range h.values() {
+			spans = append(spans, spanOf(h.op, v, kind))
+		}
+		return spans
+	}
+	for _, term := range h.terms {
+		span := everything
+		for _, part := range term {
+			span = span.Within(hull(part.spans(kind)))
+		}
+		spans = append(spans, span)
+	}
+	return spans
+}
+
+var (
+	everything = table.Span{First: math.MinInt64, Last: math.MaxInt64}
+	nothing    = table.Span{First: math.MaxInt64, Last: math.MinInt64}
+)
+
+// hull returns the least span that holds them all.
+func hull(spans []table.Span) table.Span {
+	all := nothing
+	for _, span := range spans {
+		if !span.Empty() {
+			all = table.Span{First: min(all.First, span.First), Last: max(all.Last, span.Last)}
+		}
+	}
+	return all
 }
 
 func textsOf(values []value.Value) []string {
@@ -88,35 +136,30 @@ func textsOf(values []value.Value) []string {
 	return texts
 }
 
-// spanOf returns a span that holds every integer or time in that relation to values.
-func spanOf(op string, values []value.Value, kind value.Kind) table.Span {
-	all := table.Span{First: math.MinInt64, Last: math.MaxInt64}
-	span := table.Span{First: all.Last, Last: all.First}
-	for _, v := range values {
-		var below, above int64
-		switch {
-		case v.IsNull():
-			continue
-		case kind == value.Time && v.Kind() == value.Time:
-			below, above = v.Micros(), v.Micros()
-		case kind == value.Int && v.Kind().Numeric() && math.Abs(v.Float()) < 1<<53:
-			below, above = int64(math.Floor(v.Float())), int64(math.Ceil(v.Float()))
-		default:
-			return all
-		}
-		switch op {
-		case "<":
-			return table.Span{First: all.First, Last: above - 1}
-		case "<=":
-			return table.Span{First: all.First, Last: below}
-		case ">":
-			return table.Span{First: below + 1, Last: all.Last}
-		case ">=":
-			return table.Span{First: above, Last: all.Last}
-		}
-		span = table.Span{First: min(span.First, above), Last: max(span.Last, below)}
+// spanOf returns a span that holds every integer or time in that relation to v.
+func spanOf(op string, v value.Value, kind value.Kind) table.Span {
+	var below, above int64
+	switch {
+	case v.IsNull():
+		return nothing
+	case kind == value.Time && v.Kind() == value.Time:
+		below, above = v.Micros(), v.Micros()
+	case kind == value.Int && v.Kind().Numeric() && math.Abs(v.Float()) < 1<<53:
+		below, above = int64(math.Floor(v.Float())), int64(math.Ceil(v.Float()))
+	default:
+		return everything
 	}
-	return span
+	switch op {
+	case "<":
+		return table.Span{First: everything.First, Last: above - 1}
+	case "<=":
+		return table.Span{First: everything.First, Last: below}
+	case ">":
+		return table.Span{First: below + 1, Last: everything.Last}
+	case ">=":
+		return table.Span{First: above, Last: everything.Last}
+	}
+	return table.Span{First: above, Last: below}
 }
 
 // matchingSessions tries the conditions that read nothing but the session, such as

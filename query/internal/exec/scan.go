@@ -119,7 +119,7 @@ func (src *scan) describe(hints []hint, analyze bool) string {
 	case len(requests) == 0:
 		return "SKIP " + src.table.Name + ", since the period is empty"
 	case len(requests) > 1:
-		return fmt.Sprintf("SEARCH %s USING INDEX seq (%d values)", src.table.Name, len(requests))
+		return fmt.Sprintf("SEARCH %s USING INDEX seq (%d ranges)", src.table.Name, len(requests))
 	case src.reverse:
 		return src.table.Explain(requests[0]) + ", backwards"
 	}

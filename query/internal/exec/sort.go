@@ -44,8 +44,11 @@ func (o ordering) compare(a, b []value.Value) int {
 
 // sortAlive is a sort that ends soon after the run does.
 func sortAlive[T any](r *Run, list []T, compare func(a, b T) int) {
+	const checkEvery = 256
+	compared := 0
 	slices.SortFunc(list, func(a, b T) int {
-		if !r.alive() {
+		compared++
+		if r.err != nil || compared%checkEvery == 0 && !r.alive() {
 			return 0 // With everything equal, the sort ends at once.
 		}
 		return compare(a, b)
@@ -102,7 +105,7 @@ func (e *sorted) size() int64 {
 
 func (s *sorter) each(visit func() bool) bool {
 	skip, take := s.top.resolve()
-	state := sorting{sorter: s, memory: budget{run: s.run}, keep: min(take, math.MaxInt64/4) + min(skip, math.MaxInt64/4), spill: spill{run: s.run}}
+	state := sorting{sorter: s, memory: budget{run: s.run}, keep: min(take, math.MaxInt64/4) + min(skip, math.MaxInt64/4)}
 	defer state.memory.release()
 	defer state.spill.close()
 	if !s.input.each(state.add) {
@@ -148,7 +151,7 @@ func (s *sorting) add() bool {
 		s.cutoff = s.entries[s.keep-1].values
 	}
 	// Go's heap grows to about twice what is live, so half of the limit is the most to hold.
-	if s.run.held > s.run.MaxMemory/2 && s.memory.held > s.run.MaxMemory/8 && s.spill.open() {
+	if s.run.held > s.run.MaxMemory/2 && s.memory.held > s.run.MaxMemory/8 && s.spill.open(s.run) {
 		s.flush()
 	}
 	return s.run.err == nil

@@ -4,20 +4,15 @@ import (
 	"bufio"
 	"cmp"
 	"container/heap"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 
 	"github.com/ansdb/ansdb/internal/projection/value"
-	"github.com/ansdb/ansdb/internal/sys/scratch"
 )
 
 // spill is a temporary file of sorted parts, all of whose rows have as many values.
 type spill struct {
-	run   *Run
-	file  *scratch.File
-	size  int64
+	temporaryFile
 	width int
 	parts []*part
 }
@@ -30,32 +25,8 @@ type part struct {
 	row  []value.Value
 }
 
-func (s *spill) fail(err error) {
-	if err != nil {
-		s.run.fail(fmt.Errorf("the sort needs more memory than its limit of %s, and its temporary file failed: %w", size(s.run.MaxMemory), err))
-	}
-}
-
-// open reports whether there is a file to write to.
-func (s *spill) open() bool {
-	if s.file == nil {
-		var err error
-		s.file, err = scratch.Create(s.run.Context)
-		if !errors.Is(err, scratch.ErrNoFolder) {
-			s.fail(err)
-		}
-	}
-	return s.file != nil
-}
-
-func (s *spill) close() {
-	if s.file != nil {
-		s.fail(s.file.Close())
-	}
-}
-
 func (s *spill) write(rows iter.Seq[[]value.Value]) {
-	out, written := bufio.NewWriter(s.file), &part{offset: s.size}
+	out, written := bufio.NewWriterSize(s, 64<<10), &part{offset: s.size}
 	var encoded []byte
 	for row := range rows {
 		encoded = encoded[:0]
@@ -67,10 +38,10 @@ func (s *spill) write(rows iter.Seq[[]value.Value]) {
 		if !s.run.alive() {
 			return
 		}
-		s.width, s.size, written.left = len(row), s.size+int64(len(encoded)), written.left+1
+		s.width, written.left = len(row), written.left+1
 	}
 	s.fail(out.Flush())
-	written.from = bufio.NewReader(io.NewSectionReader(s.file, written.offset, s.size-written.offset))
+	written.from = bufio.NewReader(io.NewSectionReader(s, written.offset, s.size-written.offset))
 	s.parts = append(s.parts, written)
 }
 

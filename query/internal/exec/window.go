@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/query/internal/plan"
 )
@@ -71,23 +70,25 @@ func (w *windows) each(visit func() bool) bool {
 			values := evalAll(evalAll(nil, c.partitionBy), c.order.keys)
 			keys := len(values)
 			values, isTaken := c.arguments(values)
+			w.run.shelveAll(values[keys:])
 			rows[i] = append(rows[i], windowRow{len(kept), values[:len(c.partitionBy)], values[len(c.partitionBy):keys], values[keys:], isTaken})
 			memory.charge(sizeOf(values) + entryOverhead)
 		}
-		kept, results = append(kept, w.keeper.save()), append(results, make([]value.Value, len(w.calls)))
+		kept, results = append(kept, w.run.shelveAll(w.keeper.save())), append(results, make([]value.Value, len(w.calls)))
 		return memory.charge(sizeOf(kept[len(kept)-1]) + sizeOf(results[len(kept)-1]))
 	})
 	for i, c := range w.calls {
 		c.compute(rows[i], func(row windowRow, result value.Value) {
-			results[row.arrival][i] = result
 			if c.keepsOrder {
+				result = w.run.shelve(result)
 				memory.charge(result.Size())
 			}
+			results[row.arrival][i] = result
 		})
 	}
 	for _, row := range rows[0] {
 		w.keeper.restore(kept[row.arrival])
-		w.cursor.row = table.Values(results[row.arrival])
+		w.cursor.row = shelvedRow{w.run, results[row.arrival]}
 		if !w.run.alive() || !visit() {
 			return false
 		}

@@ -34,10 +34,11 @@ func numbering(at func(p *partition, i int) int) windowFunction {
 }
 
 func (p *partition) positive(v value.Value) int64 {
-	if v.Int() < 1 {
+	n := p.call.fetch(v).Int()
+	if n < 1 {
 		p.call.reject("this function takes a whole number from 1")
 	}
-	return max(v.Int(), 1)
+	return max(n, 1)
 }
 
 // ntile deals the rows into buckets, the larger ones first.
@@ -57,7 +58,7 @@ func neighbour(direction int64) windowFunction {
 		args := [3]value.Value{1: value.OfInt(1)}
 		copy(args[:], p.rows[i].args)
 		rows := int64(len(p.rows))
-		at := int64(i) + direction*min(max(args[1].Int(), -rows), rows)
+		at := int64(i) + direction*min(max(p.call.fetch(args[1]).Int(), -rows), rows)
 		if args[1].IsNull() || at < 0 || at >= rows {
 			return args[2]
 		}
