@@ -33,6 +33,12 @@ const composedExamples = `
 	SELECT key, type, atom FROM json_each('{"a": [[], 2]}', '$.a')                                                   => 0|array|NULL 1|integer|2
 	SELECT value FROM generate_series(5, 1, -2)                                                                      => 5 3 1
 	SELECT date(value) FROM generate_series(DATE '2025-02-28', DATE '2025-03-01', INTERVAL '1d')                     => 2025-02-28 2025-03-01
+	SELECT date(value) FROM generate_series('2025-02-28'::date, '2025-03-01', '1 day')                               => 2025-02-28 2025-03-01
+	SELECT n FROM generate_series(DATE '2025-02-28', DATE '2025-03-01', INTERVAL '1d') JOIN (VALUES ('2025-03-01', 7)) t(d, n) ON d::date = value => 7
+	WITH s AS (SELECT value AS day FROM generate_series('2025-02-28', '2025-03-01', '1d')) SELECT count(*) FROM (VALUES ('2025-03-01')) t(d) JOIN s ON day = d => 1
+	SELECT 1::double precision / 2, CAST(1 AS double precision), 'true'::boolean, 'T'::bool, 'false'::boolean        => 0.5|1|true|true|false
+	SELECT seq FROM events FOR VALID_TIME ALL QUALIFY rank() OVER (ORDER BY seq DESC) = 1                            => 6
+	SELECT count(*) FROM events WHERE (agent, seq) IN (SELECT agent, max(seq) FROM events GROUP BY 1) AND (1, 2) < (1, 3) => 3
 	SELECT (SELECT max(e.seq)), (SELECT count(*) FROM events WHERE seq < 3) FROM events e                            => 6|2
 	SELECT agent, (SELECT count(e.seq) + 1) FROM events e GROUP BY agent                                             => finch|3 kite|2 wren|4
 	SELECT agent, sum(count(*)) OVER w FROM events GROUP BY 1 WINDOW w AS (ORDER BY agent)                           => finch|2 kite|3 wren|6
@@ -49,6 +55,7 @@ func TestNewKeywordsAreStillNames(t *testing.T) {
 		for statement, want := range examples(`
 			SELECT seq … FROM events … WHERE ….seq = … GROUP BY … ORDER BY …                => 1
 			SELECT (…), 2 * … - 1, 1 IN (…) FROM (SELECT 1 AS …) AS …                        => 1|1|1
+			SELECT ALL … x FROM (SELECT 1 AS …)                                              => 1
 			SELECT ….seq FROM events … JOIN events b ON b.seq >= ….seq                       => 1
 			SELECT count(*) FROM events … LEFT JOIN usage u ON u.seq > 0                     => 1`) {
 			storetest.Want(t, db, strings.ReplaceAll(statement, "…", word), want)
@@ -80,6 +87,16 @@ func TestMistakesInComposedQueries(t *testing.T) {
 		SELECT ‸(1, 2)                                                => a row of values can only be compared
 		SELECT (1, 2) ‸= 1                                            => rows that are compared must have as many values
 		SELECT * FROM (SELECT seq, ‸nothing(1) FROM events) t LIMIT 0 => there is no function nothing
+		‸(SELECT 1) UNION (SELECT 2)                                  => brackets round a term of a set operation
+		WITH t AS (SELECT 1) ‸DELETE FROM events                      => DELETE is not supported: queries only read
+		SELECT 1.5::numeric‸(4, 2)                                    => a size in CAST
+		SELECT CAST(1 + 1 AS varchar‸(4))                             => a size in CAST
+		SELECT kind FROM events GROUP BY ‸ALL                         => GROUP BY ALL is not supported
+		SELECT 1 FROM events, LATERAL (‸SELECT 1)                     => LATERAL is not supported
+		SELECT now() AT ‸TIME ZONE 'UTC'                              => AT TIME ZONE is not supported
+		SELECT lag(seq ‸IGNORE NULLS) OVER () FROM events             => IGNORE NULLS is not supported
+		SELECT 1 FROM events a LEFT ‸ASOF JOIN events b               => ASOF comes first
+		SELECT ‸mode() WITHIN GROUP (ORDER BY 1)                      => there is no aggregate mode
 		DESCRIBE ‸evnts                                               => there is no table evnts (did you mean events?)
 	`)
 }

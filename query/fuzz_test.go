@@ -24,6 +24,8 @@ func addStatements(f *testing.F) {
 	}
 	for _, statement := range []string{
 		"SHOW TABLES", "DESCRIBE events",
+		"SELECT s.seq, ~s.seq << 2 & 7 | 1, extract(dow FROM time) FROM search('go') AS OF SEQ 9 s WHERE kind GLOB 't*' AND agent !~* '^x'",
+		"WITH t AS MATERIALIZED (SELECT * FROM events) SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY seq), group_concat(ALL kind ORDER BY seq) FROM t",
 		"KNEW 'finch' SESSION '0' AT '2025-07-14 23:17' AS RECORDED;",
 		"DIFF sessions FOR VALID_TIME FROM '2025-03-04' TO now WHERE agent = 'finch' LIMIT 1",
 		"SELECT * FROM events FOR VALID_TIME FROM 0 TO '2h ago' FOR RECORD_TIME AS OF SEQ 3 e ORDER BY 2 DESC NULLS LAST LIMIT 1, 2",

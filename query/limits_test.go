@@ -52,14 +52,15 @@ func TestLimitsOnSize(t *testing.T) {
 		fmt.Fprintf(&tables, ", events t%d", i)
 	}
 	for statement, want := range map[string]string{
-		largest + " ":                                 "over the limit of 1 MiB",
-		"SELECT " + strings.Repeat("(", 100_000):      "deeper than the limit of 200",
-		"SELECT 1" + strings.Repeat("+1", 1001):       "more operators than the limit of 1000",
-		"SELECT 1" + strings.Repeat(" IS NULL", 1001): "more operators than the limit of 1000",
-		"SELECT 1" + strings.Repeat(",1", 2000):       "more columns than the limit of 2000",
-		"SELECT 1 FROM events" + tables.String():      "more tables than the limit of 64",
-		"SELECT printf('%999999999d', 1)":             "up to 999",
-		"SELECT " + strings.Repeat("(SELECT ", 30) + "1" + strings.Repeat(" AS a ORDER BY a)", 30): "too large once its aliases are written out",
+		largest + " ":                                   "over the limit of 1 MiB",
+		"SELECT " + strings.Repeat("(", 100_000):        "deeper than the limit of 200",
+		"SELECT 1" + strings.Repeat("+1", 1001):         "more operators than the limit of 1000",
+		"SELECT 1" + strings.Repeat(" IS NULL", 1001):   "more operators than the limit of 1000",
+		"SELECT 1" + strings.Repeat(",1", 2000):         "more columns than the limit of 2000",
+		"SELECT 1 FROM events" + tables.String():        "more tables than the limit of 64",
+		"SELECT count(*) FROM generate_series(1, 1e18)": "more rows than the limit of 10,000,000",
+		"SELECT printf('%999999999d', 1)":               "up to 999",
+		"SELECT " + strings.Repeat("(SELECT ", 30) + "1" + strings.Repeat(" AS a ORDER BY a)", 30): "too large once its aliases and tables of WITH are written out",
 	} {
 		_, err := storetest.Query(t, db, statement)
 		wantRefusal(t, statement, err, want)

@@ -211,7 +211,7 @@ func (s *compiler) cast(e *plan.Expr) *expr {
 	case "text", "varchar":
 		kind, to = value.Text, func(v value.Value) value.Value { return value.OfText(v.Text(zone)) }
 	case "boolean", "bool":
-		kind, to = value.Bool, func(v value.Value) value.Value { return value.OfBool(v.True()) }
+		kind, to = value.Bool, func(v value.Value) value.Value { return value.OfBool(v.True() || spellsTrue(v)) }
 	case "timestamp", "timestamptz", "datetime", "time":
 		return s.run.convert(arg, value.Time)
 	case "json", "jsonb":
@@ -234,6 +234,11 @@ func (s *compiler) cast(e *plan.Expr) *expr {
 	})
 	cast.affinity = true
 	return cast
+}
+
+// spellsTrue reports whether v is one of Postgres's words for true.
+func spellsTrue(v value.Value) bool {
+	return v.Kind() == value.Text && slices.Contains([]string{"true", "t", "yes", "y", "on"}, strings.ToLower(v.Text(nil)))
 }
 
 // numeric is Number, except that text that spells a small whole real gives an integer.

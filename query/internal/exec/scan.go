@@ -34,7 +34,7 @@ type scan struct {
 
 func (s *compiler) scan(n *plan.Scan) *scan {
 	src := &scan{
-		run: s.run, table: n.Table, row: n.Row, cursor: s.cursor(n.Row), args: s.compileAll(n.Args),
+		run: s.run, table: n.Table, row: n.Row, cursor: s.cursor(n.Row), args: s.arguments(n),
 		times: s.times(&n.Times, n.Timed), before: s.times(n.Before, n.Timed), conditions: s.compileAll(n.Conditions), reverse: n.Reverse,
 	}
 	src.hints, src.sessions = src.usable(src.conditions), sync.OnceValues(src.matchingSessions)

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -24,7 +23,7 @@ var tableFunctions = sync.OnceValue(func() []*table.Table {
 			{Name: "atom", Type: value.JSON, Doc: "its value, or null for an array or an object"},
 		},
 	}, {
-		Name: "generate_series", Doc: "The numbers or times from start to stop.",
+		Name: seriesName, Doc: "The numbers or times from start to stop.",
 		Params: []string{"start", "stop", "step"}, Optional: 1, Timeless: true, Scan: generateSeries,
 		Columns: []table.Column{{Name: "value", Type: value.JSON, Doc: "the number or the time"}},
 	}}
@@ -69,35 +68,6 @@ func membersOf(document rawjson.Value) iter.Seq2[value.Value, rawjson.Value] {
 			document.Members()(func(key []byte, member rawjson.Value) bool { return yield(value.OfText(string(key)), member) })
 		default:
 			yield(value.Value{}, document)
-		}
-	}
-}
-
-func generateSeries(r *table.Request) table.Rows {
-	return func(yield func(table.Row, error) bool) {
-		args := [3]value.Value{2: value.OfInt(1)}
-		for i, arg := range r.Args {
-			args[i] = arg.Plain()
-		}
-		if slices.ContainsFunc(args[:], value.Value.IsNull) {
-			return
-		}
-		start, stop, step := args[0], args[1], args[2]
-		areTimes := start.Kind() == value.Time && stop.Kind() == value.Time
-		if !areTimes && (!start.Kind().Numeric() || !stop.Kind().Numeric()) || !step.Kind().Numeric() || value.Compare(value.Add(start, step), start) == 0 {
-			yield(nil, errors.New("generate_series takes two numbers or two times, such as timestamp('yesterday'), and a step that is not 0"))
-			return
-		}
-		direction := value.Compare(step, value.OfInt(0))
-		for n := int64(0); ; n++ {
-			v := value.Add(start, value.Multiply(value.OfInt(n), step))
-			if v.IsNull() || direction*value.Compare(v, stop) > 0 {
-				return
-			}
-			*r.Read++
-			if !yield(table.Values{v}, nil) {
-				return
-			}
 		}
 	}
 }

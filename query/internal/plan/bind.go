@@ -77,7 +77,7 @@ func (b *binder) mistake(offset int, format string, args ...any) *Expr {
 func (b *binder) goesOn(parts, offset int) bool {
 	b.parts += parts
 	if b.parts > maxParts || b.depth > maxDepth {
-		b.mistake(offset, "the query is too large once its aliases are written out")
+		b.mistake(offset, "the query is too large once its aliases and tables of WITH are written out")
 	}
 	if b.err == nil {
 		b.err = b.ctx.Err()

@@ -24,7 +24,9 @@ func (s *scope) bind(e *syntax.Expr) *Expr {
 		return s.window(e)
 	case e.Op == syntax.Call && s.IsAggregate(e.Text, len(e.Args)):
 		return s.aggregate(e)
-	case e.Star || e.Distinct || e.Filter != nil || e.OrderBy != nil:
+	case e.OrderBy != nil:
+		return s.mistake(e.Offset, "there is no aggregate %.60s, and only an aggregate takes ORDER BY or WITHIN GROUP", e.Text)
+	case e.Star || e.Distinct || e.Filter != nil:
 		return s.mistake(e.Offset, "%s is not an aggregate, so it takes no *, DISTINCT, ORDER BY or FILTER", e.Text)
 	case e.Query != nil:
 		return s.subquery(e)

@@ -210,7 +210,7 @@ type operation struct {
 type unary struct {
 	Signs   []string `parser:"@( '-' | '+' | '~' )*"`
 	Primary *primary `parser:"@@"`
-	Casts   []string `parser:"( '::' @( Word | 'INTERVAL' ) )*"`
+	Casts   []string `parser:"( '::' ( @'DOUBLE' 'PRECISION'? | @( Word | 'INTERVAL' ) ) )*"`
 }
 
 type primary struct {
@@ -273,7 +273,7 @@ type armRule struct {
 
 type castRule struct {
 	Value *expression `parser:"'CAST' '(' @@"`
-	Type  string      `parser:"'AS' @( Word | 'INTERVAL' ) ')'"`
+	Type  string      `parser:"'AS' ( @'DOUBLE' 'PRECISION'? | @( Word | 'INTERVAL' ) ) ')'"`
 }
 
 type intervalRule struct {

@@ -15,49 +15,13 @@ var (
 	otherWords     = strings.Fields("PRAGMA SET USE")
 )
 
-// foreign names the SQL that only shows as a parse error. A pattern is the tokens
-// around the unexpected one, which follows the ^, and _ is any token.
-var foreign = []struct{ pattern, message string }{
-	{"^ LEFT (", "left() is not supported: use substr()"},
-	{"^ RIGHT (", "right() is not supported: use substr()"},
-	{"^ COLLATE", "COLLATE is not supported: use lower() or ILIKE"},
-	{"_ AS ^ SELECT", "a query after AS goes in brackets"},
-	{"UNION ^ (", bracketedTerm}, {"ALL ^ (", bracketedTerm}, {"INTERSECT ^ (", bracketedTerm}, {"EXCEPT ^ (", bracketedTerm},
-	{"TOP ^ _", "TOP is not supported: use LIMIT"},
-	{"FETCH ^ _", "FETCH is not supported: use LIMIT"},
-	{"^ FETCH", "FETCH is not supported: use LIMIT"},
-	{"INTO ^ _", "SELECT … INTO is not supported: queries only read"},
-	{"^ INTO", "SELECT … INTO is not supported: queries only read"},
-	{"ANY ( ^ SELECT", "ANY is not supported: use IN or EXISTS"},
-	{"^ ALL ( SELECT", "ALL (SELECT …) is not supported: use NOT EXISTS"},
-	{"SIMILAR ^ TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
-	{"^ SIMILAR TO", "SIMILAR TO is not supported: use LIKE or REGEXP"},
-	{"^ MATCH", "MATCH is not supported: use LIKE or REGEXP"},
-	{"CAST ( _ AS _ ^ (", "a size in CAST is not supported: use round() or substr()"},
-}
-
-const bracketedTerm = "brackets round a term of a set operation are not supported: write SELECT * FROM (…)"
-
-// foreignAt returns the message for unsupported SQL at the token, or "".
-func foreignAt(tokens []sqltoken.Token, i int) string {
-	for _, f := range foreign {
-		before, after, _ := strings.Cut(f.pattern, "^")
-		words, first := strings.Fields(before+after), i-len(strings.Fields(before))
-		if first >= 0 && first+len(words) <= len(tokens) &&
-			slices.EqualFunc(tokens[first:first+len(words)], words, func(t sqltoken.Token, word string) bool { return word == "_" || t.Is(word) }) {
-			return f.message
-		}
-	}
-	return ""
-}
-
 // screen refuses what must not reach the parser, or is better named than parsed.
 func screen(tokens []sqltoken.Token) error {
 	if len(tokens) == 0 || tokens[0].Text == ";" {
 		return Errorf(0, "the query is empty")
 	}
 	if word := strings.ToUpper(tokens[0].Text); slices.Contains(writingWords, word) {
-		return Errorf(tokens[0].Offset, "%s is not supported: queries only read, and events are added with ansdb append or ansdb import", word)
+		return refuseWrite(tokens[0])
 	} else if slices.Contains(otherWords, word) {
 		return Errorf(tokens[0].Offset, "%s is not supported: a statement starts with SELECT, KNEW, DIFF or EXPLAIN, and SHOW TABLES lists the tables", word)
 	}
@@ -90,6 +54,10 @@ func screen(tokens []sqltoken.Token) error {
 		}
 	}
 	return nil
+}
+
+func refuseWrite(t sqltoken.Token) error {
+	return Errorf(t.Offset, "%s is not supported: queries only read, and events are added with ansdb append or ansdb import", strings.ToUpper(t.Text))
 }
 
 // endsOperand reports whether a sign or NOT after the token is no prefix.
@@ -166,6 +134,12 @@ func expected(before sqltoken.Token) string {
 // explain words a parse error, since participle's would name Go types.
 func explain(tokens []sqltoken.Token, offset int) error {
 	i, _ := slices.BinarySearchFunc(tokens, offset, func(t sqltoken.Token, offset int) int { return t.Offset - offset })
+	if i == 0 && tokens[0].Is("(") {
+		return Errorf(offset, "%s", bracketedTerm)
+	}
+	if i < len(tokens) && tokens[0].Is("WITH") && tokens[i-1].Is(")") && slices.ContainsFunc(writingWords, tokens[i].Is) {
+		return refuseWrite(tokens[i])
+	}
 	if i == 0 || i < len(tokens) && tokens[i].Text != ";" && tokens[0].Is("EXPLAIN") && (i == 1 || i == 2 && tokens[1].Is("ANALYZE")) {
 		return Errorf(offset, "a statement starts with SELECT, KNEW, DIFF or EXPLAIN, not %s%s", show(tokens[i]), suggest.Hint(tokens[i].Text, statementWords))
 	}

@@ -23,7 +23,8 @@ var placed = map[string]func(before []sqltoken.Token, after [3]sqltoken.Token) b
 			return false
 		}
 		last := before[len(before)-1]
-		ends := endsOperand(last) || slices.ContainsFunc([]string{"NULL", "TRUE", "FALSE", "END", "ISNULL", "NOTNULL", "ALL"}, last.Is)
+		ends := endsOperand(last) || slices.ContainsFunc([]string{"NULL", "TRUE", "FALSE", "END", "ISNULL", "NOTNULL"}, last.Is) ||
+			last.Is("ALL") && !before[len(before)-2].Is("SELECT") // as in FOR VALID_TIME ALL
 		return ends && startsOperand(after[0]) && !after[0].Is("ASOF")
 	},
 }
