@@ -10,15 +10,12 @@ import (
 )
 
 // stops has the openings of the errors that OpenCode gives a call which it didn't let finish.
-var stops = []struct {
-	opening string
-	stop    outcome.Stop
-}{
-	{"Tool execution aborted", outcome.StopInterrupted},
-	{"[Tool execution was interrupted", outcome.StopInterrupted},
-	{"The user rejected permission", outcome.StopDenied},
-	{"The user has specified a rule", outcome.StopDenied},
-	{"The user dismissed this question", outcome.StopDenied},
+var stops = outcome.Openings{
+	"Tool execution aborted":           outcome.StopInterrupted,
+	"[Tool execution was interrupted":  outcome.StopInterrupted,
+	"The user rejected permission":     outcome.StopDenied,
+	"The user has specified a rule":    outcome.StopDenied,
+	"The user dismissed this question": outcome.StopDenied,
 }
 
 // tool reads a part that holds both a call and its result.
@@ -51,11 +48,7 @@ func resultOf(call format.Call, state rawjson.Value) format.Result {
 	// A call of a tool that doesn't exist, or with bad arguments, becomes one of "invalid".
 	case status == "error", call.Tool == "invalid":
 		result.Flag = outcome.FlagError
-		for _, s := range stops {
-			if strings.HasPrefix(strings.TrimPrefix(text, "Error: "), s.opening) {
-				result.Stop = s.stop
-			}
-		}
+		result.Stop, _ = stops.Stop(strings.TrimPrefix(text, "Error: "))
 	case status != "completed":
 	// A command that was killed is "completed" too, with no exit code and a note at the end.
 	case call.Acts.Shell && result.ExitCode == nil:

@@ -11,16 +11,13 @@ import (
 )
 
 // lastLineStops has the words that open the last line of an error, if the call was stopped.
-var lastLineStops = []struct {
-	words string
-	stop  outcome.Stop
-}{
-	{"Command aborted", outcome.StopInterrupted},
-	{"Operation aborted", outcome.StopInterrupted},
-	{"Skipped due to queued user message", outcome.StopInterrupted},
-	{"[openclaw] missing tool result", outcome.StopInterrupted},
-	{"Tool execution was blocked", outcome.StopDenied},
-	{"Blocked by user", outcome.StopDenied},
+var lastLineStops = outcome.Openings{
+	"Command aborted":                    outcome.StopInterrupted,
+	"Operation aborted":                  outcome.StopInterrupted,
+	"Skipped due to queued user message": outcome.StopInterrupted,
+	"[openclaw] missing tool result":     outcome.StopInterrupted,
+	"Tool execution was blocked":         outcome.StopDenied,
+	"Blocked by user":                    outcome.StopDenied,
 }
 
 // statusStops has the stop that each details.status of OpenClaw's tools means.
@@ -96,10 +93,8 @@ func readLastLine(result *format.Result) {
 	text, attached := format.SplitContent(result.Content)
 	output := text.Text()
 	start := strings.LastIndexByte(output, '\n') + 1
-	for _, rule := range lastLineStops {
-		if strings.HasPrefix(output[start:], rule.words) {
-			result.Stop = rule.stop
-		}
+	if stop, isStopped := lastLineStops.Stop(output[start:]); isStopped {
+		result.Stop = stop
 	}
 	match := exitLine().FindStringSubmatch(output[start:])
 	if match == nil || attached != nil {
