@@ -51,10 +51,14 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 			pending = append(pending, step.Position)
 		}
 	}
-	// Nothing after a message bears on its claims.
+	// Nothing after a message bears on its claims but a fork, which gives the session a past.
+	fork, err := s.Trail.LastFork(s.Stream.Info)
+	if err != nil {
+		return nil, err
+	}
 	reader := s.Trail
 	if len(pending) > 0 {
-		reader = reader.At(s.Seq, pending[len(pending)-1].Time)
+		reader = reader.At(s.Seq, max(pending[len(pending)-1].Time, fork.Time))
 	}
 	session := Open(reader, s.Stream.Info)
 	return func(a *knew.Answer, at time.Time) error {

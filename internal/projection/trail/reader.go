@@ -236,6 +236,14 @@ func (r *Reader) Context(stream Info, after Position) Steps {
 	}, after)
 }
 
+// LastFork returns the position of the stream's latest fork, or Start if it has none.
+func (r *Reader) LastFork(stream Info) (Position, error) {
+	for fork, err := range r.scan(familyForks, stream, Start, true) {
+		return fork.Position, err
+	}
+	return Start, nil
+}
+
 // inherited returns one sequence for each session that the stream forked from.
 func (r *Reader) inherited(stream Info, after Position) (parts []Steps, err error) {
 	var parents []string

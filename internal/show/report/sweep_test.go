@@ -162,7 +162,7 @@ func tangled(seed uint64) string {
 }
 
 func TestTangledSessionsAgreeWithKnew(t *testing.T) {
-	for _, seed := range []uint64{1, 2, 3, 12} {
+	for _, seed := range []uint64{1, 2, 3, 8, 12} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			mustAgreeWithKnew(t, storetest.With(t, tangled(seed)), time.FixedZone("", int(seed)%4*5400), 1)
