@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,9 @@ func dotCommands() []dotCommand {
 	}
 }
 
+// synonyms are what people type from habit.
+var synonyms = map[string]string{".exit": ".quit", ".q": ".quit", `\q`: ".quit", `\?`: ".help", `\d+`: `\d`, `\dt+`: `\dt`}
+
 // isCommand reports whether a line is for the shell itself. A backslash starts psql's commands.
 func isCommand(line string) bool {
 	line = strings.TrimSpace(line)
@@ -66,9 +70,8 @@ func (s *Shell) dot(ctx context.Context, line string) error {
 	line = strings.TrimRight(line, "; \t")
 	name := strings.Fields(line)[0]
 	argument := sqltoken.Unquote(strings.TrimSpace(line[len(name):]))
-	if name = strings.ToLower(name); name == ".exit" || name == ".q" || name == `\q` {
-		name = ".quit"
-	}
+	name = strings.ToLower(name)
+	name = cmp.Or(synonyms[name], name)
 	i := slices.Index(dotNames(), name)
 	if i < 0 {
 		return usage("there is no command %.40s%s: .help lists them", name, suggest.Hint(name, dotNames()))

@@ -99,6 +99,8 @@ func TestDotCommands(t *testing.T) {
 		{".schema", `(?s)"events","column":"hash".*"usage","column":"model"`, `^$`},
 		{".schema search", `^({"table":"search","column":"\w+","type":"\w+","meaning":".+"}\n)+$`, `^$`},
 		{`\d json_each`, `^{"table":"json_each","column":"key"`, `^$`},
+		{`\?`, `(?s)KNEW.*\.quit`, `^$`},
+		{`\d+ usage`, `^{"table":"usage","column"`, `^$`},
 		{`\dt`, `^{"table":"events","holds":"Every`, `^$`},
 		{` \d`, `^{"table":"events","holds":"Every`, `^$`},
 		{`\d stages;`, `^({"table":"stages","column":"\w+","type":.*\n)+$`, `^$`},
