@@ -129,6 +129,9 @@ func (l *Ledger) send(ctx context.Context, r *request) (Result, error) {
 		return Result{}, fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
 	}
 	l.see(result.Head.Seq)
+	if err == nil && result.Appended > 0 {
+		l.indexLater(ctx, r, result.Head.Seq)
+	}
 	return result, err
 }
 

@@ -27,7 +27,8 @@ func (s *store) catchUp(_ context.Context, want space) (progress, error) {
 	if got.done || err != nil {
 		return got, err
 	}
-	if far {
+	aside := far || s.isDeferred(want.index)
+	if aside {
 		s.rebuilding.Lock()
 		defer s.rebuilding.Unlock()
 	}
@@ -38,7 +39,7 @@ func (s *store) catchUp(_ context.Context, want space) (progress, error) {
 		return before, err
 	}
 	err = s.borrowUpTo(want.seq)
-	if err == nil && far {
+	if err == nil && aside {
 		err = s.indexAside(s.company(want))
 	} else if err == nil {
 		err = s.indexMore(s.company(want))
@@ -74,17 +75,21 @@ func (s *store) standing(want space) (got progress, far bool, err error) {
 	return got, max(s.tip.Seq, want.seq)-got.reached > nearEvents, nil
 }
 
+func (s *store) isDeferred(name string) bool {
+	return slices.ContainsFunc(s.indexers, func(ix indexer) bool { return ix.Name == name && ix.Deferred })
+}
+
 // company returns the indexer of want, and those that are behind but no further than
-// it. The caller has the turn.
+// it. A deferred index goes alone. The caller has the turn.
 func (s *store) company(want space) []indexer {
 	wanted := slices.DeleteFunc(s.allIndexers(), func(ix indexer) bool { return ix.Name != want.index })
-	if want.index == treeIndex().Name {
+	if want.index == treeIndex().Name || s.isDeferred(want.index) {
 		return wanted
 	}
 	start, company := s.reached(wanted), wanted
 	for _, ix := range s.indexers {
 		reached, newer := s.reached([]indexer{ix}), s.cursors[ix.Name].version > ix.Version
-		if ix.Name != want.index && start <= reached && reached < s.tip.Seq && !newer && !s.keptByLender(ix) {
+		if ix.Name != want.index && !ix.Deferred && start <= reached && reached < s.tip.Seq && !newer && !s.keptByLender(ix) {
 			company = append(company, ix)
 		}
 	}

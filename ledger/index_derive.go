@@ -103,10 +103,10 @@ func newRun(ix indexer, base *runBase) *run {
 	return &run{indexer: ix, Writer: index.NewWriter(base), base: base}
 }
 
-// runsAt starts a run for each indexer whose cursor is at seq.
+// runsAt starts a run for each indexer whose cursor is at seq, unless it is deferred.
 func (s *store) runsAt(seq uint64, indexers []indexer) (runs []*run) {
 	for _, ix := range indexers {
-		if s.cursor(ix.Name, ix.Version) == (cursor{ix.Version, seq}) {
+		if !ix.Deferred && s.cursor(ix.Name, ix.Version) == (cursor{ix.Version, seq}) {
 			runs = append(runs, s.startRun(ix))
 		}
 	}

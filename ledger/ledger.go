@@ -83,6 +83,8 @@ type Ledger struct {
 	mu      sync.Mutex
 	backend backend
 	closed  bool
+
+	deferredWork deferredWork
 }
 
 // Open opens the store in dir, by itself or through the process that has it open.
@@ -133,6 +135,7 @@ func open(ctx context.Context, at site, access Access) (*Ledger, error) {
 
 // Close releases the store. If other processes are using it, one takes over.
 func (l *Ledger) Close() error {
+	l.deferredWork.wait()
 	if l.lender == nil {
 		l.closeCache()
 	}

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/projection/search"
 	"github.com/ansdb/ansdb/internal/text/render"
+	"github.com/ansdb/ansdb/internal/text/suggest"
+	"github.com/ansdb/ansdb/projections/kind"
 )
 
 type searchCommand struct {
@@ -23,7 +26,7 @@ type searchCommand struct {
 }
 
 func (*searchCommand) Help() string {
-	return `The latest hits come first. An identifier is found whole and by its parts. "ansdb show --around SEQ" reads a hit in its conversation.
+	return `The latest hits come first. An identifier is found whole and by its parts. Put -- before a word that starts with a dash. "ansdb show --around SEQ" reads a hit in its conversation.
 
 Example:
 
@@ -57,6 +60,23 @@ func (c *searchCommand) filter(a *app) (search.Filter, error) {
 	}, errors.Join(sinceErr, projectErr)
 }
 
+// usualKinds are those that a misspelt --kind is compared with. An event may have any other.
+var usualKinds = []string{kind.Observation, kind.Message, kind.Thinking, kind.ToolCall, kind.ToolResult, kind.Session, kind.Fact, kind.Stage, kind.Usage, kind.Other}
+
+// whyNothing names the likeliest reason for finding nothing.
+func (c *searchCommand) whyNothing() string {
+	for _, name := range c.Kind {
+		hint := suggest.Hint(name, usualKinds)
+		if hint != "" && !slices.Contains(usualKinds, name) {
+			return fmt.Sprintf("nothing matches in the kind %.40q%s", name, hint)
+		}
+	}
+	if c.Fixed || c.Regex {
+		return "nothing matches; case counts, unless a --regex starts with (?i)"
+	}
+	return "nothing matches as whole words; 'word*' finds a prefix, and --fixed any text"
+}
+
 func (c *searchCommand) Run(a *app) error {
 	q, err := c.query()
 	if err != nil {
@@ -77,7 +97,7 @@ func (c *searchCommand) Run(a *app) error {
 	case a.json:
 		return render.Object(os.Stdout, hits)
 	case len(hits) == 0:
-		fmt.Fprintln(os.Stderr, "nothing matches")
+		fmt.Fprintln(os.Stderr, c.whyNothing())
 		return nil
 	}
 	err = search.Print(os.Stdout, view, hits, styleOf(os.Stdout))

@@ -24,6 +24,8 @@ type Indexer[E any] struct {
 	// EndBatch, if set, is called after an event at which the index may be committed.
 	// The log alone determines those, so a rebuilt index has the same bytes.
 	EndBatch func(w *Writer) error
+	// Deferred keeps the index out of every append. It lags, and catches up while appends go on.
+	Deferred bool
 }
 
 // ErrUnavailable says that an index can't be brought up to date in the store,

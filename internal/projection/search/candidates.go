@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/ansdb/ansdb/internal/kv"
@@ -60,45 +61,43 @@ func (s *segment) get(family kv.Key) ([]byte, error) {
 	return kv.Get(s.stored, segmentKey(family, s.name))
 }
 
-// withAll narrows a set to the blocks that have a term from each range.
-func (s *segment) withAll(set blockSet, ranges ...termRange) (blockSet, error) {
-	for i := 0; i < len(ranges) && set != 0; i++ {
-		postings, err := s.get(shardKey(ranges[i].first.shard()))
+// withAll returns the events that have a term from each range.
+func (s *segment) withAll(ranges ...termRange) (set eventSet, err error) {
+	for i, wanted := range ranges {
+		postings, err := s.get(shardKey(wanted.first.shard()))
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		having, err := blocksIn(postings, ranges[i])
-		if err != nil {
-			return 0, err
+		having, err := eventsIn(postings, wanted)
+		if i > 0 {
+			having = intersect(set, having)
 		}
-		set &= having
+		if err != nil || having == nil {
+			return nil, err
+		}
+		set = having
 	}
 	return set, nil
 }
 
-// candidates returns the blocks that meet all the needs.
-func (s *segment) candidates(needs []need) (found []block, err error) {
-	set := allBlocks
-	for _, n := range needs {
-		var whole, inParts blockSet
-		whole, err = s.withAll(set, n.whole)
-		if err == nil && n.parts != nil {
-			inParts, err = s.withAll(set&^whole, n.parts...)
+// candidates returns the events that meet all the needs.
+func (s *segment) candidates(needs []need) ([]block, error) {
+	var set eventSet
+	for i, n := range needs {
+		whole, wholeErr := s.withAll(n.whole)
+		inParts, partsErr := s.withAll(n.parts...)
+		having := union(whole, inParts)
+		if i > 0 {
+			having = intersect(set, having)
 		}
-		set = whole | inParts
-		if err != nil || set == 0 {
+		if err := errors.Join(wholeErr, partsErr); err != nil || having == nil {
 			return nil, err
 		}
+		set = having
 	}
 	stored, err := s.get(kv.Tag(familyBlocks))
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := readBlocks(stored)
-	for i, b := range blocks {
-		if set&(1<<i) != 0 {
-			found = append(found, b)
-		}
-	}
-	return found, err
+	return readBlocks(stored, set, s.name.Seq)
 }

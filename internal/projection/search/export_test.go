@@ -1,6 +1,8 @@
 package search
 
 import (
+	"math/bits"
+
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -15,7 +17,7 @@ func Matches(q *Query, e *ledger.Event) bool {
 	return (&matcher{Query: q}).match(text) != nil
 }
 
-// Candidates returns how many blocks the index gives for a query, leaving out the tail.
+// Candidates returns how many events the index gives for a query, leaving out the tail.
 func Candidates(view *ledger.View, q *Query) (count int, err error) {
 	stored, err := view.Index(indexer())
 	if err != nil {
@@ -29,7 +31,9 @@ func Candidates(view *ledger.View, q *Query) (count int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		count += len(blocks)
+		for _, b := range blocks {
+			count += bits.OnesCount64(b.events)
+		}
 	}
 	return count, nil
 }

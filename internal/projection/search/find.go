@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"errors"
 	"iter"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -42,8 +43,8 @@ type scope struct {
 // waiting is a block or an event that has yet to be read. No hit in it is after its position.
 type waiting struct {
 	trail.Position
-	// first is the seq at which a block begins, or 0 for an event.
-	first uint64
+	// block is zero for an event.
+	block block
 }
 
 // queue is a heap with the latest on top.
@@ -95,7 +96,9 @@ func (f *finder) run() error {
 	if err != nil {
 		return err
 	}
-	f.addBlock(block{indexed + 1, f.reader.Seq, table.Always})
+	for first := indexed + 1; first <= f.reader.Seq; first += blockEvents {
+		f.addBlock(block{first, eventsFrom(first, f.reader.Seq), table.Always})
+	}
 	needs := f.needs()
 	for s, err := range segments(stored, needs, f.times) {
 		if err != nil {
@@ -119,8 +122,9 @@ func (f *finder) run() error {
 }
 
 func (f *finder) addBlock(b block) {
-	if times := b.times.Within(f.times); !times.Empty() && b.first <= b.last {
-		heap.Push(&f.queue, waiting{Position: trail.Position{Time: times.Last, Seq: b.last}, first: b.first})
+	if times := b.times.Within(f.times); !times.Empty() {
+		last := b.first + uint64(bits.Len64(b.events)) - 1
+		heap.Push(&f.queue, waiting{trail.Position{Time: times.Last, Seq: last}, b})
 	}
 }
 
@@ -128,8 +132,8 @@ func (f *finder) addBlock(b block) {
 func (f *finder) readAfter(bound trail.Position) (err error) {
 	for err == nil && len(f.queue) > 0 && bound.Before(f.queue[0].Position) {
 		next := heap.Pop(&f.queue).(waiting)
-		if next.first != 0 {
-			err = f.readBlock(next.first, next.Seq)
+		if next.block.events != 0 {
+			err = f.readBlock(next.block)
 		} else {
 			err = f.readEvent(next)
 		}
@@ -138,11 +142,12 @@ func (f *finder) readAfter(bound trail.Position) (err error) {
 }
 
 // readBlock queues the events that the scope has. A revision stands for the event that it corrects.
-func (f *finder) readBlock(first, last uint64) error {
-	if err := f.onBlock(int64(last - first + 1)); err != nil {
+func (f *finder) readBlock(b block) error {
+	if err := f.onBlock(int64(bits.OnesCount64(b.events))); err != nil {
 		return err
 	}
-	for version := first; version <= last; version++ {
+	for events := b.events; events != 0; events &= events - 1 {
+		version := b.first + uint64(bits.TrailingZeros64(events))
 		e, err := f.view.Event(version, ledger.Headers)
 		if err != nil {
 			return err

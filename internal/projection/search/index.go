@@ -1,13 +1,13 @@
 // Package search finds events by the words in them.
 //
-// The log is cut into segments, and a segment into at most 64 blocks of consecutive events.
-// The index says which blocks may have a word. A search reads those and matches their text,
-// so the index can cost it time, but never adds a wrong hit. It holds hashes, and no text.
+// The log is cut into segments. The index says which events of a segment may have a word. A
+// search reads those and matches their text, so the index can cost it time, but never adds a
+// wrong hit. It holds hashes, and no text.
 //
 //	'p'                    the tail: the events after the last segment, which a search scans
 //	'e' seq                marks a segment's last event
-//	'b' time seq           a segment's blocks, by its latest valid time and its last event
-//	'w' shard time seq     those of its terms that start with the shard's bits, and their blocks
+//	'b' time seq           the times of a segment's blocks, by its latest time and its last event
+//	'w' shard time seq     those of its terms that start with the shard's bits, and their events
 //	'r' seq                the valid time of the event that a revision corrects
 //
 // So one word costs one short range of keys, which has the newest segment last.
@@ -38,11 +38,9 @@ const (
 // These are weights: an event's is the size of its body, if that is searched, and eventWeight.
 const (
 	eventWeight = 256
-	// Smaller blocks make the index larger, and leave a search less to read for each hit.
-	blockWeight = 32 << 10
-	maxSegment  = maxBlocks * blockWeight
-	// A commit that leaves a tail of minSegment indexes it. Any other, as nearly all of a
-	// hook's are, only notes the tail's weight.
+	// A word costs a look-up in each segment, and a segment is built in memory.
+	maxSegment = 16 << 20
+	// A batch that leaves a tail of minSegment ends a segment.
 	minSegment = 256 << 10
 )
 
@@ -56,12 +54,10 @@ func weightOf(kind string, body []byte) uint64 {
 // tail is the events from after+1 to last.
 type tail struct {
 	after, last, weight uint64
-	// builder is kept for its memory.
-	builder *builder
 }
 
 func indexer() index.Indexer[*ledger.Event] {
-	return index.Indexer[*ledger.Event]{Name: "search", Version: 1, Index: indexEvent, EndBatch: endBatch}
+	return index.Indexer[*ledger.Event]{Name: "search", Version: 2, Index: indexEvent, EndBatch: endBatch, Deferred: true}
 }
 
 func tailOf(w *index.Writer) (*tail, error) {
@@ -110,15 +106,15 @@ func endBatch(w *index.Writer) error {
 
 // seal makes a segment of the tail.
 func (t *tail) seal(w *index.Writer) error {
-	if t.builder == nil {
-		t.builder = newBuilder()
-	}
+	b := builders.Get().(*builder)
+	defer builders.Put(b)
+	b.reset(t.after + 1)
 	for seq := t.after + 1; seq <= t.last; seq++ {
 		e, err := w.Event(seq)
 		if err != nil {
 			return err
 		}
-		weight, at := weightOf(e.Kind, e.Body), e.ValidFrom.UnixMicro()
+		at := e.ValidFrom.UnixMicro()
 		kind, body := e.Kind, rawjson.Value(e.Body)
 		if kind == revision.Kind {
 			kind, body, _ = revision.Read(body)
@@ -127,9 +123,9 @@ func (t *tail) seal(w *index.Writer) error {
 		if err != nil {
 			return err
 		}
-		t.builder.add(seq, at, weight, kind, body)
+		b.add(at, kind, body)
 	}
-	t.builder.write(w)
+	b.write(w)
 	t.after, t.weight = t.last, 0
 	return nil
 }

@@ -101,13 +101,13 @@ func chunkOf(field string) (c chunk, hasWords bool) {
 	return c, len(c.words) > 0
 }
 
-// need is what a block must have for one of a query's words: the whole, or else all the parts.
+// need is what an event must have for one of a query's words: the whole, or else all the parts.
 type need struct {
 	whole termRange
 	parts []termRange
 }
 
-// needs returns what the index can be asked. With none, every block may match.
+// needs returns what the index can be asked. With none, every event may match.
 func (q *Query) needs() (needs []need) {
 	for _, c := range slices.Concat(q.phrases...) {
 		for _, word := range c.words {

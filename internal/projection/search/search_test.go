@@ -48,7 +48,7 @@ func found(t *testing.T, db *ansdb.DB, words string, f search.Filter) (seqs []ui
 	return seqs
 }
 
-// writer makes random text of words that are mostly rare, so that a block lacks most of them.
+// writer makes random text of words that are mostly rare, so that an event lacks most of them.
 type writer struct {
 	*rand.Rand
 	texts []string
@@ -176,13 +176,13 @@ func TestAnErasureLeavesNothingOfTheText(t *testing.T) {
 	leak := `{"kind":"observation","agent":"a","session":"s","body":{"text":"use ` + secret + `"}}` + "\n"
 	storetest.Append(t, db, leak+filler)
 	storetest.Append(t, db, leak)
-	want := func(blocks int, seqs ...uint64) {
+	want := func(indexed int, seqs ...uint64) {
 		t.Helper()
 		for _, words := range []string{secret, "Zq7wombat", "zq7*", "xk9"} {
 			candidates, err := search.Candidates(viewOf(t, db), parse(t, words))
 			storetest.Check(t, err)
-			if got := found(t, db, words, search.Filter{}); !slices.Equal(got, seqs) || candidates != blocks {
-				t.Errorf("%s is in %v and %d blocks, want %v and %d", words, got, candidates, seqs, blocks)
+			if got := found(t, db, words, search.Filter{}); !slices.Equal(got, seqs) || candidates != indexed {
+				t.Errorf("%s is in %v and %d indexed events, want %v and %d", words, got, candidates, seqs, indexed)
 			}
 		}
 	}

@@ -1,42 +1,67 @@
 package search
 
 import (
-	"encoding/binary"
-	"maps"
-	"math/bits"
 	"slices"
 
-	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/binenc"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
-// The values of a segment's keys. Integers are varints.
+// The values of a segment's keys. An event's offset is its seq less the segment's first.
 //
-//	blocks   = (first seq ‖ count − 1 ‖ earliest time ‖ latest − earliest) for each block
-//	postings = (Δterm ‖ set) for each term, in order
-//	set      = a byte for each block, with moreBit in all but the last; or bitmapMark ‖ u64
+//	blocks   = first seq ‖ (earliest time[8] ‖ latest time[8]) for each block
+//	postings = (Δterm ‖ size ‖ Δoffset for each of its events) for each term, in order
+//
+// Times are of fixed size, so that a search reads only those that it needs. All else is varints.
 const (
-	moreBit    = 0x80
-	bitmapMark = 0x40
+	blockEvents = 64
+	timesSize   = 16
 
-	maxBlocks = 64
 	// A shard has the terms with the same first bits. A prefix's range lies within one.
-	shardBits = 7
+	shardBits = 8
 )
 
-// blockSet has a bit for each block of a segment.
-type blockSet uint64
-
-const allBlocks = ^blockSet(0)
-
-// block is consecutive events, and the span of their valid times.
+// block is some of 64 consecutive events, and the span of the valid times of all 64.
 type block struct {
-	first, last uint64
-	times       table.Span
+	first uint64
+	// events has a bit for each, with that of first lowest.
+	events uint64
+	times  table.Span
+}
+
+// eventSet is some of a segment's events: the bits of each block. It is nil if it is empty.
+type eventSet []uint64
+
+func (s eventSet) with(offset uint64) eventSet {
+	for offset/blockEvents >= uint64(len(s)) {
+		s = append(s, 0)
+	}
+	s[offset/blockEvents] |= 1 << (offset % blockEvents)
+	return s
+}
+
+// intersect and union reuse the memory of their arguments.
+func intersect(a, b eventSet) eventSet {
+	a = a[:min(len(a), len(b))]
+	for i := range a {
+		a[i] &= b[i]
+	}
+	if !slices.ContainsFunc(a, func(events uint64) bool { return events != 0 }) {
+		return nil
+	}
+	return a
+}
+
+func union(a, b eventSet) eventSet {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	for i := range b {
+		a[i] |= b[i]
+	}
+	return a
 }
 
 func (t term) shard() byte { return byte(t >> (termBits - shardBits)) }
@@ -48,104 +73,43 @@ func segmentKey(family kv.Key, name trail.Position) kv.Key {
 	return family.Int(name.Time).Uint(name.Seq)
 }
 
-// builder collects one segment at a time.
-type builder struct {
-	blocks []block
-	// weight is that of the last block.
-	weight uint64
-	terms  map[term]blockSet
-	// recent has some of the last block's terms, each plus 1. It saves most look-ups in terms.
-	recent       [1 << 12]term
-	text, folded []byte
-}
-
-func newBuilder() *builder { return &builder{terms: map[term]blockSet{}} }
-
-func (b *builder) add(seq uint64, at int64, weight uint64, kind string, body rawjson.Value) {
-	if len(b.blocks) == 0 || b.weight >= blockWeight && len(b.blocks) < maxBlocks {
-		b.blocks, b.weight = append(b.blocks, block{first: seq, times: table.Span{First: at, Last: at}}), 0
-		clear(b.recent[:])
-	}
-	last := &b.blocks[len(b.blocks)-1]
-	last.last, last.times = seq, table.Span{First: min(last.times.First, at), Last: max(last.times.Last, at)}
-	b.weight += weight
-	b.text = appendText(b.text[:0], kind, body)
-	b.folded = fold(b.folded, b.text)
-	bit := blockSet(1) << (len(b.blocks) - 1)
-	eachTerm(b.text, b.folded, func(t term) {
-		slot := &b.recent[t%term(len(b.recent))]
-		if *slot != t+1 {
-			*slot = t + 1
-			b.terms[t] |= bit
-		}
-	})
-}
-
-// write stores the segment, and empties the builder.
-func (b *builder) write(w *index.Writer) {
-	name := trail.Start
-	var blocks binenc.Writer
-	for _, k := range b.blocks {
-		name = trail.Position{Time: max(name.Time, k.times.Last), Seq: k.last}
-		blocks = blocks.Uint(k.first).Uint(k.last - k.first).Int(k.times.First).Int(k.times.Last - k.times.First)
-	}
-	w.Set(kv.Tag(familyEnds).Uint(name.Seq), []byte{})
-	w.Set(segmentKey(kv.Tag(familyBlocks), name), blocks)
-	for terms := slices.Sorted(maps.Keys(b.terms)); len(terms) > 0; {
-		shard, previous := terms[0].shard(), term(0)
-		var postings binenc.Writer
-		for ; len(terms) > 0 && terms[0].shard() == shard; terms = terms[1:] {
-			postings = appendSet(postings.Uint(uint64(terms[0]-previous)), b.terms[terms[0]])
-			previous = terms[0]
-		}
-		w.Set(segmentKey(shardKey(shard), name), postings)
-	}
-	b.blocks = b.blocks[:0]
-	clear(b.terms)
-}
-
-func appendSet(w binenc.Writer, set blockSet) binenc.Writer {
-	if bits.OnesCount64(uint64(set)) > 8 {
-		return binary.LittleEndian.AppendUint64(w.Byte(bitmapMark), uint64(set))
-	}
-	for ; set != 0; set &= set - 1 {
-		w = w.Byte(byte(bits.TrailingZeros64(uint64(set))) | moreBit)
-	}
-	w[len(w)-1] &^= moreBit
-	return w
-}
-
-func readSet(r *binenc.Reader) (set blockSet) {
-	for {
-		b := r.Byte()
-		if b == bitmapMark {
-			return blockSet(firstBytes(r.Fixed(8)))
-		}
-		set |= 1 << (b &^ moreBit)
-		if b&moreBit == 0 {
-			return set
-		}
-	}
-}
-
-// blocksIn returns the blocks that a shard's postings give for a range of terms.
-func blocksIn(postings []byte, wanted termRange) (found blockSet, err error) {
+// eventsIn returns the events that a shard's postings give for a range of terms.
+func eventsIn(postings []byte, wanted termRange) (found eventSet, err error) {
 	r := binenc.NewReader(postings)
 	for t := term(0); r.More() && t <= wanted.last; {
 		t += term(r.Uint())
-		set := readSet(&r)
-		if wanted.first <= t && t <= wanted.last {
-			found |= set
+		list := r.Bytes()
+		if t < wanted.first || t > wanted.last {
+			continue
+		}
+		offsets := binenc.NewReader(list)
+		for offset := uint64(0); offsets.More(); {
+			offset += offsets.Uint()
+			if offsets.Err() != nil || offset > maxSegment/eventWeight {
+				return nil, binenc.ErrMalformed
+			}
+			found = found.with(offset)
 		}
 	}
 	return found, r.Err()
 }
 
-func readBlocks(stored []byte) (blocks []block, err error) {
+// readBlocks returns a segment's blocks that have any of a set's events. With no set, it
+// returns them whole, up to the segment's last seq.
+func readBlocks(stored []byte, set eventSet, last uint64) (blocks []block, err error) {
 	r := binenc.NewReader(stored)
-	for r.More() {
-		first, more, earliest, length := r.Uint(), r.Uint(), r.Int(), r.Int()
-		blocks = append(blocks, block{first, first + more, table.Span{First: earliest, Last: earliest + length}})
+	for i, first := 0, r.Uint(); r.More() && (set == nil || i < len(set)); i, first = i+1, first+blockEvents {
+		events, times := eventsFrom(first, last), r.Fixed(timesSize)
+		if set != nil {
+			events = set[i]
+		}
+		if events != 0 && times != nil {
+			span := table.Span{First: int64(firstBytes(times[:8])), Last: int64(firstBytes(times[8:]))}
+			blocks = append(blocks, block{first, events, span})
+		}
 	}
 	return blocks, r.Err()
 }
+
+// eventsFrom returns the bits of a block that begins at first, for all its events up to last.
+func eventsFrom(first, last uint64) uint64 { return 1<<(last-first+1) - 1 }

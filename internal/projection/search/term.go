@@ -72,25 +72,39 @@ func withNext(text []byte, character span) span {
 	return character
 }
 
-// eachTerm visits the terms of a text's words and of their parts.
-func eachTerm(text, folded []byte, visit func(term)) {
-	var parts []span
-	for from := 0; ; {
-		word, first, plain := nextWord(text, from)
-		from = word.end
-		if first == separator {
-			return
+// appendTerms appends the terms of a text's words and of their parts.
+func appendTerms(terms []term, text, folded []byte) []term {
+	for start := 0; start < len(text); {
+		// done is the end of the last word that was read by its characters.
+		w, done := windowOf(text[start:]), start
+		for w.inWord != 0 {
+			run, simple := w.next()
+			run = span{start + run.start, start + run.end}
+			if simple && done <= run.start {
+				terms = append(terms, termOf(run.of(folded)))
+				continue
+			}
+			for done = max(done, run.start); done < run.end; {
+				terms, done = appendWordTerms(terms, text, folded, done)
+			}
 		}
-		if first == unspaced {
-			word = withNext(text, word)
-		}
-		visit(termOf(word.of(folded)))
-		if plain {
-			continue
-		}
-		parts = appendParts(parts[:0], text, word)
-		for _, part := range parts {
-			visit(termOf(part.of(folded)))
+		start = max(start+windowSize, done)
+	}
+	return terms
+}
+
+// appendWordTerms appends the terms of the first word at or after from, and returns its end.
+func appendWordTerms(terms []term, text, folded []byte, from int) (_ []term, end int) {
+	word, first, plain := nextWord(text, from)
+	switch {
+	case first == separator:
+		return terms, word.end
+	case first == unspaced:
+		return append(terms, termOf(withNext(text, word).of(folded))), word.end
+	case !plain:
+		for _, part := range appendParts(make([]span, 0, 8), text, word) {
+			terms = append(terms, termOf(part.of(folded)))
 		}
 	}
+	return append(terms, termOf(word.of(folded))), word.end
 }

@@ -51,7 +51,8 @@ func appendAllText(text []byte, body rawjson.Value) []byte {
 			text = appendStrings(text, member)
 		}
 	}
-	return text
+	// After a last line break, ^$ would find an empty line in every event.
+	return bytes.TrimRight(text, "\n")
 }
 
 // colourCode matches a terminal's control sequence, whose last letter would join the next word.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -65,7 +66,7 @@ func (s span) of(text []byte) []byte { return text[s.start:s.end] }
 // nextWord returns the first word at or after from, and its first character's class. That is
 // separator if there is none. plain says that the word surely has only one part.
 func nextWord(text []byte, from int) (word span, first class, plain bool) {
-	// Indexing spends most of its time here, so ASCII is looked up without a call.
+	// ASCII is looked up without a call.
 	size := 0
 	for ; first == separator && from < len(text); from += size {
 		first, size = asciiClasses[text[from]%utf8.RuneSelf], 1
@@ -127,6 +128,13 @@ func isBoundary(text []byte, i int) bool { return isEdge(text, i) || startsPart(
 func fold(buffer, text []byte) []byte {
 	folded := slices.Grow(buffer[:0], len(text))[:len(text)]
 	for i := 0; i < len(text); {
+		if i+8 <= len(text) {
+			if eight := binary.LittleEndian.Uint64(text[i:]); eight&highBits == 0 {
+				binary.LittleEndian.PutUint64(folded[i:], eight|between(eight, 'A', 'Z')>>2)
+				i += 8
+				continue
+			}
+		}
 		if text[i] < utf8.RuneSelf {
 			folded[i] = asciiLower[text[i]]
 			i++
