@@ -40,26 +40,6 @@ type scope struct {
 	onBlock func(events int64) error
 }
 
-// waiting is a block or an event that has yet to be read. No hit in it is after its position.
-type waiting struct {
-	trail.Position
-	// block is zero for an event.
-	block block
-}
-
-// queue is a heap with the latest on top.
-type queue []waiting
-
-func (q *queue) Len() int           { return len(*q) }
-func (q *queue) Less(i, j int) bool { return (*q)[j].Before((*q)[i].Position) }
-func (q *queue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-func (q *queue) Push(item any)      { *q = append(*q, item.(waiting)) }
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}
-
 // finder is one search. Logs are imported in any order, so seq says nothing of time. It takes
 // the latest of what is waiting, be that a segment, a block or an event, and so reads no
 // further than the hits that are asked for.
@@ -68,9 +48,14 @@ type finder struct {
 	matcher
 	view  *ledger.View
 	queue queue
-	text  []byte
-	yield func(Hit, error) bool
+	// unread counts the events of the blocks in the queue.
+	unread int
+	text   []byte
+	yield  func(Hit, error) bool
 }
+
+// readTogether is about how many events are decoded at a time, on all cores.
+const readTogether = 16
 
 var errEnough = errors.New("no more hits are wanted")
 
@@ -107,8 +92,11 @@ func (f *finder) run() error {
 		if s.name.Seq > indexed {
 			continue
 		}
-		if err := f.readAfter(s.name); err != nil {
-			return err
+		// A rare word's few events are gathered first, so that they are decoded together.
+		if f.unread >= readTogether {
+			if err := f.readAfter(s.name); err != nil {
+				return err
+			}
 		}
 		blocks, err := s.candidates(needs)
 		if err != nil {
@@ -125,29 +113,38 @@ func (f *finder) addBlock(b block) {
 	if times := b.times.Within(f.times); !times.Empty() {
 		last := b.first + uint64(bits.Len64(b.events)) - 1
 		heap.Push(&f.queue, waiting{trail.Position{Time: times.Last, Seq: last}, b})
+		f.unread += bits.OnesCount64(b.events)
 	}
 }
 
 // readAfter reads all that is waiting after a position.
 func (f *finder) readAfter(bound trail.Position) (err error) {
 	for err == nil && len(f.queue) > 0 && bound.Before(f.queue[0].Position) {
-		next := heap.Pop(&f.queue).(waiting)
-		if next.block.events != 0 {
-			err = f.readBlock(next.block)
+		if f.queue[0].isBlock() {
+			err = f.readBlocks()
 		} else {
-			err = f.readEvent(next)
+			err = f.readEvent(heap.Pop(&f.queue).(waiting))
 		}
 	}
 	return err
 }
 
-// readBlock queues the events that the scope has. A revision stands for the event that it corrects.
-func (f *finder) readBlock(b block) error {
-	if err := f.onBlock(int64(bits.OnesCount64(b.events))); err != nil {
+// readBlocks takes the next few blocks, and queues those of their events that the scope has.
+// A revision stands for the event that it corrects.
+func (f *finder) readBlocks() error {
+	var versions []uint64
+	for len(versions) < readTogether && len(f.queue) > 0 && f.queue[0].isBlock() {
+		b := heap.Pop(&f.queue).(waiting).block
+		for events := b.events; events != 0; events &= events - 1 {
+			versions = append(versions, b.first+uint64(bits.TrailingZeros64(events)))
+		}
+	}
+	f.unread -= len(versions)
+	if err := f.onBlock(int64(len(versions))); err != nil {
 		return err
 	}
-	for events := b.events; events != 0; events &= events - 1 {
-		version := b.first + uint64(bits.TrailingZeros64(events))
+	f.view.Prefetch(versions, ledger.Bodies)
+	for _, version := range versions {
 		e, err := f.view.Event(version, ledger.Headers)
 		if err != nil {
 			return err

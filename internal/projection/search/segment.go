@@ -20,7 +20,7 @@ const (
 	timesSize   = 16
 
 	// A shard has the terms with the same first bits. A prefix's range lies within one.
-	shardBits = 8
+	shardBits = 10
 )
 
 // block is some of 64 consecutive events, and the span of the valid times of all 64.
@@ -64,9 +64,9 @@ func union(a, b eventSet) eventSet {
 	return a
 }
 
-func (t term) shard() byte { return byte(t >> (termBits - shardBits)) }
+func (t term) shard() uint16 { return uint16(t >> (termBits - shardBits)) }
 
-func shardKey(shard byte) kv.Key { return kv.Key{familyTerms, shard} }
+func shardKey(shard uint16) kv.Key { return kv.Key{familyTerms, byte(shard >> 8), byte(shard)} }
 
 // segmentKey adds a segment's name: its latest time and its last seq, which no hit in it is after.
 func segmentKey(family kv.Key, name trail.Position) kv.Key {
