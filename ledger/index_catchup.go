@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
@@ -22,10 +23,14 @@ type progress struct {
 
 // catchUp takes one step towards an index that covers want. Other indexes that are
 // behind come along, so that one pass over the log serves them all.
-func (s *store) catchUp(_ context.Context, want space) (progress, error) {
+func (s *store) catchUp(ctx context.Context, want space) (progress, error) {
 	got, far, err := s.standing(want)
 	if got.done || err != nil {
 		return got, err
+	}
+	if s.putsOff(ctx, want) {
+		time.Sleep(putOffFor)
+		return got, nil
 	}
 	aside := far || s.isDeferred(want.index)
 	if aside {
@@ -73,10 +78,6 @@ func (s *store) standing(want space) (got progress, far bool, err error) {
 		return got, false, index.ErrUnavailable
 	}
 	return got, max(s.tip.Seq, want.seq)-got.reached > nearEvents, nil
-}
-
-func (s *store) isDeferred(name string) bool {
-	return slices.ContainsFunc(s.indexers, func(ix indexer) bool { return ix.Name == name && ix.Deferred })
 }
 
 // company returns the indexer of want, and those that are behind but no further than

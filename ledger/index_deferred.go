@@ -6,7 +6,9 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/sys/waiting"
 )
@@ -17,7 +19,19 @@ const (
 	// maxLag is the most by which an index may be behind an append, and still follow it.
 	// It bounds the wait in Close.
 	maxLag = 1 << 16
+	// putOffFor is how long a reader that is put off waits before it asks again.
+	putOffFor = time.Millisecond
 )
+
+func (s *store) isDeferred(name string) bool {
+	return slices.ContainsFunc(s.indexers, func(ix indexer) bool { return ix.Name == name && ix.Deferred })
+}
+
+// putsOff reports whether a reader must wait for the next owner to build an index. A hook
+// that owns the store for a moment couldn't close it until the step was done.
+func (s *store) putsOff(ctx context.Context, want space) bool {
+	return s.hurried && waiting.Of(ctx) != waiting.Never && s.isDeferred(want.index)
+}
 
 // deferredWork is the goroutine that brings the deferred indexes up to a seq.
 type deferredWork struct {

@@ -70,3 +70,15 @@ func TestAnotherIndexCatchesUpWithoutADeferredOne(t *testing.T) {
 	late.Name = "late"
 	wantIndexed(t, openAt(t, dir, Options{Indexers: []indexer{ix, late}}), ix, "a1:1")
 }
+
+func TestAHookThatOwnsTheStoreLeavesADeferredIndexToTheNextOwner(t *testing.T) {
+	dir := newDir(t)
+	hook := must(Open(waiting.With(t.Context(), waiting.Never), dir, using(deferred(func(*Event) { t.Error("the hook built the index") }))))
+	add(t, hook, []Entry{{Kind: "a"}})
+	ix := deferred(func(*Event) {})
+	reader := openAt(t, dir, using(ix))
+	// A reader reports progress after each step that leaves the index behind.
+	closeHook := waiting.WithProgress(t.Context(), func(uint64, uint64) { check(t, hook.Close()) })
+	must(must(reader.View(closeHook)).Index(ix))
+	wantIndexed(t, reader, ix, "a1:1")
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
@@ -122,6 +123,7 @@ func open(ctx context.Context, at site, access Access) (*Ledger, error) {
 			return nil, err
 		}
 	}
+	at.hurried = waiting.Of(ctx) == waiting.Never
 	l := newLedger(at, access)
 	if _, err := l.current(ctx, nil); err != nil {
 		return nil, err

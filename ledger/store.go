@@ -29,6 +29,8 @@ type site struct {
 	indexers []indexer
 	// displaced is called when the store steps down for a newer release.
 	displaced func()
+	// hurried says that the store was opened by a caller that never waits, such as a hook.
+	hurried bool
 }
 
 func (s site) path(name string) string { return s.fs.PathJoin(s.dir, name) }

@@ -3,7 +3,7 @@
 // A projection's state at a valid time V and a record point R is a pure fold
 // over its stream's events with valid_from ≤ V and seq ≤ R, in (valid_from, seq)
 // order. A fold reads no clock, file or random number. Whatever is stored for it
-// is an index, which the ledger writes in each event's own batch, and which can
+// is an index, which the ledger writes in each event's batch or defers, and which can
 // always be rebuilt from the log. A fold's snapshots are part of such an index.
 //
 // Each projection has a package below this one. The types of their results that
