@@ -32,7 +32,9 @@ type Call struct {
 	traits       effect.Traits
 	// abandoned says that the hook saw the call, and then a prompt but no result.
 	inherited, live, abandoned bool
-	request                    *Request
+	// abandonedAt is when, unless the call was restored from a snapshot.
+	abandonedAt trail.Position
+	request     *Request
 }
 
 // Request is what a call asked for.
@@ -105,6 +107,9 @@ func (c *Call) Reply() (r Reply, err error) {
 	}
 	return r, err
 }
+
+// AbandonedBy reports whether, at a position, the agent had moved on with no result of the call.
+func AbandonedBy(c *Call, at trail.Position) bool { return c.abandoned && !at.Before(c.abandonedAt) }
 
 // Outcome returns ok, failed, rejected, interrupted, running or unknown. It reads
 // no body if the index has judged the result with this call.

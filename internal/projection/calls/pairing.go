@@ -35,7 +35,7 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 	case s.Code == trail.Observation, s.Code == trail.Message && s.Live:
 		// The hook hears nothing of a call that was denied or cancelled.
 		for _, call := range p.live {
-			call.abandoned = true
+			call.abandoned, call.abandonedAt = true, s.Position
 		}
 		p.live = nil
 		return nil, nil

@@ -22,9 +22,10 @@ type entry struct {
 	call *calls.Call
 	// own says that it is the session's, and neither inherited nor a subagent's.
 	own, subagent bool
-	// running is the call before its result, and stages are what has been told of it since.
-	running *effect.Effect
-	stages  []stage
+	// running is the call before its result, abandoned is it once the agent has moved on without
+	// one, and stages are what has been told of it since.
+	running, abandoned *effect.Effect
+	stages             []stage
 }
 
 // stage is a call's effect, from the event that told it on.
@@ -53,7 +54,7 @@ func (h *History) at(i int, now trail.Position) verdict.Call {
 	e := h.entries[i]
 	call := verdict.Call{Seq: e.call.Seq, Subagent: e.subagent}
 	if !e.endedBy(now) {
-		call.Effect = h.unanswered(e)
+		call.Effect = h.unanswered(e, now)
 		return call
 	}
 	if e.stages == nil {
@@ -82,18 +83,16 @@ func (h *History) request(e *entry) (call outcome.Call, input rawjson.Value, era
 	return h.tools.Describe(e.call.Tool, input), input, erased
 }
 
-func (h *History) unanswered(e *entry) *effect.Effect {
-	if e.running == nil {
-		ended := outcome.Running
-		if e.call.ResultSeq == 0 {
-			stated, err := e.call.Outcome()
-			h.keep(err)
-			ended = outcome.Outcome(stated)
-		}
-		call, input, erased := h.request(e)
-		e.running = cmp.Or(erased, effect.Unanswered(call, input, ended))
+func (h *History) unanswered(e *entry, now trail.Position) *effect.Effect {
+	kept, ended := &e.running, outcome.Running
+	if calls.AbandonedBy(e.call, now) {
+		kept, ended = &e.abandoned, outcome.Unknown
 	}
-	return e.running
+	if *kept == nil {
+		call, input, erased := h.request(e)
+		*kept = cmp.Or(erased, effect.Unanswered(call, input, ended))
+	}
+	return *kept
 }
 
 func (h *History) result(e *entry) outcome.Stored {
