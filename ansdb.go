@@ -15,14 +15,13 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection"
 	"github.com/ansdb/ansdb/internal/spool"
+	"github.com/ansdb/ansdb/internal/sys/folders"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/internal/sys/scratch"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
@@ -63,20 +62,7 @@ func configure(options []Option) ledger.Options {
 
 // DefaultDir returns the store that the ansdb command uses: $ANSDB_DIR, or else
 // ansdb in $XDG_DATA_HOME, which defaults to ~/.local/share.
-func DefaultDir() (string, error) {
-	if dir := os.Getenv("ANSDB_DIR"); dir != "" {
-		return dir, nil
-	}
-	// The XDG specification says to ignore a relative path.
-	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
-		return filepath.Join(data, "ansdb"), nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("there is no place for the store (%w): set ANSDB_DIR", err)
-	}
-	return filepath.Join(home, ".local", "share", "ansdb"), nil
-}
+func DefaultDir() (string, error) { return folders.Store() }
 
 // DB is an open store. It is safe for concurrent use.
 type DB struct {

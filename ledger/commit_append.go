@@ -9,7 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
-	"github.com/ansdb/ansdb/ledger/internal/socket"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 )
 
 // Receipt identifies the event that stands for an entry.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/sys/socket"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
-	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 
 // gate holds the first goroutine that passes it once it is armed.
@@ -131,7 +131,7 @@ func actAsFirstRelease(t *testing.T, l *Ledger, seen func(op byte)) {
 	t.Helper()
 	o := l.backend.(*owner)
 	o.server.Close()
-	o.server = must(socket.Listen(o.dir, func(request []byte) []byte {
+	o.server = must(socket.Listen(o.dir, socket.Name, func(request []byte) []byte {
 		seen(request[0])
 		switch {
 		case request[0] > opExtend:

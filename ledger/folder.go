@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/ansdb/ansdb/ledger/internal/socket"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 )
 
 var (
@@ -43,7 +43,7 @@ func (s site) makeFolder() error {
 	if err != nil {
 		return err
 	}
-	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, cacheName, "spool", "SERVE", "lost+found", ".DS_Store"}
+	harmless := []string{lockName, stagingName, headName + ".new", socket.Name, socket.HookName, cacheName, "spool", "SERVE", "lost+found", ".DS_Store"}
 	for _, entry := range entries {
 		// Another process may have created the store since the first look.
 		if !slices.Contains(harmless, entry.Name()) && !strings.HasPrefix(entry.Name(), "SERVE.") && !s.exists() {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
-	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 
 // Access says what [Open] may do about a store that is missing or damaged.

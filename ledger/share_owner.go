@@ -6,7 +6,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/ansdb/ansdb/ledger/internal/socket"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 )
 
 // owner is the backend that holds the store, and serves it to other processes.
@@ -37,7 +37,7 @@ func own(at site, access Access) (*owner, error) {
 
 // serve makes an owner of an open store and its lock.
 func serve(s *store, lock *flock.Flock) *owner {
-	server, err := socket.Listen(s.dir, func(request []byte) []byte { return answer(s, request) })
+	server, err := socket.Listen(s.dir, socket.Name, func(request []byte) []byte { return answer(s, request) })
 	if err != nil {
 		s.warn("other processes must wait until this one closes the store, since it can't serve them: " + err.Error())
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/kv"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 	"github.com/ansdb/ansdb/internal/text/binenc"
-	"github.com/ansdb/ansdb/ledger/internal/socket"
 )
 
 // maxReadLimit bounds the pairs in one reply.
@@ -18,7 +18,7 @@ const maxReadLimit = 1 << 16
 type remote struct{ client *socket.Client }
 
 func dial(ctx context.Context, at site) (*remote, error) {
-	client, err := socket.Dial(ctx, at.dir, at.warn)
+	client, err := socket.Dial(ctx, at.dir, socket.Name, at.warn)
 	if err != nil {
 		return nil, err
 	}

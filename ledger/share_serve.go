@@ -15,10 +15,10 @@ const servePoll = 100 * time.Millisecond
 // Meanwhile it rebuilds any index that is behind, or of an older version.
 //
 // It returns nil when ctx ends, when the store's folder is deleted, when it has
-// stepped down for a newer release, or, if idle is positive, once no request has
-// come for that long.
+// stepped down for a newer release, or, if idle is positive, once no request or
+// event has come for that long.
 func (l *Ledger) Serve(ctx context.Context, idle time.Duration) error {
-	s := &server{Ledger: l, started: time.Now(), heads: make(chan uint64, 1)}
+	s := &server{Ledger: l, active: time.Now(), heads: make(chan uint64, 1)}
 	displacedAt := l.displacedAt.Load()
 	var upkeep sync.WaitGroup
 	defer upkeep.Wait()
@@ -46,7 +46,8 @@ func (l *Ledger) Serve(ctx context.Context, idle time.Duration) error {
 // server is the state of one call of Serve.
 type server struct {
 	*Ledger
-	started time.Time
+	// active is when serving began, or the head last moved.
+	active time.Time
 	// quiet is how long no request has come.
 	quiet time.Duration
 	// heads has the head that the indexes are to reach next.
@@ -59,7 +60,7 @@ type server struct {
 }
 
 func (s *server) poll(ctx context.Context, b backend) error {
-	s.quiet = time.Since(s.started)
+	s.quiet = time.Since(s.active)
 	written := s.site.headWritten()
 	if o, ok := b.(*owner); ok {
 		if o.server == nil {
@@ -74,6 +75,9 @@ func (s *server) poll(ctx context.Context, b backend) error {
 	head, err := b.head(ctx)
 	if err != nil {
 		return err
+	}
+	if b == s.polled && head.Seq != s.seq {
+		s.active, s.quiet = time.Now(), 0
 	}
 	if b != s.polled || head.Seq != s.seq {
 		select {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ansdb/ansdb/ledger/internal/socket"
+	"github.com/ansdb/ansdb/internal/sys/socket"
 )
 
 // forgetful commits, and then acts as an owner that died before its reply.

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
-	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 // hookOnly is the command line of a hook, which is parsed in a fraction of the time of the whole.
@@ -19,7 +19,7 @@ type hookOnly struct {
 	Hook hookCommands `cmd:""`
 }
 
-// isHook reports whether Claude Code is waiting for this process, which must then exit 0.
+// isHook reports whether an agent is waiting for this process, which must then exit 0.
 func isHook(args []string) bool {
 	words := commandWords(args)
 	return words[0] == "hook" && words[1] != "install" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h")
@@ -28,8 +28,7 @@ func isHook(args []string) bool {
 // reportToAgent is report for a hook. Any exit code but 0 could block the agent.
 func reportToAgent(err error) int {
 	if reportError(err) != 0 {
-		// If this can't be written, the same message is on standard error.
-		_ = render.Object(os.Stdout, hook.Reply{SystemMessage: fmt.Sprintf("ansdb could not record an event: %.2000s", render.Safe(err.Error()))})
+		fmt.Print(hook.Failure("", err).Stdout)
 	}
 	return 0
 }
@@ -45,117 +44,73 @@ type hookFlags struct {
 	Rules string `placeholder:"FILE" help:"Reflex rules, besides the built-in ones (default: WORK_ROOT/config/reflexes.yaml)."`
 }
 
-func (f *hookFlags) rules(a *app) (reflex.Rules, error) {
-	if f.Rules != "" {
-		return reflex.Load(f.Rules)
-	} else if a.workRoot == "" {
-		return reflex.Rules{}, nil
-	}
-	rules, err := reflex.Load(filepath.Join(a.workRoot, "config", "reflexes.yaml"))
-	if errors.Is(err, os.ErrNotExist) {
-		return reflex.Rules{}, nil
-	}
-	return rules, err
+func (f *hookFlags) rules(a *app) (reflex.Rules, error) { return hook.LoadRules(f.Rules, a.workRoot) }
+
+type hookCommand struct {
+	From  string `placeholder:"AGENT" help:"The agent whose payload it is: claude-code, which is assumed, or codex, gemini, copilot or cursor."`
+	Event string `placeholder:"NAME" help:"The agent's name for the event, where its payload has none."`
+	hookFlags
 }
 
-type hookCommand struct{ hookFlags }
-
 func (*hookCommand) Help() string {
-	return `Claude Code runs this for each event. It always exits 0, and prints nothing unless a reflex fires or an event could not be kept. It leaves a background owner of the store, which ends after 5 idle minutes, unless ANSDB_NO_SERVE=1.
+	return `An agent runs this for each event. It always exits 0, and prints nothing unless it has something to tell the agent or an event could not be kept. It leaves a background owner of the store, which ends after 5 idle minutes, unless ANSDB_NO_SERVE=1.
 
 Example:
 
-	ansdb hook record < payload.json`
+	ansdb hook record --from codex < payload.json`
 }
 
 func (c *hookCommand) Run(a *app) error {
+	reply, err := c.reply(a)
+	if err != nil {
+		reply = hook.Failure(c.From, err)
+	}
+	fmt.Fprint(os.Stderr, reply.Stderr)
+	fmt.Print(reply.Stdout)
+	return nil
+}
+
+func (c *hookCommand) reply(a *app) (reply relay.Reply, err error) {
 	if isTerminal(os.Stdin) {
-		return errors.New("ansdb hook reads a payload from Claude Code: see ansdb hook install")
+		return reply, errors.New("ansdb hook reads a payload from an agent: see ansdb setup")
 	}
 	dir, err := a.dir()
 	if err != nil {
-		return err
+		return reply, err
 	}
-	options := hook.Options{Dir: dir, Agent: c.Agent, Patience: hook.Patience, Warn: warn}
-	// Bad rules must not cost the record.
-	if options.Rules, err = c.rules(a); err != nil {
-		options.Rules, options.Complaint = reflex.Rules{}, "no rules are applied: "+err.Error()
-		warn(options.Complaint)
-	}
-	reply, err := hook.Run(a.ctx, os.Stdin, options)
+	call, ownerWasTried, err := c.call(a)
 	if err != nil {
-		return err
+		return reply, err
 	}
-	if off := os.Getenv("ANSDB_NO_SERVE"); off == "" || off == "0" {
+	if !ownerWasTried {
+		if reply, err := relay.Send(a.ctx, dir, call); err == nil {
+			return reply, nil
+		}
+	}
+	noServe := os.Getenv("ANSDB_NO_SERVE")
+	handler := hook.Handler{Dir: dir, Patience: hook.Patience, QueuesLogs: noServe == "" || noServe == "0"}
+	reply = handler.Handle(a.ctx, call)
+	if handler.QueuesLogs {
 		if err := hook.StartOwner(dir); err != nil {
 			warn("the background owner didn't start: " + err.Error())
 		}
 	}
-	if reply == (hook.Reply{}) {
-		return nil
-	}
-	return render.Object(os.Stdout, reply)
+	return reply, nil
 }
 
-type hookInstallCommand struct {
-	Settings string `placeholder:"FILE" help:"Merge them into this file, such as ~/.claude/settings.json, after a backup."`
-	hookFlags
-}
-
-func (*hookInstallCommand) Help() string {
-	return `The hook's command names this program, and any store, work root, agent or rules that are given here. Other settings and hooks stay as they are.
-
-Example:
-
-	ansdb hook install --settings ~/.claude/settings.json`
-}
-
-func (c *hookInstallCommand) command(a *app) (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	} else if strings.Contains(self, "go-build") {
-		warn("this program is in Go's build cache, and may soon be gone: go install it, and run that")
+func (c *hookCommand) call(a *app) (call relay.Call, ownerWasTried bool, err error) {
+	call = relay.Call{From: c.From, Event: c.Event, Agent: c.Agent, Rules: c.Rules, WorkRoot: a.workRoot, Time: time.Now()}
+	if began, err := time.Parse(time.RFC3339Nano, os.Getenv(relay.TimeVariable)); err == nil {
+		call.Time, ownerWasTried = began, true
 	}
-	args := []string{filepath.ToSlash(self), "hook"}
-	if a.flagDir == "" {
-		a.flagDir = os.Getenv("ANSDB_DIR")
-	}
-	for _, flag := range [][2]string{{"--dir", a.flagDir}, {"--work-root", a.workRoot}, {"--rules", c.Rules}} {
-		if path, err := filepath.Abs(flag[1]); err != nil {
-			return "", err
-		} else if flag[1] != "" {
-			args = append(args, flag[0], filepath.ToSlash(path))
+	// The owner has another working folder.
+	for _, path := range []*string{&call.Rules, &call.WorkRoot} {
+		if *path != "" && err == nil {
+			*path, err = filepath.Abs(*path)
 		}
 	}
-	if c.Agent != "claude-code" {
-		args = append(args, "--agent", c.Agent)
+	if err == nil {
+		call.Payload, err = relay.ReadPayload(os.Stdin)
 	}
-	return hook.Command(args...)
-}
-
-func (c *hookInstallCommand) Run(a *app) error {
-	if _, err := c.rules(a); err != nil {
-		return err
-	}
-	command, err := c.command(a)
-	if err != nil {
-		return err
-	} else if c.Settings == "" {
-		settings, err := hook.Merge(nil, command)
-		if err == nil {
-			_, err = os.Stdout.Write(settings)
-		}
-		return err
-	}
-	switch done, err := hook.Install(c.Settings, command); {
-	case err != nil:
-		return err
-	case !done.Changed:
-		return a.print(done, "%s has the hook already", c.Settings)
-	case done.Backup == "":
-		return a.print(done, "wrote %s; new sessions will be recorded", c.Settings)
-	default:
-		return a.print(done, "added the hook to %s, whose backup is %s; new sessions will be recorded", c.Settings, done.Backup)
-	}
+	return call, ownerWasTried, err
 }

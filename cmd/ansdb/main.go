@@ -67,7 +67,7 @@ type commands struct {
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	MCP        mcpCommand         `cmd:"" name:"mcp" group:"Ask" help:"Let a model query and remember, over MCP."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
-	Hook       hookCommands       `cmd:"" group:"Record" help:"Record Claude Code live, and answer with reflexes."`
+	Hook       hookCommands       `cmd:"" group:"Record" help:"Record an agent live, and answer with reflexes."`
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
 	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
 	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`

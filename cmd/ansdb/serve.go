@@ -1,10 +1,15 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/live/hook"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -17,7 +22,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Any command that has the store open serves the others, over a Unix socket that only you can reach. This one only does that, and keeps the indexes up to date. It ends at Ctrl-C, when the store's folder is deleted, or when a newer release takes over.
+	return `Any command that has the store open serves the others, over a Unix socket that only you can reach. This one does that, answers hooks, and keeps the indexes up to date. It ends at Ctrl-C, when the store's folder is deleted, or when a newer release takes over.
 
 Example:
 
@@ -38,15 +43,10 @@ func (c *serveCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	open := a.create
 	if c.Background {
-		release := hook.ClaimOwner(a.ctx, dir)
-		if open = a.open; release == nil {
-			return nil
-		}
-		defer func() { _ = release() }() // The process is ending, which releases it anyway.
+		return serveInBackground(a, dir, idle)
 	}
-	db, err := open()
+	db, err := a.create()
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,45 @@ func (c *serveCommand) Run(a *app) error {
 	}{dir, os.Getpid()}); err != nil {
 		return err
 	}
+	return serve(a, db, idle, func(ctx context.Context) error {
+		// A background owner may have the hooks for now.
+		if owner := hook.Claim(ctx, dir, time.Second); owner != nil {
+			if err := errors.Join(owner.Serve(ctx, db, warn), owner.Release()); err != nil {
+				warn("hooks are not answered here: " + err.Error())
+			}
+		}
+		<-ctx.Done()
+		return nil
+	})
+}
+
+func serveInBackground(a *app, dir string, idle time.Duration) error {
+	// A hook that is only looking holds the lock for a moment.
+	briefly, stop := context.WithTimeout(a.ctx, 100*time.Millisecond)
+	defer stop()
+	owner := hook.Claim(briefly, dir, 5*time.Millisecond)
+	if owner == nil {
+		return nil
+	}
+	defer func() { _ = owner.Release() }() // The process is ending, which releases it anyway.
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	return serve(a, db, idle, func(ctx context.Context) error { return owner.Serve(ctx, db, warn) })
+}
+
+// serve runs the store's server and some services beside it, until any of them returns.
+func serve(a *app, db *ansdb.DB, idle time.Duration, services ...func(context.Context) error) error {
 	limitMemory()
-	return db.Serve(a.ctx, idle)
+	ctx, stop := context.WithCancel(a.ctx)
+	defer stop()
+	var group errgroup.Group
+	for _, service := range append(services, func(ctx context.Context) error { return db.Serve(ctx, idle) }) {
+		group.Go(func() error {
+			defer stop()
+			return service(ctx)
+		})
+	}
+	return group.Wait()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/text/render"
 )
 
@@ -35,8 +36,10 @@ func (c *toolCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	payload, err := hook.ReadPayload(in)
-	if err = errors.Join(err, in.Close()); err != nil {
+	text, readErr := relay.ReadPayload(in)
+	payload, err := hook.Parse(relay.Call{Payload: text})
+	err = cmp.Or(errors.Join(readErr, in.Close()), err)
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	db, err := a.openOrEmpty()

@@ -62,7 +62,7 @@ func Put(dir string, entries []ledger.Entry) error {
 
 // Drain appends what is spooled, oldest first, and deletes it. A file that can't be
 // read, or that the ledger refuses, is set aside and reported.
-func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
+func Drain(ctx context.Context, dir string, store Store) error {
 	folder := filepath.Join(dir, Folder)
 	files, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -75,7 +75,7 @@ func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
 		problems    = []error{err}
 	)
 	flush := func() error {
-		_, err := Append(ctx, l, payloads...)
+		_, err := Append(ctx, store, payloads...)
 		for i := 0; i < len(paths) && err == nil; i++ {
 			err = unlessGone(os.Remove(paths[i]))
 		}
@@ -84,7 +84,7 @@ func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
 	}
 	for _, file := range files {
 		path := filepath.Join(folder, file.Name())
-		if !strings.HasSuffix(path, suffix) || strings.HasPrefix(file.Name(), textio.PartialPrefix) {
+		if !isWaiting(file) {
 			continue
 		}
 		more, bytes, err := read(path)
@@ -104,6 +104,16 @@ func Drain(ctx context.Context, dir string, l *ledger.Ledger) error {
 		problems = append(problems, flush())
 	}
 	return errors.Join(problems...)
+}
+
+func isWaiting(file fs.DirEntry) bool {
+	return strings.HasSuffix(file.Name(), suffix) && !strings.HasPrefix(file.Name(), textio.PartialPrefix)
+}
+
+// Holds reports whether any events wait in the spool, or may.
+func Holds(dir string) bool {
+	files, err := os.ReadDir(filepath.Join(dir, Folder))
+	return unlessGone(err) != nil || slices.ContainsFunc(files, isWaiting)
 }
 
 // unlessGone forgives a file that another process took in first.

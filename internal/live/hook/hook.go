@@ -1,22 +1,28 @@
-// Package hook records Claude Code's hook payloads as they come, and answers them
-// with reflexes. It never makes the agent wait for the store.
+// Package hook records agents' hook payloads as they come, and answers them with reflexes. It
+// never makes the agent wait for the store. A payload is handled by the store's background owner,
+// or where there is none, in the hook's own process.
 package hook
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/ansdb/ansdb"
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
+	"github.com/ansdb/ansdb/internal/live/adapter"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/spool"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -25,153 +31,250 @@ import (
 const (
 	// Patience is how long the store may take before the events go to the spool.
 	Patience = 750 * time.Millisecond
-	// maxPayload has room for a body's input and its output.
-	maxPayload = 2 * ledger.MaxBodyBytes
+	// gatePatiences is how many times as long the gate may take, since it reads the agent's log.
+	gatePatiences = 4
 )
 
-// Options configures Run.
-type Options struct {
-	Dir, Agent string
-	Rules      reflex.Rules
-	// Complaint is for the user, who is told at the start of a session and at each prompt.
-	Complaint string
-	// Patience bounds the whole run, after the payload has been read.
+// Handler handles the payloads for one store.
+type Handler struct {
+	Dir string
+	// DB is the open store, or nil to open it for each payload.
+	DB *ansdb.DB
+	// Patience bounds the recording and the reflexes of one payload.
 	Patience time.Duration
-	// Warn is told of trouble that lost nothing.
-	Warn func(string)
+	// QueuesLogs says that there is or will be an owner, to import the logs of turns that end.
+	QueuesLogs bool
+
+	// importing keeps this process to one import at a time.
+	importing sync.Mutex
 }
 
-// Reply is what the hook prints, unless it is zero.
-type Reply struct {
-	// SystemMessage is for the user, and the rest for the model.
-	SystemMessage string  `json:"systemMessage,omitempty"`
-	Output        *Output `json:"hookSpecificOutput,omitempty"`
-}
-
-// Output is a reply to one event.
-type Output struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext,omitempty"`
-	// Decision is "ask" when the breaker trips.
-	Decision string `json:"permissionDecision,omitempty"`
-	Reason   string `json:"permissionDecisionReason,omitempty"`
-}
-
-// ReadPayload reads and parses a payload.
-func ReadPayload(in io.Reader) (*claudecode.Payload, error) {
-	decoded, err := textio.Decode(in)
+// Parse decodes a call's payload.
+func Parse(call relay.Call) (*adapter.Payload, error) {
+	decoded, err := textio.Decode(bytes.NewReader(call.Payload))
 	if err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(io.LimitReader(decoded, maxPayload+1))
-	if err != nil {
-		return nil, err
-	} else if len(text) > maxPayload {
+	text, err := io.ReadAll(decoded)
+	switch {
+	case len(call.Payload) > relay.MaxPayload:
 		return nil, errors.New("the payload is over the limit of 128 MiB")
+	case err != nil:
+		return nil, err
 	}
-	return claudecode.ParsePayload(text)
+	return adapter.Parse(call.From, call.Event, text)
 }
 
-// progress is how far the work on the store has got.
-type progress struct {
-	sync.Mutex
-	recorded bool
-	output   *Output
+// AgentOf returns the name that a payload's events go under: the sender's, unless the flag has another.
+func AgentOf(p *adapter.Payload, flag string) string {
+	if flag == "" || flag == adapter.Default {
+		return p.From
+	}
+	return flag
 }
 
-// Run records one payload, in the store or else in its spool, and returns the
-// reply. An error means that the event could not be kept.
-func Run(ctx context.Context, in io.Reader, o Options) (reply Reply, err error) {
-	p, err := ReadPayload(in)
+// LoadRules reads a file of reflex rules, or else the work root's, if it has one.
+func LoadRules(file, workRoot string) (reflex.Rules, error) {
+	switch {
+	case file != "":
+		return reflex.Load(file)
+	case workRoot == "":
+		return reflex.Rules{}, nil
+	}
+	rules, err := reflex.Load(filepath.Join(workRoot, "config", "reflexes.yaml"))
+	if errors.Is(err, os.ErrNotExist) {
+		return reflex.Rules{}, nil
+	}
+	return rules, err
+}
+
+// Failure is the reply of a hook whose event could not be kept.
+func Failure(from string, cause error) relay.Reply {
+	notice := fmt.Sprintf("ansdb could not record an event: %.2000s", render.Safe(cause.Error()))
+	return relay.Reply{Stdout: string(adapter.EncodeNotice(from, notice)), Stderr: "ansdb: " + render.SafeLines(cause.Error()) + "\n"}
+}
+
+// Handle records one payload, in the store or else in its spool, and returns what the hook is to print.
+func (h *Handler) Handle(ctx context.Context, call relay.Call) relay.Reply {
+	d := &delivery{Handler: h, call: call}
+	var stdout []byte
+	err := guarded(func() (err error) {
+		stdout, err = d.handle(ctx)
+		return err
+	})
+	reply := relay.Reply{Stdout: string(stdout)}
 	if err != nil {
-		return reply, err
+		reply = Failure(call.From, err)
 	}
-	now := time.Now()
-	entries := p.Entries(o.Agent, now)
-	for _, entry := range entries {
-		if err := entry.Validate(); err != nil {
-			return reply, err
-		}
-	}
-	ctx, stop := context.WithTimeout(waiting.With(ctx, waiting.Never), o.Patience)
-	defer stop()
-	var so progress
-	// Opening Pebble can't be cancelled, so the work may be left behind. That is no
-	// worse than a kill, which the store survives.
-	done := make(chan error, 1)
-	go func() { done <- o.record(ctx, p, entries, now, &so) }()
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	so.Lock()
-	defer so.Unlock()
-	reply.Output = so.output
-	if so.recorded && err != nil {
-		o.Warn("the event was recorded, but its reflexes may have been skipped: " + err.Error())
-	}
-	if !so.recorded {
-		if o.Complaint, err = o.spool(entries, err); err != nil {
-			return reply, err
-		}
-	}
-	// Lasting trouble needs the user, but not at every tool call.
-	if o.Complaint != "" && (p.Event == claudecode.UserPromptSubmit || p.Event == claudecode.SessionStart) {
-		reply.SystemMessage = "ansdb: " + o.Complaint
-	}
-	return reply, nil
+	reply.Stderr = strings.Join(d.progress().warnings, "") + reply.Stderr
+	return reply
 }
 
-func (o Options) record(ctx context.Context, p *claudecode.Payload, entries []ledger.Entry, now time.Time, so *progress) (err error) {
+func guarded(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error, which is a bug in ansdb: %v", cause)
 		}
 	}()
-	db, err := ansdb.Open(ctx, o.Dir, ansdb.OnWarning(o.Warn))
+	return work()
+}
+
+// delivery is one payload on its way to the store.
+type delivery struct {
+	*Handler
+	call    relay.Call
+	event   Event
+	entries []ledger.Entry
+	rules   reflex.Rules
+
+	// The work on the store may be left behind, and goes on writing to sofar.
+	mu    sync.Mutex
+	sofar progress
+}
+
+// progress is how far the work on the store has got.
+type progress struct {
+	isRecorded, isGating bool
+	reply                adapter.Reply
+	// warnings tell of trouble that lost nothing.
+	warnings []string
+}
+
+func (d *delivery) advance(change func(*progress)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change(&d.sofar)
+}
+
+func (d *delivery) progress() progress {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.sofar
+}
+
+func (d *delivery) warn(message string) {
+	d.advance(func(p *progress) { p.warnings = append(p.warnings, "warning: "+render.SafeLines(message)+"\n") })
+}
+
+// handle fails only if the event could not be kept.
+func (d *delivery) handle(ctx context.Context) ([]byte, error) {
+	p, err := Parse(d.call)
+	if err != nil {
+		return nil, err
+	}
+	d.event = Event{Payload: p, Agent: AgentOf(p, d.call.Agent)}
+	d.entries = p.Entries(d.event.Agent, d.call.Time)
+	for _, entry := range d.entries {
+		if err := entry.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	// Bad rules must not cost the record.
+	var complaint string
+	d.rules, err = LoadRules(d.call.Rules, d.call.WorkRoot)
+	if err != nil {
+		d.rules, complaint = reflex.Rules{}, "no rules are applied: "+err.Error()
+		d.warn(complaint)
+	}
+	sofar, err := d.work(ctx)
+	switch {
+	case !sofar.isRecorded:
+		lasting, err := d.spool(err)
+		if err != nil {
+			return nil, err
+		}
+		complaint = cmp.Or(lasting, complaint)
+	case err != nil:
+		d.warn("the event was recorded, but its reflexes may have been skipped: " + err.Error())
+	}
+	d.queueLog()
+	// Lasting trouble needs the user, but not at every tool call.
+	if complaint != "" && (p.Event == adapter.UserPromptSubmit || p.Event == adapter.SessionStart) {
+		sofar.reply.Notice = "ansdb: " + complaint
+	}
+	return p.Encode(sofar.reply), nil
+}
+
+// work does what needs the store, and gives up when that takes too long.
+func (d *delivery) work(ctx context.Context) (progress, error) {
+	long, stopLong := context.WithTimeout(ctx, gatePatiences*d.Patience)
+	defer stopLong()
+	short, stopShort := context.WithTimeout(waiting.With(long, waiting.Never), d.Patience)
+	defer stopShort()
+	// Opening Pebble can't be cancelled, so the work may be left behind. That is no
+	// worse than a kill, which the store survives.
+	done := make(chan error, 1)
+	go func() { done <- guarded(func() error { return d.withStore(short, long) }) }()
+	for _, limit := range []context.Context{short, long} {
+		select {
+		case err := <-done:
+			return d.progress(), err
+		case <-limit.Done():
+		}
+		if !d.progress().isGating {
+			break
+		}
+	}
+	return d.progress(), short.Err()
+}
+
+func (d *delivery) withStore(short, long context.Context) (err error) {
+	db := d.DB
+	if db == nil {
+		db, err = ansdb.Open(short, d.Dir, ansdb.OnWarning(d.warn))
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, db.Close()) }()
+	} else if err := spool.Drain(short, d.Dir, db); err != nil {
+		d.warn("events that the hook spooled were not all taken in: " + err.Error())
+	}
+	var result ledger.Result
+	if len(d.entries) > 0 {
+		result, err = spool.Append(short, db, d.entries)
+	}
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	result, err := spool.Append(ctx, db, entries)
-	if err != nil {
-		return err
-	}
-	so.Lock()
-	so.recorded = true
-	so.Unlock()
-	own := result.Receipts[len(entries)-1]
-	if own.Duplicate {
+	d.advance(func(p *progress) { p.isRecorded = true })
+	if len(d.entries) == 0 || result.Receipts[len(d.entries)-1].Duplicate {
 		return nil
 	}
-	fired, err := Route(ctx, db, Event{Payload: p, Agent: o.Agent, Seq: own.Seq}, o.Rules)
-	output := fired.output(p.Event)
-	if output == nil {
+	e := d.event
+	e.Seq = result.Receipts[len(d.entries)-1].Seq
+	if e.Event == adapter.Stop {
+		return d.gate(short, long, db)
+	}
+	return d.react(short, db, e)
+}
+
+func (d *delivery) react(ctx context.Context, db *ansdb.DB, e Event) error {
+	fired, err := Route(ctx, db, e, d.rules)
+	if len(fired.Names) == 0 || !e.TakesContext() {
 		return err
 	}
-	so.Lock()
-	so.output = output
-	so.Unlock()
-	_, recordErr := db.Append(ctx, []ledger.Entry{{Kind: kind.Reflex, Agent: o.Agent, Session: p.Session, Body: fired.body(p.Event, time.Since(now))}})
+	d.advance(func(p *progress) { p.reply = adapter.Reply{Context: fired.Prompt(), Ask: fired.ask} })
+	body := fired.body(e.Event, time.Since(d.call.Time)).Done()
+	_, recordErr := db.Append(ctx, []ledger.Entry{{Kind: kind.Reflex, Agent: e.Agent, Session: e.Session, Body: []byte(body)}})
 	return errors.Join(err, recordErr)
 }
 
 // spool keeps what the store didn't take, unless the folder is no store's. It
 // complains of any cause but slowness.
-func (o Options) spool(entries []ledger.Entry, cause error) (complaint string, err error) {
-	slow := errors.Is(cause, context.DeadlineExceeded) || errors.Is(cause, context.Canceled)
-	if _, err := os.Stat(filepath.Join(o.Dir, "LOCK")); err != nil && !slow {
+func (d *delivery) spool(cause error) (complaint string, err error) {
+	isSlow := errors.Is(cause, context.DeadlineExceeded) || errors.Is(cause, context.Canceled)
+	if _, err := os.Stat(filepath.Join(d.Dir, "LOCK")); err != nil && !isSlow {
 		return "", cause
-	} else if err := spool.Put(o.Dir, entries); err != nil {
+	}
+	if err := spool.Put(d.Dir, d.entries); err != nil {
 		return "", fmt.Errorf("%w; and the spool: %w", cause, err)
 	}
-	complaint = fmt.Sprintf("events wait in %s for the next command, because", filepath.Join(o.Dir, spool.Folder))
-	if slow {
-		o.Warn(complaint + " the store didn't answer in time")
-		return o.Complaint, nil
+	complaint = fmt.Sprintf("events wait in %s for the next command, because", filepath.Join(d.Dir, spool.Folder))
+	if isSlow {
+		d.warn(complaint + " the store didn't answer in time")
+		return "", nil
 	}
 	complaint += " " + cause.Error()
-	o.Warn(complaint)
+	d.warn(complaint)
 	return complaint, nil
 }

@@ -1,6 +1,7 @@
 package hook_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/record/importer"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
@@ -37,12 +39,31 @@ func (c *claude) open(options ...ansdb.Option) {
 	c.db = db
 }
 
-func (c *claude) run(patience time.Duration, event, members string) hook.Reply {
+func (c *claude) run(patience time.Duration, event, members string) reply {
 	c.Helper()
 	payload := fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":"/app"%s}`, event, members)
-	reply, err := hook.Run(c.Context(), strings.NewReader(payload), hook.Options{Dir: c.dir, Agent: "claude-code", Patience: patience, Warn: func(string) {}})
-	storetest.Check(c, err)
-	return reply
+	handler := hook.Handler{Dir: c.dir, Patience: patience}
+	return replyOf(c.T, handler.Handle(c.Context(), relay.Call{Time: time.Now(), Payload: []byte(payload)}))
+}
+
+// reply is a reply as Claude Code reads it.
+type reply struct {
+	SystemMessage, Decision, Reason string
+	Output                          *struct {
+		Context  string `json:"additionalContext"`
+		Decision string `json:"permissionDecision"`
+	} `json:"hookSpecificOutput"`
+}
+
+func replyOf(t *testing.T, printed relay.Reply) (r reply) {
+	t.Helper()
+	if printed.Stdout != "" {
+		storetest.Check(t, json.Unmarshal([]byte(printed.Stdout), &r))
+	}
+	if strings.Contains(r.SystemMessage, "could not record") {
+		t.Fatal(r.SystemMessage)
+	}
+	return r
 }
 
 // send returns what the model is told.
@@ -128,8 +149,8 @@ func TestReflexes(t *testing.T) {
 		t.Errorf("after a compaction it said %q", said)
 	}
 	for _, event := range []string{"Stop", "PreCompact", "PreToolUse", "SessionStart"} {
-		if reply := c.run(time.Minute, event, bash(event, "npm test")); reply != (hook.Reply{}) {
-			t.Errorf("%s got the reply %+v", event, reply)
+		if got := c.run(time.Minute, event, bash(event, "npm test")); got != (reply{}) {
+			t.Errorf("%s got the reply %+v", event, got)
 		}
 	}
 	storetest.Append(t, c.db, `{"kind":"config","body":{"key":"ans.breaker","value":true}}`)
@@ -213,8 +234,8 @@ func TestRealPayloads(t *testing.T) {
 		payload, err := os.ReadFile(filepath.Join(storetest.Samples(t), "claude-hooks", name+".json"))
 		storetest.Check(t, err)
 		c := start(t)
-		_, err = hook.Run(t.Context(), strings.NewReader(string(payload)), hook.Options{Dir: c.dir, Agent: "a", Patience: time.Minute, Warn: func(string) {}})
-		storetest.Check(t, err)
+		handler := hook.Handler{Dir: c.dir, Patience: time.Minute}
+		replyOf(t, handler.Handle(t.Context(), relay.Call{Time: time.Now(), Payload: payload}))
 		storetest.Want(t, c.db, "SELECT outcome FROM tool_calls", want)
 	}
 }

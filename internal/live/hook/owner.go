@@ -10,7 +10,9 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/projection"
 )
 
@@ -29,6 +31,9 @@ func StartOwner(dir string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(filepath.Join(dir, "LOCK")); err != nil {
+		return nil //nolint:nilerr // There is no store to own, which the hook has said.
+	}
 	lock := flock.New(filepath.Join(dir, serveLock()))
 	if free, err := lock.TryRLock(); !free {
 		return err
@@ -46,18 +51,64 @@ func StartOwner(dir string) error {
 	return owner.Process.Release()
 }
 
-// ClaimOwner makes this process the store's background owner until it calls release.
-// That is nil if the store has one already, or is gone.
-func ClaimOwner(ctx context.Context, dir string) (release func() error) {
-	// A hook that is only looking holds the lock for a moment.
-	ctx, stop := context.WithTimeout(ctx, 100*time.Millisecond)
-	defer stop()
-	lock := flock.New(filepath.Join(dir, serveLock()), flock.SetFlag(os.O_RDWR))
-	if held, _ := lock.TryLockContext(ctx, 5*time.Millisecond); !held {
+// Ownership is the right to answer a store's hooks.
+type Ownership struct {
+	dir         string
+	lock, first *flock.Flock
+}
+
+// Claim makes this process the store's background owner until it calls Release. It waits for
+// another to leave until ctx ends, and then returns nil, as it does if the store is gone.
+func Claim(ctx context.Context, dir string, retry time.Duration) *Ownership {
+	o := &Ownership{dir, flock.New(filepath.Join(dir, serveLock())), flock.New(filepath.Join(dir, firstServeLock))}
+	if held, _ := o.lock.TryLockContext(ctx, retry); !held {
 		return nil
 	}
 	// With this one too, if it is free, the first release starts no owner beside this.
-	first := flock.New(filepath.Join(dir, firstServeLock))
-	_, _ = first.TryLock()
-	return func() error { return errors.Join(first.Close(), lock.Close()) }
+	_, _ = o.first.TryLock()
+	return o
+}
+
+// Release lets another process be the owner.
+func (o *Ownership) Release() error { return errors.Join(o.first.Close(), o.lock.Close()) }
+
+// Serve answers hooks, and imports the logs of their turns, until ctx ends. It also returns once
+// this program's file has been replaced, so that the next hook starts the new release.
+func (o *Ownership) Serve(ctx context.Context, db *ansdb.DB, warn func(string)) error {
+	h := &Handler{Dir: o.dir, DB: db, Patience: Patience, QueuesLogs: true}
+	server, err := relay.Listen(o.dir, func(call relay.Call) (relay.Reply, bool) {
+		if ctx.Err() != nil {
+			return relay.Reply{}, false
+		}
+		// What has been taken on is finished, though the owner is leaving.
+		return h.Handle(context.WithoutCancel(ctx), call), true
+	})
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	isReplaced := watchProgram()
+	ticker := time.NewTicker(settle / 2)
+	defer ticker.Stop()
+	for !isReplaced() {
+		if err := h.importQueued(ctx); err != nil && ctx.Err() == nil {
+			warn("a session's log waits for its next turn, or for ansdb import: " + err.Error())
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+	return nil
+}
+
+// watchProgram returns a function that reports whether another file has taken this program's place.
+func watchProgram() (isReplaced func() bool) {
+	path, _ := os.Executable() // With no path, nothing is ever found there.
+	running, _ := os.Stat(path)
+	return func() bool {
+		found, err := os.Stat(path)
+		return err == nil && running != nil && (!os.SameFile(running, found) || !found.ModTime().Equal(running.ModTime()))
+	}
 }

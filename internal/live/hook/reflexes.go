@@ -15,9 +15,9 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/live/adapter"
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/settings"
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -34,7 +34,7 @@ const (
 
 // Event is a payload on its way through the reflexes.
 type Event struct {
-	*claudecode.Payload
+	*adapter.Payload
 	Agent string
 	// Seq is the event that it was recorded as, or 0 if it is only being tried.
 	Seq uint64
@@ -66,23 +66,9 @@ func (f *Fired) Prompt() string {
 // Asks reports whether the breaker tripped.
 func (f *Fired) Asks() bool { return f.ask != "" }
 
-// answerable lists the events whose reply reaches the model, and does nothing else.
-var answerable = []string{claudecode.SessionStart, claudecode.UserPromptSubmit, claudecode.PreToolUse, claudecode.PostToolUse, claudecode.PostToolUseFailure}
-
-func (f *Fired) output(event string) *Output {
-	if len(f.Names) == 0 || !slices.Contains(answerable, event) {
-		return nil
-	}
-	out := &Output{Event: event, Context: f.Prompt()}
-	if f.Asks() {
-		out.Decision, out.Reason = "ask", f.ask
-	}
-	return out
-}
-
-func (f *Fired) body(event string, took time.Duration) []byte {
+func (f *Fired) body(event string, took time.Duration) rawjson.Builder {
 	body := rawjson.Builder{}.Text("event", event).Raw("reflexes", rawjson.Texts(f.Names)).Text("text", f.Prompt())
-	return body.Raw("latency_ms", strconv.AppendFloat(nil, float64(took.Microseconds())/1000, 'f', -1, 64)).Done()
+	return body.Raw("latency_ms", strconv.AppendFloat(nil, float64(took.Microseconds())/1000, 'f', -1, 64))
 }
 
 // router reads no more of the ledger than the event needs, which is mostly nothing.
@@ -102,18 +88,18 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 	r := &router{Event: e, ctx: ctx, db: db, Fired: Fired{Names: []string{}}}
 	var err error
 	switch e.Event {
-	case claudecode.PostToolUse, claudecode.PostToolUseFailure:
+	case adapter.PostToolUse, adapter.PostToolUseFailure:
 		r.ended = e.Outcome()
 		if r.ended == outcome.Failed {
 			err = r.ache()
 		}
-	case claudecode.PreToolUse:
+	case adapter.PreToolUse:
 		err = r.breaker()
-	case claudecode.SessionStart:
-		if e.AfterCompaction() {
+	case adapter.SessionStart:
+		if e.AfterCompaction {
 			err = r.restate()
 		}
-	case claudecode.PreCompact:
+	case adapter.PreCompact:
 		// The hook can't answer this one, but whoever tries the payload can pass the prompt on.
 		if e.Seq == 0 {
 			err = r.restate()
@@ -122,7 +108,7 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 	if r.goesOn(err) {
 		err = r.skills()
 	}
-	if r.goesOn(err) && rules.For(e.Event) && (e.Seq == 0 || slices.Contains(answerable, e.Event)) {
+	if r.goesOn(err) && rules.For(e.Event) && (e.Seq == 0 || e.TakesContext()) {
 		err = r.match(rules)
 	}
 	return r.Fired, cmp.Or(err, r.skipped)
@@ -153,7 +139,7 @@ func (r *router) lesion() (physiology.Lesion, error) {
 	}
 	ids := physiology.LesionsOf(r.Tool, json.RawMessage(r.Input))
 	for _, l := range reading.Pain.Lesions {
-		if slices.Contains(ids, l.ID) && (r.Seq == 0 || r.Event.Event == claudecode.PreToolUse || slices.Contains(l.Evidence, r.Seq)) {
+		if slices.Contains(ids, l.ID) && (r.Seq == 0 || r.Event.Event == adapter.PreToolUse || slices.Contains(l.Evidence, r.Seq)) {
 			return l, nil
 		}
 	}

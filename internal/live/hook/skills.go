@@ -8,8 +8,8 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
+	"github.com/ansdb/ansdb/internal/live/adapter"
 	"github.com/ansdb/ansdb/internal/projection/grades"
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/witness"
 )
 
@@ -18,7 +18,7 @@ const notVerified = "Don't rely on it, call it verified, or move it back: only t
 // skills grades a skill that was just saved, and warns of those in quarantine. For a
 // call that has nothing to do with a skill it reads nothing.
 func (r *router) skills() error {
-	if r.Event.Event == claudecode.SessionStart {
+	if r.Event.Event == adapter.SessionStart {
 		return r.warn(func(grades.Skill) bool { return true })
 	}
 	touches := skillfile.Touches(r.Tool, r.Input)
@@ -28,7 +28,7 @@ func (r *router) skills() error {
 	case touches[0].Saves && r.ended == outcome.OK && r.Seq != 0:
 		return r.grade(touches[0].Path)
 	// A call of a skill that is gone may fail before PreToolUse.
-	case !touches[0].Saves && (r.Event.Event == claudecode.PreToolUse || r.ended == outcome.Failed):
+	case !touches[0].Saves && (r.Event.Event == adapter.PreToolUse || r.ended == outcome.Failed):
 		return r.warn(func(s grades.Skill) bool {
 			return slices.ContainsFunc(touches, func(t skillfile.Touch) bool {
 				return t.Is(s.Name, s.Path) || t.Path != "" && t.Is(s.Name, s.Quarantine+"/"+skillfile.Name)
@@ -86,7 +86,7 @@ func (r *router) userRules() (lines []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, rule := range witness.Binding(reader.Rules(), r.Cwd()) {
+	for _, rule := range witness.Binding(reader.Rules(), r.Cwd) {
 		lines = append(lines, fmt.Sprintf("- The user has recorded this rule, which still holds: %s (seq %d).", quote(rule.Text), rule.Seq))
 	}
 	return capped(lines), nil

@@ -66,6 +66,7 @@ var keys = []key{
 	define("ans.wake.send", `""`, text, func(s *Settings) *string { return &s.WakeSend }, "the shell command that wake --send pipes its prompt to"),
 	define("ans.alert.send", `""`, text, func(s *Settings) *string { return &s.AlertSend }, "the shell command that heartbeat gives each new alert to"),
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
+	define("ans.stop_gate", "false", toggle, func(s *Settings) *bool { return &s.StopGate }, "whether the hook sends back, once, an agent that ends its turn on a false claim"),
 
 	define("ans.tools.tests", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Tests }, "an agent's own tools, or the beginnings of commands, that run tests"),
 	define("ans.tools.build", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Build }, "those that build"),

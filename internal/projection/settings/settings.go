@@ -17,15 +17,15 @@ type Settings struct {
 	Fatigue  Fatigue
 	Pressure Pressure
 	// SlowDirection and SlowZones are what slow thinking is to be about.
-	SlowDirection   string
-	SlowZones       []string
-	MyelinSuccesses int
-	SensorTimeout   time.Duration
-	WakeSend        string
-	AlertSend       string
-	Breaker         bool
-	Witness         Witness
-	Tools           outcome.Tools
+	SlowDirection     string
+	SlowZones         []string
+	MyelinSuccesses   int
+	SensorTimeout     time.Duration
+	WakeSend          string
+	AlertSend         string
+	Breaker, StopGate bool
+	Witness           Witness
+	Tools             outcome.Tools
 }
 
 // Witness has the gate's mode and folder, and the thresholds of a degraded skill.

@@ -28,10 +28,10 @@ type Server struct {
 	conns map[net.Conn]struct{}
 }
 
-// Listen serves the store in dir. The caller holds the store's lock, so any
-// socket that is already there was left by a dead owner.
-func Listen(dir string, handle func(request []byte) (reply []byte)) (*Server, error) {
-	s := &Server{path: socketPath(dir), handle: handle, conns: map[net.Conn]struct{}{}}
+// Listen serves the socket of that name of the store in dir. The caller holds a lock for it,
+// so any socket that is already there was left by a dead owner.
+func Listen(dir, name string, handle func(request []byte) (reply []byte)) (*Server, error) {
+	s := &Server{path: socketPath(dir, name), handle: handle, conns: map[net.Conn]struct{}{}}
 	if err := os.Remove(s.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// Name is the socket's name in the store's folder.
-const Name = "owner.sock"
+// The names of the sockets in a store's folder: the ledger's, and the one that takes hooks' payloads.
+const (
+	Name     = "owner.sock"
+	HookName = "hook.sock"
+)
 
 // maxPath is under every system's limit on a socket's address: macOS has 104.
 const maxPath = 100
@@ -19,11 +22,11 @@ const maxPath = 100
 // socketPath is in the store's folder, except where that is too long for
 // Windows, which lets few users make the link that withShortPath needs. There it
 // is in the user's own temporary folder.
-func socketPath(dir string) string {
-	path := filepath.Join(dir, Name)
+func socketPath(dir, name string) string {
+	path := filepath.Join(dir, name)
 	if runtime.GOOS == "windows" && len(path) > maxPath {
 		sum := sha256.Sum256([]byte(strings.ToLower(dir)))
-		return filepath.Join(os.TempDir(), "ansdb-"+hex.EncodeToString(sum[:8])+".sock")
+		return filepath.Join(os.TempDir(), "ansdb-"+hex.EncodeToString(sum[:8])+strings.TrimPrefix(name, "owner"))
 	}
 	return path
 }

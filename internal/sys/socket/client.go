@@ -42,9 +42,9 @@ type Client struct {
 	closed bool
 }
 
-// Dial connects to the owner of the store in dir. warn is told of long waits.
-func Dial(ctx context.Context, dir string, warn func(string)) (*Client, error) {
-	c := &Client{path: socketPath(dir), warn: warn}
+// Dial connects to the socket of that name of the store in dir. warn is told of long waits.
+func Dial(ctx context.Context, dir, name string, warn func(string)) (*Client, error) {
+	c := &Client{path: socketPath(dir, name), warn: warn}
 	conn, err := c.dial(ctx)
 	if err != nil {
 		return nil, err

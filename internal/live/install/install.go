@@ -1,4 +1,5 @@
-package hook
+// Package install puts the hook into agents' settings.
+package install
 
 import (
 	"bytes"
@@ -15,15 +16,15 @@ import (
 	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
+	"github.com/ansdb/ansdb/internal/live/adapter"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
 
 var installed = []string{
-	claudecode.SessionStart, claudecode.UserPromptSubmit, claudecode.PreToolUse, claudecode.PostToolUse,
-	claudecode.PostToolUseFailure, claudecode.Stop, claudecode.SubagentStop, claudecode.PostCompact,
+	adapter.SessionStart, adapter.UserPromptSubmit, adapter.PreToolUse, adapter.PostToolUse,
+	adapter.PostToolUseFailure, adapter.Stop, adapter.SubagentStop, adapter.PostCompact,
 }
 
 // timeoutSeconds is Claude Code's own limit for the hook, far above its patience.
