@@ -18,7 +18,7 @@ import (
 // binary builds ansdb as it is released.
 func (b *bench) binary() (string, error) {
 	binary := filepath.Join(b.dir, "ansdb")
-	build := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "./cmd/ansdb")
+	build := exec.CommandContext(context.Background(), "go", "build", "-o", b.dir, "./cmd/ansdb", "./cmd/ansdb-hook")
 	build.Dir, build.Env, build.Stderr = "..", append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return "", fmt.Errorf("building ansdb: %w", err)

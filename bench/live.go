@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/ansdb/ansdb/internal/live/hook"
 )
 
 const (
@@ -28,6 +30,8 @@ type served struct {
 	*product
 	binary, dir string
 	calls       atomic.Int64
+	// stopHooks ends the answering of hooks.
+	stopHooks func() error
 }
 
 func (b *bench) serve(binary string, events int) (*served, error) {
@@ -50,11 +54,26 @@ func (b *bench) serve(binary string, events int) (*served, error) {
 			return nil, errors.Join(err, s.close())
 		}
 	}
+	s.answerHooks()
 	return s, nil
 }
 
-func (s *served) run(stdin string, args ...string) error {
-	command := exec.CommandContext(context.Background(), s.binary, append(args, "--dir", s.dir)...)
+// answerHooks does what the background owner does.
+func (s *served) answerHooks() {
+	ctx, stop := context.WithCancel(context.Background())
+	owner := hook.Claim(ctx, s.dir, time.Millisecond)
+	var group errgroup.Group
+	group.Go(func() error { return owner.Serve(ctx, s.db, func(warning string) { fmt.Fprintln(os.Stderr, warning) }) })
+	s.stopHooks = func() error {
+		stop()
+		return errors.Join(group.Wait(), owner.Release())
+	}
+}
+
+func (s *served) run(stdin string, args ...string) error { return s.runProgram(s.binary, stdin, args) }
+
+func (s *served) runProgram(program, stdin string, args []string) error {
+	command := exec.CommandContext(context.Background(), program, append(args, "--dir", s.dir)...)
 	var complaints strings.Builder
 	command.Stdin, command.Stderr, command.Env = strings.NewReader(stdin), &complaints, append(os.Environ(), "ANSDB_NO_SERVE=1")
 	if err := command.Run(); err != nil || complaints.Len() > 0 {
@@ -63,8 +82,16 @@ func (s *served) run(stdin string, args ...string) error {
 	return nil
 }
 
-// hook sends the next of a call's two payloads. One call in ten fails, which makes the hook read the pain.
 func (s *served) hook() error {
+	return s.run(s.nextPayload(), "hook", "--agent", longAgent)
+}
+
+func (s *served) smallHook() error {
+	return s.runProgram(s.binary+"-hook", s.nextPayload(), []string{"--agent", longAgent})
+}
+
+// nextPayload is the next of a call's two. One call in ten fails, which makes the hook read the pain.
+func (s *served) nextPayload() string {
 	n := s.calls.Add(1) - 1
 	event := `"PreToolUse"`
 	if n%20 == 19 {
@@ -72,8 +99,8 @@ func (s *served) hook() error {
 	} else if n%2 == 1 {
 		event = `"PostToolUse","tool_response":{"stdout":"ok  \tapp\t0.01s","stderr":""}`
 	}
-	return s.run(fmt.Sprintf(`{"hook_event_name":%s,"session_id":%q,"cwd":"/src","tool_name":"Bash","tool_use_id":"t%d","tool_input":{"command":"go test ./..."}}`,
-		event, longSession, n/2), "hook", "--agent", longAgent)
+	return fmt.Sprintf(`{"hook_event_name":%s,"session_id":%q,"cwd":"/src","tool_name":"Bash","tool_use_id":"t%d","tool_input":{"command":"go test ./..."}}`,
+		event, longSession, n/2)
 }
 
 // live measures the commands that an agent waits for, as whole processes, on a
@@ -88,23 +115,24 @@ func (b *bench) live() (err error) {
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, stores[i].close()) }()
+		defer func() { err = errors.Join(err, stores[i].stopHooks(), stores[i].close()) }()
 	}
 	for _, c := range []struct {
 		name string
 		run  func(*served) error
 	}{
-		{"knew", func(s *served) error { return s.run("", "knew", longAgent) }},
-		{"pain status", func(s *served) error { return s.run("", "pain", "status", longAgent) }},
-		{"hook", (*served).hook},
+		{"ansdb knew", func(s *served) error { return s.run("", "knew", longAgent) }},
+		{"ansdb pain status", func(s *served) error { return s.run("", "pain", "status", longAgent) }},
+		{"ansdb hook", (*served).hook},
+		{"ansdb-hook", (*served).smallHook},
 	} {
 		times, err := race(liveRuns*b.rounds, func() error { return c.run(stores[0]) }, func() error { return c.run(stores[1]) })
 		if err != nil {
 			return err
 		}
-		whole := result{Measure: "ansdb " + c.name + ", owner running", Unit: "ms", Ansdb: times[0] * 1e3}
-		if c.name == "hook" {
-			whole = whole.under(12)
+		whole := result{Measure: c.name + ", owner running", Unit: "ms", Ansdb: times[0] * 1e3}
+		if c.name == "ansdb-hook" {
+			whole = whole.under(5)
 		}
 		b.add(whole)
 		b.add(result{Measure: "  against a tenth of the events", Unit: "times", Ansdb: times[0] / times[1]}.under(1.5))
@@ -123,13 +151,13 @@ func (b *bench) hooksAtOnce(s *served) error {
 		group.Go(func() error {
 			started := time.Now()
 			defer func() { times[i] = time.Since(started).Seconds() }()
-			return s.hook()
+			return s.smallHook()
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	b.add(result{Measure: "p99 of ansdb hook, 8 at once", Unit: "ms", Ansdb: p99(times) * 1e3}.under(60))
+	b.add(result{Measure: "p99 of ansdb-hook, 8 at once", Unit: "ms", Ansdb: p99(times) * 1e3}.under(30))
 	return nil
 }
 

@@ -55,6 +55,9 @@ func TestRelease(t *testing.T) {
 			}
 		}
 		u.doMainJob(t, u.path(folder+"/ansdb"), "unpacked", strings.TrimSpace(u.run(t, "origin", "git", "rev-parse", "HEAD")))
+		if help := u.run(t, ".", u.path(folder+"/ansdb-hook"), "--help"); !strings.Contains(help, "ansdb hook") {
+			t.Errorf("ansdb-hook didn't find the ansdb beside it: %s", help)
+		}
 	})
 
 	// From here on, modules go to a cache of the test's own, so that the trial tag never reaches the real one.

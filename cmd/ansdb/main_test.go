@@ -12,9 +12,13 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/ansdb/ansdb/internal/live/relay"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ansdb": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"ansdb": main, "ansdb-hook": relay.Main})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -23,6 +23,8 @@ type agent struct {
 
 	// Its command is program, then resume unless the prompt is the first, then the prompt.
 	program, resume []string
+	// trustsHooks has any flags without which it leaves a new hook idle.
+	trustsHooks []string
 
 	// These say how its model asks for each kind of work. A path is absolute.
 	read func(path string) scripted.Turn
@@ -108,8 +110,11 @@ func codexWith(variant, model string, call func(tool string, input any) scripted
 		files:   map[string]string{".codex/config.toml": fmt.Sprintf(codexConfig, model)},
 		program: []string{modules + "/.bin/codex", "exec", "--json"},
 		resume:  []string{"resume", "--last"},
-		read:    func(path string) scripted.Turn { return run("cat " + path) },
-		run:     run,
+
+		trustsHooks: []string{"--dangerously-bypass-hook-trust"},
+
+		read: func(path string) scripted.Turn { return run("cat " + path) },
+		run:  run,
 		edit: func(path, oldLine, newLine string) scripted.Turn {
 			return call("apply_patch", fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch\n", path, oldLine, newLine))
 		},

@@ -59,7 +59,7 @@ func programs(t *testing.T) sandbox.Mounts {
 		storetest.Check(t, err)
 		built = folder
 		storetest.Check(t, os.Chmod(built, 0o755))
-		out, err := exec.CommandContext(t.Context(), "go", "build", "-C", "../..", "-o", built, "./cmd/ansdb").CombinedOutput()
+		out, err := exec.CommandContext(t.Context(), "go", "build", "-C", "../..", "-o", built, "./cmd/ansdb", "./cmd/ansdb-hook").CombinedOutput()
 		if err != nil {
 			t.Fatalf("building ansdb: %v\n%s", err, out)
 		}

@@ -104,9 +104,9 @@ func (r release) archive(target string) (name string, archive []byte, err error)
 	}
 	// Whatever the builder has set for these would change the bytes.
 	env := []string{"GOOS=" + system, "GOARCH=" + processor, "CGO_ENABLED=0", "GOFLAGS=-mod=readonly", "GOWORK=off", "GOAMD64=v1", "GOARM64=v8.0", "GOEXPERIMENT=", "GOFIPS140=off"}
-	program, extension, pack := "ansdb", ".tar.gz", packTar
+	suffix, extension, pack := "", ".tar.gz", packTar
 	if system == "windows" {
-		program, extension, pack = "ansdb.exe", ".zip", packZip
+		suffix, extension, pack = ".exe", ".zip", packZip
 	}
 	files, err := r.documents()
 	if err != nil {
@@ -116,25 +116,28 @@ func (r release) archive(target string) (name string, archive []byte, err error)
 	if err != nil {
 		return "", nil, err
 	}
-	binary, err := r.build(env)
-	if err != nil {
-		return "", nil, err
+	files = append(files, file{"THIRD_PARTY_NOTICES.txt", 0o644, notices})
+	for _, program := range []string{"ansdb", "ansdb-hook"} {
+		binary, err := r.build(env, program)
+		if err != nil {
+			return "", nil, err
+		}
+		files = append(files, file{program + suffix, 0o755, binary})
 	}
-	files = append(files, file{"THIRD_PARTY_NOTICES.txt", 0o644, notices}, file{program, 0o755, binary})
 	folder := fmt.Sprintf("ansdb_%s_%s_%s", strings.TrimPrefix(r.version, "v"), system, processor)
 	archive, err = pack(folder, files, r.time)
 	return folder + extension, archive, err
 }
 
-func (r release) build(env []string) (binary []byte, err error) {
+func (r release) build(env []string, program string) (binary []byte, err error) {
 	dir, err := os.MkdirTemp("", "ansdb-release-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	path := filepath.Join(dir, "ansdb")
+	path := filepath.Join(dir, program)
 	link := fmt.Sprintf("-ldflags=-s -w -X %[1]s.release=%[2]s -X %[1]s.commit=%[3]s", versionPackage, r.version, r.commit)
-	if _, err := r.output(env, "go", "build", "-trimpath", "-buildvcs=false", link, "-o", path, "./cmd/ansdb"); err != nil {
+	if _, err := r.output(env, "go", "build", "-trimpath", "-buildvcs=false", link, "-o", path, "./cmd/"+program); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
