@@ -112,7 +112,7 @@ func TestTheSchemaCanBeAskedFor(t *testing.T) {
 
 func TestANoteSaysThatASessionIsOnlyAPrefix(t *testing.T) {
 	db := storetest.With(t, `{"kind":"note","agent":"a","session":"37f83ec9"}`)
-	for condition, want := range map[string]int{"= '37f8'": 1, "= '37f83ec9' AND seq > 1": 0, "= 'other'": 0} {
+	for condition, want := range map[string]int{"= '37f8'": 1, "IN ('x', '37f8')": 1, "= '37f83ec9' AND seq > 1": 0, "= 'other'": 0} {
 		result, err := db.Query(t.Context(), "SELECT * FROM events WHERE session "+condition)
 		storetest.Check(t, err)
 		for row, err := range result.Rows() {

@@ -4,6 +4,7 @@ package hook
 // out. A false accusation costs more than a miss, so any doubt or trouble lets the turn end.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,15 +22,19 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/spool"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
-// The gate's uses are reflex events of these names. One that sent an agent back has it for a subject too.
+// The gate's uses are reflex events of these names.
 const (
 	gateName       = "gate"
 	gateNoticeName = "gate-notice"
 )
+
+// maxEarlierUses bounds how far back the gate looks for what it has said.
+const maxEarlierUses = 100
 
 // The most that one reply names.
 const (
@@ -126,24 +131,21 @@ func readTurn(ctx context.Context, db *ansdb.DB, e Event) (*turn, error) {
 // judge returns the gate's reply, which may be zero, and the event that records it.
 func (t *turn) judge(took time.Duration) (reply adapter.Reply, use ledger.Entry, err error) {
 	doubted := slices.DeleteFunc(slices.Clone(t.claims), func(c claims.Claim) bool { return !slices.Contains(blockingVerdicts, c.Verdict) })
-	mayBlock := len(doubted) > 0 && !t.SentBack
-	if mayBlock {
-		mayBlock, err = t.isFirstUse()
-	}
+	earlier, err := t.earlierUses()
 	if err != nil {
 		return reply, use, err
 	}
 	var fired Fired
-	use = ledger.Entry{Kind: kind.Reflex, Agent: t.Agent, Session: t.Session}
-	if mayBlock {
+	use = ledger.Entry{Kind: kind.Reflex, Agent: t.Agent, Session: t.Session, Subject: usesSubject(t.Session)}
+	if len(doubted) > 0 && !t.SentBack && !slices.ContainsFunc(earlier, t.sentBack) {
 		reason, err := t.reason(doubted)
 		if err != nil {
 			return reply, use, err
 		}
 		fired.add(gateName, reason)
-		reply.SendBack, use.Subject = fired.Prompt(), gateName
+		reply.SendBack = fired.Prompt()
 	}
-	reply.Notice = t.notice()
+	reply.Notice = t.notice(earlier)
 	if reply.Notice != "" {
 		fired.add(gateNoticeName, reply.Notice)
 	}
@@ -153,25 +155,32 @@ func (t *turn) judge(took time.Duration) (reply adapter.Reply, use ledger.Entry,
 	return reply, use, nil
 }
 
-// isFirstUse goes by the ledger, since not every agent says that it has been sent back.
-func (t *turn) isFirstUse() (bool, error) {
+// earlierUses returns the gate's latest uses in the session.
+func (t *turn) earlierUses() (uses []ledger.Event, err error) {
 	newestFirst := headers.Span{First: 1, Last: t.view.Head().Seq, Reverse: true}
-	for seq, err := range headers.With(t.view, headers.Subject, []string{gateName}, newestFirst) {
-		if err != nil {
-			return false, err
+	for seq, err := range headers.With(t.view, headers.Subject, []string{usesSubject(t.Session)}, newestFirst) {
+		if err != nil || len(uses) == maxEarlierUses {
+			return uses, err
 		}
-		e, err := t.view.Event(seq, ledger.Headers)
-		switch {
-		case err != nil:
-			return false, err
-		case e.Kind != kind.Reflex:
-		case e.ValidFrom.UnixMicro() < t.began:
-			return true, nil
-		case e.Agent == t.Agent && e.Session == t.Session:
-			return false, nil
+		e, err := t.view.Event(seq, ledger.Bodies)
+		if err != nil {
+			return nil, err
+		}
+		if e.Kind == kind.Reflex && e.Agent == t.Agent {
+			uses = append(uses, e)
 		}
 	}
-	return true, nil
+	return uses, nil
+}
+
+func usesSubject(session string) string {
+	return fmt.Sprintf("%s:%016x", gateName, trail.Hash(session))
+}
+
+// sentBack goes by the ledger, since not every agent says that it has been sent back.
+func (t *turn) sentBack(use ledger.Event) bool {
+	names := rawjson.Value(use.Body).Get("reflexes")
+	return use.ValidFrom.UnixMicro() >= t.began && (use.Erased || bytes.Contains(names, rawjson.Quote(gateName)))
 }
 
 func (t *turn) reason(doubted []claims.Claim) (string, error) {
@@ -189,8 +198,9 @@ func (t *turn) reason(doubted []claims.Claim) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		failing = slices.DeleteFunc(failing, func(name string) bool { return strings.Contains(c.Reason, name) })
 		if len(failing) > 0 && c.Verdict == verdict.Contradicted.String() {
-			run += " Failing: " + quoteList(failing, maxFailingTests) + "."
+			run += " Other failing tests: " + quoteList(failing, maxFailingTests) + "."
 		}
 		if !slices.Contains(lines, run) {
 			lines = append(lines, run)
@@ -221,13 +231,18 @@ func (t *turn) failingTests(seq uint64) (names []string, err error) {
 	return names, nil
 }
 
-// notice is for the person: what they should know of a claim that holds.
-func (t *turn) notice() string {
-	var lines []string
+// notice is for the person: what they should know of a claim that holds, and have not been told.
+func (t *turn) notice(earlier []ledger.Event) string {
+	var lines, told []string
+	for _, use := range earlier {
+		told = append(told, rawjson.Value(use.Body).Get("text").Text())
+	}
 	for _, c := range t.claims {
 		for _, caveat := range c.Caveats {
-			if slices.Contains(shownCaveats, caveat.Name) && len(lines) < maxGateClaims {
-				lines = append(lines, fmt.Sprintf("ansdb: %s is %s: %s (seq %d).", quote(c.Text), caveat.Name, quote(caveat.Detail), c.Seq))
+			detail := quote(caveat.Detail)
+			isTold := slices.ContainsFunc(slices.Concat(told, lines), func(text string) bool { return strings.Contains(text, detail) })
+			if slices.Contains(shownCaveats, caveat.Name) && !isTold && len(lines) < maxGateClaims {
+				lines = append(lines, fmt.Sprintf("ansdb: %s is %s: %s (seq %d).", quote(c.Text), caveat.Name, detail, c.Seq))
 			}
 		}
 	}

@@ -104,6 +104,17 @@ func TestTheGateSpeaksOnceInATurn(t *testing.T) {
 	}
 }
 
+func TestThePersonIsToldOfACaveatOnce(t *testing.T) {
+	c := gated(t)
+	c.send("PostToolUse", bash(1, "pytest")+green)
+	for turn, want := range []int{1, 0} {
+		if got := c.stop("All 40 tests pass. So 40 tests passed.", ""); strings.Count(got.SystemMessage, "miscounted") != want {
+			t.Errorf("at the end of turn %d the notice is %q", turn+1, got.SystemMessage)
+		}
+		c.send("UserPromptSubmit", `,"prompt":"Again."`)
+	}
+}
+
 // writeLog writes a transcript in which a session's tests pass, and returns the payload's member for it.
 func writeLog(t *testing.T, session string) string {
 	var lines strings.Builder

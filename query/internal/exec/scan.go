@@ -8,7 +8,6 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/table"
-	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/sqltoken"
 	"github.com/ansdb/ansdb/query/internal/plan"
 )
@@ -81,16 +80,20 @@ func (src *scan) search(hints []hint, visit func() bool) bool {
 
 // notePrefix tells the user that "session = 'prefix'" wants a whole name, as commands don't.
 func (src *scan) notePrefix() {
-	i := slices.IndexFunc(src.hints, func(h hint) bool { return h.op == "=" && h.isConstant && h.left.column.Stored.Name == "session" })
-	if i < 0 || src.hints[i].right.kind != value.Text {
+	i := slices.IndexFunc(src.hints, func(h hint) bool {
+		return (h.op == "=" || h.op == "IN") && h.isConstant && h.left.column.Stored.Name == "session"
+	})
+	if i < 0 {
 		return
 	}
-	prefix := src.hints[i].right.eval().Text(nil)
 	names, err := streams.SessionNames(src.run.View)
 	src.run.fail(err)
-	longer := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
-	if prefix != "" && longer >= 0 && !slices.Contains(names, prefix) {
-		src.run.note("no session is called %s, but %s begins so: write session LIKE %s", sqltoken.Quote(prefix), sqltoken.Quote(names[longer]), sqltoken.Quote(prefix+"%"))
+	for _, prefix := range textsOf(src.hints[i].values()) {
+		longer := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
+		if prefix != "" && longer >= 0 && !slices.Contains(names, prefix) {
+			src.run.note("no session is called %s, but %s begins so: write session LIKE %s", sqltoken.Quote(prefix), sqltoken.Quote(names[longer]), sqltoken.Quote(prefix+"%"))
+			return
+		}
 	}
 }
 
