@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -89,19 +88,33 @@ func (u *uses) find(id string) *sighting {
 }
 
 func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
-	i := slices.IndexFunc(payload, func(e ledger.Entry) bool { return e.Kind == kind.ToolCall && strings.HasPrefix(e.ID, kind.LivePrefix) })
-	if i < 0 {
-		return nil
-	}
-	if u.view == nil {
-		if u.view, err = u.store.View(ctx); err != nil {
-			return err
+	for i := range payload {
+		e := &payload[i]
+		isAnswer := e.Kind == kind.Message && rawjson.Value(e.Body).Get(WholeTurn).True()
+		if e.Kind != kind.ToolCall && !isAnswer || !strings.HasPrefix(e.ID, kind.LivePrefix) {
+			continue
+		}
+		if u.view == nil {
+			u.view, err = u.store.View(ctx)
+			if err != nil {
+				return err
+			}
+		}
+		if isAnswer {
+			u.numberAnswer(e)
+		} else {
+			u.numberCall(e, payload[i+1:])
 		}
 	}
-	call, result := &payload[i], (*ledger.Entry)(nil)
+	return u.err
+}
+
+// numberCall numbers a call, and its result if that is the first of the entries after it.
+func (u *uses) numberCall(call *ledger.Entry, after []ledger.Entry) {
+	var result *ledger.Entry
 	resultID := ID(call.Agent, call.Session, kind.ToolResult, rawjson.Value(call.Body).Get("call_id").Text())
-	if i+1 < len(payload) && payload[i+1].ID == resultID {
-		result = &payload[i+1]
+	if len(after) > 0 && after[0].ID == resultID {
+		result = &after[0]
 	}
 	use := u.choose(call, result, resultID)
 	call.ID = useID(call.ID, use)
@@ -110,7 +123,6 @@ func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
 		result.ID = useID(resultID, use)
 		u.note(result)
 	}
-	return u.err
 }
 
 func (u *uses) note(e *ledger.Entry) {
@@ -154,6 +166,8 @@ func (u *uses) choose(call, result *ledger.Entry, resultID string) int {
 	lastCall, lastResult := u.find(useID(call.ID, next-1)), u.find(useID(resultID, next-1))
 	sameCall := lastCall != nil && bytes.Equal(lastCall.body, call.Body)
 	switch {
+	case result != nil && rawjson.Value(result.Body).Get(Fallback).True() && !isOtherTool(lastCall, call):
+		return next - 1
 	// Another hook may have changed the input between the two payloads.
 	case lastResult == nil && (sameCall || result != nil):
 		return next - 1
@@ -164,4 +178,13 @@ func (u *uses) choose(call, result *ledger.Entry, resultID string) int {
 		return next - 1
 	}
 	return next
+}
+
+// isOtherTool is false for a stored call that has been erased, since it can't be told.
+func isOtherTool(stored *sighting, call *ledger.Entry) bool {
+	if stored == nil {
+		return false
+	}
+	tool := rawjson.Value(stored.body).Get("tool").Text()
+	return tool != "" && tool != rawjson.Value(call.Body).Get("tool").Text()
 }

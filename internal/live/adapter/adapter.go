@@ -3,15 +3,14 @@
 package adapter
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/ansdb/ansdb/internal/judge/outcome"
-	"github.com/ansdb/ansdb/internal/record/importer/claudecode"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
-	"github.com/ansdb/ansdb/ledger"
 )
 
 // Default is the agent whose hook names none.
@@ -50,34 +49,72 @@ type Payload struct {
 	// SentBack says that a hook has already kept this turn from ending.
 	SentBack bool
 
-	claude *claudecode.Payload
+	raw rawjson.Value
+	news
+}
+
+// dialect is how one agent's hooks speak.
+type dialect struct {
+	name string
+	// sent reports whether a payload that came by a hook in Claude Code's settings is this agent's.
+	sent func(raw rawjson.Value) bool
+	// read fills in a payload, whose Event is still the agent's own name for it.
+	read func(p *Payload)
+	// takesContext lists the events at which a reply's Context reaches the model.
+	takesContext []string
+	// reply gets only the parts of a Reply that suit the event.
+	reply func(p *Payload, r Reply) rawjson.Builder
+}
+
+var dialects = []*dialect{&claudeCode, &codexCLI, &geminiCLI, &copilotCLI, &cursorAgent}
+
+// Names lists the agents that have an adapter.
+func Names() (names []string) {
+	for _, d := range dialects {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+// dialectOf returns nil for an agent that has no adapter.
+func dialectOf(from string) *dialect {
+	i := slices.Index(Names(), cmp.Or(from, Default))
+	if i < 0 {
+		return nil
+	}
+	return dialects[i]
 }
 
 // Parse reads a hook's standard input. from and event are the hook's flags, and may be "".
 func Parse(from, event string, text []byte) (*Payload, error) {
-	if cmp.Or(from, Default) != Default {
-		return nil, fmt.Errorf("there is no adapter for %q", from)
+	d := dialectOf(from)
+	if d == nil {
+		return nil, fmt.Errorf("--from is %q, and must be one of %s", from, strings.Join(Names(), ", "))
 	}
-	p, err := claudecode.ParsePayload(text)
-	if err != nil {
-		return nil, err
+	// The margin is for the body that keeps the payload.
+	raw, err := rawjson.Clean(bytes.ToValidUTF8(text, []byte("\uFFFD")), rawjson.MaxDepth-1)
+	switch {
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the payload is empty")
+	case err != nil:
+		return nil, fmt.Errorf("the payload: %w", err)
+	case raw.Kind() != rawjson.Object:
+		return nil, fmt.Errorf("the payload is %s, not a JSON object", raw.Kind())
 	}
-	p.Event = cmp.Or(p.Event, event)
-	raw := rawjson.Value(text)
-	return &Payload{
-		From: Default, Event: p.Event, Session: p.Session, Cwd: p.Cwd(), Transcript: raw.Get("transcript_path").Text(), Tool: p.Tool, Input: p.Input,
-		AfterCompaction: p.AfterCompaction(), SentBack: raw.Get("stop_hook_active").True(), claude: p,
-	}, nil
+	sender := slices.IndexFunc(dialects, func(other *dialect) bool { return other.sent != nil && other.sent(raw) })
+	if d.name == Default && sender >= 0 {
+		d = dialects[sender]
+	}
+	// Every agent's payloads started as copies of Claude Code's.
+	p := &Payload{
+		From: d.name, Event: cmp.Or(raw.Get("hook_event_name").Text(), event), Session: raw.Get("session_id").Display(),
+		Cwd: raw.Get("cwd").Text(), Transcript: raw.Get("transcript_path").Text(), Tool: raw.Get("tool_name").Text(),
+		Input: raw.Get("tool_input"), SentBack: raw.Get("stop_hook_active").True(), raw: raw,
+	}
+	p.givenEvent = p.Event
+	d.read(p)
+	return p, nil
 }
-
-// Entries returns the events that the payload stands for, of which the last is the one that it is
-// about. They all have ids, which are the same whenever the payload and the time are.
-func (p *Payload) Entries(agent string, now time.Time) []ledger.Entry {
-	return p.claude.Entries(agent, now)
-}
-
-// Outcome judges the payload of a call that has ended.
-func (p *Payload) Outcome() outcome.Outcome { return p.claude.Outcome() }
 
 // Reply is what ansdb has to say. An agent gets the parts that it has a way to take.
 type Reply struct {
@@ -93,22 +130,22 @@ type Reply struct {
 
 // TakesContext reports whether a reply's Context reaches the model, and does nothing else.
 func (p *Payload) TakesContext() bool {
-	return slices.Contains([]string{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure}, p.Event)
+	d := dialectOf(p.From)
+	return d != nil && slices.Contains(d.takesContext, p.Event)
 }
 
 // Encode returns what the hook is to print, which is nil if there is nothing to say.
 func (p *Payload) Encode(r Reply) []byte {
-	reply := rawjson.Builder{}.Text("systemMessage", r.Notice)
-	if r.SendBack != "" {
-		reply = reply.Text("decision", "block").Text("reason", r.SendBack)
+	if !p.TakesContext() {
+		r.Context = ""
 	}
-	if r.Context != "" && p.TakesContext() {
-		output := rawjson.Builder{}.Text("hookEventName", p.Event).Text("additionalContext", r.Context)
-		if r.Ask != "" {
-			output = output.Text("permissionDecision", "ask").Text("permissionDecisionReason", r.Ask)
-		}
-		reply = reply.Raw("hookSpecificOutput", output.Done())
+	if p.Event != PreToolUse {
+		r.Ask = ""
 	}
+	if p.Event != Stop && p.Event != SubagentStop {
+		r.SendBack = ""
+	}
+	reply := cmp.Or(dialectOf(p.From), &claudeCode).reply(p, r)
 	if len(reply) == 0 {
 		return nil
 	}

@@ -99,7 +99,7 @@ func (b *builder) addStep(e *ledger.Event, since uint64) error {
 		b.noteChanges(s, &step, body)
 	}
 	if err == nil && step.Live && !s.live {
-		err = b.goLive(s)
+		err = b.goLive(s, body)
 	}
 	if err == nil {
 		err = b.put(s, &step)

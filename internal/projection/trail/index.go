@@ -15,6 +15,7 @@
 //	't' stream time seq taken         a snapshot's mark
 //	'x' stream time seq taken name    one fold's state there
 //	'm' stream code key [seq]         how often each source saw one event, and where the hook did
+//	'l' stream key                    the likeness of the latest call of an id, for its result
 package trail
 
 import (
@@ -36,6 +37,7 @@ const (
 	familyMarks     = 't'
 	familyStates    = 'x'
 	familyTwins     = 'm'
+	familyLikeness  = 'l'
 	familyChildren  = 'k'
 	familyRevisions = 'v'
 	familySources   = 'p'
@@ -43,7 +45,7 @@ const (
 	familyUses      = 'u'
 
 	name    = "trail"
-	version = 11
+	version = 12
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events
@@ -57,6 +59,8 @@ type Info struct {
 
 	// live says that the hook has written to the stream.
 	live bool
+	// hookLeads says that its events replace a transcript's, and not the other way round.
+	hookLeads bool
 	schedule
 }
 
@@ -66,14 +70,14 @@ func directoryKey(agent, session string) kv.Key {
 }
 
 func (i *Info) encode() []byte {
-	w := make(binenc.Writer, 0, 56).Uint(i.FirstSeq).Uint(i.LastSeq).Int(i.FirstTime).Int(i.LastTime).Uint(i.FirstSeq - i.LowestSeq).Bool(i.live)
+	w := make(binenc.Writer, 0, 56).Uint(i.FirstSeq).Uint(i.LastSeq).Int(i.FirstTime).Int(i.LastTime).Uint(i.FirstSeq - i.LowestSeq).Bool(i.live).Bool(i.hookLeads)
 	return w.Int(i.fresh).Int(i.credit).Bool(i.behind).Int(i.latest - math.MinInt64).Int(i.earliest - math.MinInt64)
 }
 
 func (i *Info) decode(value []byte) error {
 	r := binenc.NewReader(value)
 	i.FirstSeq, i.LastSeq, i.FirstTime, i.LastTime = r.Uint(), r.Uint(), r.Int(), r.Int()
-	i.LowestSeq, i.live = i.FirstSeq-r.Uint(), r.Bool()
+	i.LowestSeq, i.live, i.hookLeads = i.FirstSeq-r.Uint(), r.Bool(), r.Bool()
 	i.schedule = schedule{r.Int(), r.Int(), r.Bool(), r.Int() + math.MinInt64, r.Int() + math.MinInt64}
 	return r.Err()
 }

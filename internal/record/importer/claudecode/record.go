@@ -180,3 +180,11 @@ func parseBlock(raw rawjson.Value) block {
 }
 
 func (b *block) is(kind string) bool { return b.kind == kind && b.text.Kind() == rawjson.String }
+
+// given returns v, unless it is absent or null.
+func given(v, otherwise rawjson.Value) rawjson.Value {
+	if v.Given() {
+		return v
+	}
+	return otherwise
+}

@@ -110,13 +110,7 @@ func (w *Writer) Say(eventKind, id string, content rawjson.Value) {
 	if attached == nil && len(text) < 64 && strings.TrimSpace(text.Text()) == "" {
 		return
 	}
-	body := Sized(text).Raw("text", text).Raw("attachments", attached)
-	switch eventKind {
-	case Brief:
-		eventKind, body = kind.Observation, body.Text("role", "system")
-	case Summary:
-		eventKind, body = kind.System, body.Text("type", Summary)
-	}
+	eventKind, body := Said{eventKind, text, attached}.Event()
 	if attached != nil {
 		said = rawjson.NewArray([]rawjson.Value{said, attached})
 	}
