@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,57 +12,90 @@ import (
 )
 
 type hookInstallCommand struct {
+	For      string `placeholder:"AGENT" help:"The agent whose settings they are: claude-code, which is assumed, or codex, gemini, copilot or cursor."`
 	Settings string `placeholder:"FILE" help:"Merge them into this file, such as ~/.claude/settings.json, after a backup."`
 	hookFlags
 }
 
 func (*hookInstallCommand) Help() string {
-	return `The hook's command names this program, and any store, work root, agent or rules that are given here. Other settings and hooks stay as they are.
+	return `The hook's command names this program, or the ansdb-hook beside it, and any store, work root, agent or rules that are given here. Other settings and hooks stay as they are. ansdb setup does this for every agent that it finds.
 
 Example:
 
-	ansdb hook install --settings ~/.claude/settings.json`
+	ansdb hook install --settings ~/.claude/settings.json
+	ansdb hook install --for codex --settings ~/.codex/hooks.json`
+}
+
+// hookMaker returns a function that gives the hook for an agent's payloads, with the store and
+// the work root of this command.
+func (a *app) hookMaker(rules string) (func(from string) install.Hook, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(self, "go-build") {
+		warn("this program is in Go's build cache, and may soon be gone: go install it, and run that")
+	}
+	var flags install.Hook
+	for _, flag := range [][2]string{{"--dir", cmp.Or(a.flagDir, os.Getenv("ANSDB_DIR"))}, {"--work-root", a.workRoot}, {"--rules", rules}} {
+		if flag[1] == "" {
+			continue
+		}
+		path, err := filepath.Abs(flag[1])
+		if err != nil {
+			return nil, err
+		}
+		flags = flags.With(flag[0], filepath.ToSlash(path))
+	}
+	return func(from string) install.Hook { return append(install.NewHook(self).With("--from", from), flags...) }, nil
 }
 
 func (c *hookInstallCommand) command(a *app) (string, error) {
-	self, err := os.Executable()
+	hookFor, err := a.hookMaker(c.Rules)
 	if err != nil {
 		return "", err
-	} else if strings.Contains(self, "go-build") {
-		warn("this program is in Go's build cache, and may soon be gone: go install it, and run that")
 	}
-	args := []string{filepath.ToSlash(self), "hook"}
-	if a.flagDir == "" {
-		a.flagDir = os.Getenv("ANSDB_DIR")
-	}
-	for _, flag := range [][2]string{{"--dir", a.flagDir}, {"--work-root", a.workRoot}, {"--rules", c.Rules}} {
-		if path, err := filepath.Abs(flag[1]); err != nil {
-			return "", err
-		} else if flag[1] != "" {
-			args = append(args, flag[0], filepath.ToSlash(path))
-		}
-	}
+	hook := hookFor(c.For)
 	if c.Agent != adapter.Default {
-		args = append(args, "--agent", c.Agent)
+		hook = hook.With("--agent", c.Agent)
 	}
-	return install.Command(args...)
+	return hook.Command()
 }
 
 func (c *hookInstallCommand) Run(a *app) error {
+	agent, err := install.For(cmp.Or(c.For, adapter.Default))
+	if err != nil {
+		return usageError{err}
+	}
 	if _, err := c.rules(a); err != nil {
 		return err
 	}
 	command, err := c.command(a)
 	if err != nil {
 		return err
-	} else if c.Settings == "" {
-		settings, err := install.Merge(nil, command)
-		if err == nil {
-			_, err = os.Stdout.Write(settings)
-		}
-		return err
 	}
-	switch done, err := install.Install(c.Settings, command); {
+	if c.Settings == "" {
+		err = printSettings(agent, command)
+	} else {
+		err = c.merge(a, agent, command)
+	}
+	if err == nil && agent.Advice != "" {
+		fmt.Fprintln(os.Stderr, agent.Advice)
+	}
+	return err
+}
+
+func printSettings(agent install.Agent, command string) error {
+	settings, err := agent.Merge(nil, command)
+	if err == nil {
+		_, err = os.Stdout.Write(settings)
+	}
+	return err
+}
+
+func (c *hookInstallCommand) merge(a *app, agent install.Agent, command string) error {
+	done, err := agent.Install(c.Settings, command)
+	switch {
 	case err != nil:
 		return err
 	case !done.Changed:

@@ -63,22 +63,8 @@ func (c *importCommand) Run(a *app) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)
 	}
-	options := importer.Options{Agent: c.Agent, Store: dir}
-	var bar *progressbar.ProgressBar
-	if isTerminal(os.Stderr) {
-		options.Progress = func(done, total int64) {
-			if bar == nil {
-				bar = progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("importing"),
-					progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(20))
-			}
-			_ = bar.Set64(done) // Progress that can't be shown is no failure.
-		}
-	}
-	clearBar := func() {
-		if bar != nil {
-			_, bar = bar.Clear(), nil
-		}
-	}
+	progress, clearBar := importProgress()
+	options := importer.Options{Agent: c.Agent, Store: dir, Progress: progress}
 	if c.Watch {
 		first := true
 		return importer.Watch(a.ctx, c.Paths, a.create, options, func(report *importer.Report) error {
@@ -106,6 +92,25 @@ func (c *importCommand) Run(a *app) error {
 		return err
 	}
 	return c.show(a, report, true)
+}
+
+// importProgress draws a bar on a terminal. Elsewhere progress is nil.
+func importProgress() (progress func(done, total int64), clearBar func()) {
+	var bar *progressbar.ProgressBar
+	if isTerminal(os.Stderr) {
+		progress = func(done, total int64) {
+			if bar == nil {
+				bar = progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("importing"),
+					progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(20))
+			}
+			_ = bar.Set64(done) // Progress that can't be shown is no failure.
+		}
+	}
+	return progress, func() {
+		if bar != nil {
+			_, bar = bar.Clear(), nil
+		}
+	}
 }
 
 // show prints a report, which is whole unless it is a later one of a watch.

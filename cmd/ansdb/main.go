@@ -48,6 +48,7 @@ type globals struct {
 type commands struct {
 	globals
 
+	Setup      setupCommand       `cmd:"" group:"Daily" help:"Find your agents, import their logs and record them live."`
 	Import     importCommand      `cmd:"" group:"Daily" help:"Import agents' logs. It is safe to run again."`
 	Sessions   sessionsCommand    `cmd:"" group:"Daily" help:"List the latest sessions, and what in them needs a look."`
 	Show       showCommand        `cmd:"" group:"Daily" help:"Read a session as a conversation."`

@@ -1,120 +1,82 @@
-// Package install puts the hook into agents' settings.
+// Package install puts the hook into agents' settings, finds it there, and takes it out again.
 package install
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/ansdb/ansdb/internal/live/adapter"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
 
-var installed = []string{
-	adapter.SessionStart, adapter.UserPromptSubmit, adapter.PreToolUse, adapter.PostToolUse,
-	adapter.PostToolUseFailure, adapter.Stop, adapter.SubagentStop, adapter.PostCompact,
+// File is an agent's settings as they were read. One that doesn't exist is empty.
+type File struct {
+	Path string
+	// Hooks are ansdb's, in the file's order.
+	Hooks []Hook
+	// Missing lists the events that should have a hook of ansdb's, and have none.
+	Missing []string
+	// AreHooksOff says that the settings turn off all hooks.
+	AreHooksOff bool
+
+	agent Agent
+	text  []byte
 }
 
-// timeoutSeconds is Claude Code's own limit for the hook, far above its patience.
-const timeoutSeconds = 10
-
-// Command returns the shell command that runs a program with those arguments.
-func Command(args ...string) (string, error) {
-	quoted := make([]string, len(args))
-	for i, arg := range args {
-		var err error
-		if quoted[i], err = syntax.Quote(arg, syntax.LangPOSIX); err != nil {
-			return "", fmt.Errorf("%q can't be put in a shell command: %w", arg, err)
-		}
-	}
-	return strings.Join(quoted, " "), nil
-}
-
-// Merge returns Claude Code's settings with the command as a hook of each event, in
-// place of any earlier "ansdb hook". All else keeps its order and its values.
-func Merge(settings []byte, command string) ([]byte, error) {
-	if len(bytes.TrimSpace(settings)) == 0 {
-		settings = []byte("{}")
-	}
-	root, err := rawjson.Document(settings)
+// Read reads a file of the agent's settings. An error names the file.
+func (a Agent) Read(path string) (*File, error) {
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	hooks := root.Get("hooks")
-	if root.Kind() != rawjson.Object || hooks.Given() && hooks.Kind() != rawjson.Object {
-		return nil, errors.New(`the settings, and their "hooks", must be JSON objects`)
+	d, err := a.parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; it was left as it is", path, err)
 	}
-	for _, event := range installed {
-		groups := hooks.Get(event)
-		if groups.Given() && groups.Kind() != rawjson.Array {
-			return nil, fmt.Errorf("hooks.%s must be a list, not %s", event, groups.Kind())
-		}
-		hooks = with(hooks, event, withHook(groups, command))
+	f := &File{Path: path, agent: a, text: text, AreHooksOff: d.root.value.Get("disableAllHooks").True()}
+	for _, n := range d.ours() {
+		f.Hooks = append(f.Hooks, hookOf(n.value))
 	}
-	var text bytes.Buffer
-	err = json.Indent(&text, with(root, "hooks", hooks), "", "  ")
-	return append(text.Bytes(), '\n'), err
-}
-
-// with returns an object with one member replaced or added.
-func with(object rawjson.Value, name string, value rawjson.Value) rawjson.Value {
-	var out rawjson.Builder
-	for key, member := range object.Members() {
-		if string(key) == name {
-			member = value
-		}
-		out = out.Raw(string(key), member)
-	}
-	if object.Get(name) == nil {
-		out = out.Raw(name, value)
-	}
-	return out.Done()
-}
-
-// withHook leaves a list alone if it has the command, and otherwise swaps that in.
-func withHook(groups rawjson.Value, command string) rawjson.Value {
-	var kept []rawjson.Value
-	for _, group := range groups.Elements() {
-		var others []rawjson.Value
-		stale := false
-		for _, hook := range group.Get("hooks").Elements() {
-			switch existing := hook.Get("command").Text(); {
-			case existing == command:
-				return groups
-			case isOurs(existing):
-				stale = true
-			default:
-				others = append(others, hook)
-			}
-		}
-		if !stale {
-			kept = append(kept, group)
-		} else if others != nil {
-			kept = append(kept, with(group, "hooks", rawjson.NewArray(others)))
+	for _, event := range a.events {
+		if !slices.ContainsFunc(entries(d.root.get("hooks").get(event)), func(n *node) bool { return hookOf(n.value) != nil }) {
+			f.Missing = append(f.Missing, event)
 		}
 	}
-	hook := rawjson.Builder{}.Text("type", "command").Text("command", command).Int("timeout", timeoutSeconds).Done()
-	return rawjson.NewArray(append(kept, rawjson.Builder{}.Raw("hooks", rawjson.NewArray([]rawjson.Value{hook})).Done()))
+	return f, nil
 }
 
-func isOurs(command string) bool {
-	args, _ := shell.Fields(command, func(string) string { return "" })
-	return slices.Contains(args, "hook") && strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe") == "ansdb"
+// readText returns a file's own bytes, unless they are UTF-16, which no agent reads.
+func readText(path string) ([]byte, error) {
+	decoded, err := yamlfile.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if target, err := os.Readlink(path); err == nil {
+			return nil, fmt.Errorf("%s is a link to %s, which doesn't exist", path, target)
+		}
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(path)
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		return decoded, err
+	}
+	return text, err
 }
 
-// Installed is what Install did.
+// Has reports whether Install would leave the file as it is.
+func (f *File) Has(command string) bool {
+	after, err := f.agent.Merge(f.text, command)
+	return err == nil && bytes.Equal(after, f.text)
+}
+
+// Installed is what Install or Remove did.
 type Installed struct {
 	Settings string `json:"settings"`
 	Command  string `json:"command"`
@@ -124,23 +86,79 @@ type Installed struct {
 }
 
 // Install merges the command into a settings file, which it first backs up.
-func Install(file, command string) (Installed, error) {
-	done := Installed{Settings: file, Command: command}
-	before, err := yamlfile.ReadText(file)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return done, err
-	}
-	after, err := Merge(before, command)
+func (a Agent) Install(path, command string) (Installed, error) {
+	done := Installed{Settings: path, Command: command}
+	f, err := a.Read(path)
 	if err != nil {
-		return done, fmt.Errorf("%s: %w; it was left as it is", file, err)
-	}
-	was, _ := rawjson.Clean(before, rawjson.MaxDepth)
-	if is, _ := rawjson.Clean(after, rawjson.MaxDepth); bytes.Equal(was, is) {
-		return done, nil
-	} else if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return done, err
 	}
-	done.Backup, err = textio.Replace(file, after)
+	after, err := a.Merge(f.text, command)
+	if err != nil || bytes.Equal(after, f.text) {
+		return done, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return done, err
+	}
+	done.Backup, err = textio.Replace(path, after)
 	done.Changed = err == nil
 	return done, err
+}
+
+// Remove takes ansdb's hooks out of a settings file, which it first backs up. It deletes a file
+// that Install made, if nothing has been added to it.
+func (a Agent) Remove(path string) (Installed, error) {
+	done := Installed{Settings: path}
+	f, err := a.Read(path)
+	if err != nil || f.Hooks == nil {
+		return done, err
+	}
+	after, isEmpty, err := a.strip(f.text)
+	if err != nil {
+		return done, err
+	}
+	original := f.original()
+	if original != nil && f.cameFrom(original) {
+		after = original.text
+	}
+	if _, err := os.Readlink(path); err != nil && isEmpty && original == nil {
+		err := os.Remove(path)
+		done.Changed = err == nil
+		if filepath.Dir(a.settings) != "." {
+			_ = os.Remove(filepath.Dir(path)) // It stays if it holds anything.
+		}
+		return done, err
+	}
+	done.Backup, err = textio.Replace(path, after)
+	done.Changed = err == nil
+	return done, err
+}
+
+// original returns the latest backup that has no hook of ansdb's, or nil if there is none, as for
+// a file that Install made.
+func (f *File) original() (latest *File) {
+	path, err := filepath.EvalSymlinks(f.Path)
+	if err != nil {
+		return nil
+	}
+	for n, name := 2, path+".bak"; ; n, name = n+1, fmt.Sprint(path, ".bak", n) {
+		if _, err := os.Lstat(name); err != nil {
+			return latest
+		}
+		if backup, err := f.agent.Read(name); err == nil && backup.Hooks == nil {
+			latest = backup
+		}
+	}
+}
+
+// cameFrom reports whether installing is all that has happened since a backup. Only the backup
+// knows what the text alone can't say: that "hooks" was there and empty, or the file on one line.
+func (f *File) cameFrom(backup *File) bool {
+	d := parse(f.text, f.agent.hasComments)
+	first := d.ours()[0]
+	command := commandOf(first.value)
+	if f.agent.needsEvent {
+		command = strings.TrimSuffix(command, f.agent.commandFor("", first.parent.key))
+	}
+	again, err := f.agent.Merge(backup.text, command)
+	return err == nil && bytes.Equal(again, f.text)
 }

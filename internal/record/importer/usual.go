@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,6 +38,21 @@ var habitats = []habitat{
 	{"hermes", "HERMES_HOME", ".hermes", []string{"state.db", "profiles/*/state.db"}},
 }
 
+func (h habitat) folder(home string) string {
+	return cmp.Or(os.Getenv(h.variable), filepath.Join(home, h.standard))
+}
+
+// Folder returns the folder that an agent's own variable names, or else its standard one under
+// home. Gemini CLI's is the one that holds .gemini. It is "" for an unknown agent.
+func Folder(agent, home string) string {
+	for _, h := range habitats {
+		if h.agent == agent {
+			return h.folder(home)
+		}
+	}
+	return ""
+}
+
 const vsCodeTranscripts = "Code*/User/workspaceStorage/*/GitHub.copilot-chat/transcripts"
 
 // Found is a place that has an agent's logs.
@@ -55,11 +71,22 @@ func usualPaths() (paths []string, found []Found, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	paths, found = usualUnder(home)
+	if paths == nil {
+		return nil, nil, fmt.Errorf("%w under %s, such as .claude/projects: name a file or a folder", errNoLogs, home)
+	}
+	return paths, found, nil
+}
+
+// Usual returns the places that Import reads when it is given no path.
+func Usual(home string) []Found {
+	_, found := usualUnder(home)
+	return found
+}
+
+func usualUnder(home string) (paths []string, found []Found) {
 	for _, h := range habitats {
-		folder := os.Getenv(h.variable)
-		if folder == "" {
-			folder = filepath.Join(home, h.standard)
-		}
+		folder := h.folder(home)
 		for _, pattern := range h.logs {
 			// The folder's own name is no pattern.
 			matches, _ := fs.Glob(os.DirFS(folder), pattern)
@@ -76,10 +103,7 @@ func usualPaths() (paths []string, found []Found, err error) {
 			}
 		}
 	}
-	if paths == nil {
-		return nil, nil, fmt.Errorf("%w under %s, such as .claude/projects: name a file or a folder", errNoLogs, home)
-	}
-	return paths, found, nil
+	return paths, found
 }
 
 // savedOutputs has patterns for the files in which agents save what a tool printed. Such a file
