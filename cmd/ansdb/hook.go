@@ -35,7 +35,7 @@ func reportToAgent(err error) int {
 
 type hookCommands struct {
 	Record  hookCommand        `cmd:"" default:"withargs" help:"Record one hook payload from standard input, and reply with reflexes. This is the default."`
-	Install hookInstallCommand `cmd:"" help:"Print the settings that make Claude Code call the hook, or merge them into a file."`
+	Install hookInstallCommand `cmd:"" help:"Print the settings that make an agent call the hook, or merge them into a file."`
 }
 
 // hookFlags are those of the hook, and of what tries it or installs it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/live/adapter"
 	"github.com/ansdb/ansdb/internal/live/install"
+	"github.com/ansdb/ansdb/internal/text/render"
 )
 
 type hookInstallCommand struct {
@@ -87,9 +88,13 @@ func (c *hookInstallCommand) Run(a *app) error {
 
 func printSettings(agent install.Agent, command string) error {
 	settings, err := agent.Merge(nil, command)
-	if err == nil {
-		_, err = os.Stdout.Write(settings)
+	if err != nil {
+		return err
 	}
+	if home, err := os.UserHomeDir(); err == nil {
+		fmt.Fprintf(os.Stderr, "These belong in %s: --settings merges them into a file.\n", render.Safe(agent.Settings(home)))
+	}
+	_, err = os.Stdout.Write(settings)
 	return err
 }
 

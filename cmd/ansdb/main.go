@@ -32,7 +32,7 @@ const (
 const description = `A flight recorder for AI agents: a hash-chained ledger that answers
 "what did it know at time T?" Example:
 
-    ansdb import
+    ansdb setup
     ansdb knew claude-code --at '2h ago'`
 
 // globals are the flags of every command.
@@ -85,6 +85,7 @@ type commands struct {
 	Anchor     anchorCommand      `cmd:"" group:"Trust" help:"Sign a checkpoint, to keep somewhere else."`
 	Prove      proveCommand       `cmd:"" group:"Trust" help:"Print a proof that one event is in the ledger."`
 	Erase      eraseCommand       `cmd:"" group:"Trust" help:"Remove events' bodies for good, and keep the chain."`
+	Doctor     doctorCommand      `cmd:"" group:"Keep" help:"Check that each agent is being recorded."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`
 	Replay     replayCommand      `cmd:"" group:"Keep" help:"Rebuild the indexes from the log."`
 	Export     exportCommand      `cmd:"" group:"Keep" help:"Write every event as JSON Lines."`

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/keep/configure"
+	"github.com/ansdb/ansdb/internal/live/install"
 	"github.com/ansdb/ansdb/internal/live/setup"
 	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/settings"
@@ -78,9 +79,16 @@ func (c *setupCommand) Run(a *app) error {
 }
 
 func (c *setupCommand) plan(a *app) (*setupRun, error) {
-	home, homeErr := os.UserHomeDir()
-	dir, dirErr := a.dir()
-	if err := errors.Join(homeErr, dirErr); err != nil {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	// An update must not split the user's history between two stores.
+	if a.flagDir == "" && os.Getenv("ANSDB_DIR") == "" {
+		a.flagDir = setup.StoreInUse(home)
+	}
+	dir, err := a.dir()
+	if err != nil {
 		return nil, err
 	}
 	run := &setupRun{Store: dir, Logs: []importer.Found{}, TurnOn: []string{}, Problems: []sessions.Summary{}, home: home, isRemoval: c.Remove}
@@ -130,8 +138,7 @@ func (c *setupCommand) agree(a *app, run *setupRun) (bool, error) {
 	case c.Yes:
 		return true, nil
 	case a.json || !isTerminal(os.Stdin):
-		fmt.Fprintln(os.Stderr, "Nothing was changed, since there is no one to ask: add --yes to go ahead.")
-		return false, nil
+		return false, usageError{errors.New("nothing was changed, since setup asks only at a terminal and without --json: add --yes to go ahead")}
 	}
 	answers := bufio.NewReader(textio.EndingAt(a.ctx.Done(), os.Stdin))
 	agreed, err := askYesNo(answers, "Go ahead?")
@@ -220,14 +227,16 @@ func (r *setupRun) findProblems(a *app) error {
 	}
 	problems, err := sessions.List(view, sessions.Filter{Problems: true, Limit: maxWorthALook, Zone: a.zone})
 	r.Problems = append(r.Problems, problems...)
-	switch {
-	case len(problems) > 0:
-		r.Next = "ansdb sessions --problems"
-	case r.Import != nil && r.Import.Files > 0:
-		r.Next = "ansdb sessions"
-	default:
-		r.Next = "ansdb doctor"
+	if err != nil {
+		return err
 	}
+	next := install.Hook{"ansdb", "doctor"}
+	if len(problems) > 0 {
+		next = install.Hook{"ansdb", "sessions", "--problems"}
+	} else if r.Import != nil && r.Import.Files > 0 {
+		next = install.Hook{"ansdb", "sessions"}
+	}
+	r.Next, err = next.With("--dir", a.flagDir).Command()
 	return err
 }
 

@@ -33,9 +33,13 @@ func withTilde(home, text string) string {
 	return render.Safe(strings.ReplaceAll(" "+text, " "+filepath.Clean(home)+separator, " ~"+separator)[1:])
 }
 
+func printNoAgents(home string) {
+	fmt.Printf("No agent's folder was found under %s.\n", render.Safe(home))
+}
+
 func (r *setupRun) printPlan() {
 	if len(r.Logs) == 0 && len(r.Hooks) == 0 {
-		fmt.Printf("No agent's folder was found under %s.\n", render.Safe(r.home))
+		printNoAgents(r.home)
 		if !r.isRemoval {
 			fmt.Println("ansdb import PATH reads logs from elsewhere, and ansdb demo needs none.")
 		}

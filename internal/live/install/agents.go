@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -25,6 +26,9 @@ type Agent struct {
 	// needsEvent says that payloads don't name their event, so the command must.
 	needsEvent  bool
 	hasComments bool
+	// deniesOnFailure is an event at which the agent denies the tool if the command fails, as it
+	// does once ansdb has been moved or deleted.
+	deniesOnFailure string
 }
 
 const (
@@ -32,6 +36,8 @@ const (
 	timeoutSeconds = 10
 	// codexEndSeconds is the most that Codex allows at the end of a session.
 	codexEndSeconds = 3
+	// neverFail ends a shell command that must exit 0.
+	neverFail = " || true"
 )
 
 // Agents are those whose settings can be changed.
@@ -63,7 +69,7 @@ var Agents = []Agent{
 		entry: func(command, _ string) rawjson.Builder { return commandEntry(command, timeoutSeconds*1000) },
 	},
 	{
-		Name: "copilot", settings: "hooks/ansdb.json", isFlat: true, needsEvent: true,
+		Name: "copilot", settings: "hooks/ansdb.json", isFlat: true, needsEvent: true, deniesOnFailure: "preToolUse",
 		events: []string{"sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "postToolUseFailure", "preCompact", "agentStop", "sessionEnd"},
 		entry: func(command, _ string) rawjson.Builder {
 			return rawjson.Builder{}.Text("type", "command").Text("bash", command).Int("timeoutSec", timeoutSeconds)
@@ -94,6 +100,16 @@ func For(name string) (Agent, error) {
 	return Agent{}, fmt.Errorf("there is no hook for %q: the agents are %s", name, strings.Join(names, ", "))
 }
 
+// Present returns the agents that have a folder.
+func Present(home string) (agents []Agent) {
+	for _, agent := range Agents {
+		if info, err := os.Stat(agent.Folder(home)); err == nil && info.IsDir() {
+			agents = append(agents, agent)
+		}
+	}
+	return agents
+}
+
 // Folder returns the folder that the agent makes when it first runs.
 func (a Agent) Folder(home string) string {
 	return filepath.Join(importer.Folder(a.Name, home), a.folder)
@@ -104,7 +120,10 @@ func (a Agent) Settings(home string) string { return filepath.Join(a.Folder(home
 
 func (a Agent) commandFor(command, event string) string {
 	if a.needsEvent {
-		return command + " --event " + event
+		command += " --event " + event
+	}
+	if event != "" && event == a.deniesOnFailure {
+		command += neverFail
 	}
 	return command
 }

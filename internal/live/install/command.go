@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -103,15 +104,41 @@ func hookOf(entry rawjson.Value) Hook {
 			hook = append(hook, arg.Text())
 		}
 	} else {
-		hook, _ = shell.Fields(command, os.Getenv)
+		hook, _ = shell.Fields(strings.TrimSuffix(command, neverFail), os.Getenv)
 	}
-	if len(hook) == 0 {
+	if !hook.isAnsdb() {
 		return nil
 	}
-	// A release's binary may have kept a longer name, such as ansdb-linux-amd64.
-	name := programName(hook[0])
-	if name == quickProgram || strings.HasPrefix(name, wholeProgram) && slices.Contains(hook, "hook") {
-		return hook
+	return hook
+}
+
+// hookWithin returns ansdb's command line from anywhere in an entry's shell command, or nil.
+func hookWithin(entry rawjson.Value) Hook {
+	script, err := syntax.NewParser().Parse(strings.NewReader(commandOf(entry)), "")
+	if err != nil {
+		return nil
+	}
+	for n := range syntax.Preorder(script) {
+		call, ok := n.(*syntax.CallExpr)
+		if !ok {
+			continue
+		}
+		// With no way given to run a command or list a folder, expanding does neither.
+		words, _ := expand.Fields(&expand.Config{Env: expand.FuncEnviron(os.Getenv)}, call.Args...)
+		if Hook(words).isAnsdb() {
+			return words
+		}
 	}
 	return nil
+}
+
+func (h Hook) isAnsdb() bool {
+	if len(h) == 0 {
+		return false
+	}
+	// A release's binary may have kept a longer name, such as ansdb-linux-amd64, or been given another.
+	self, _ := os.Executable()
+	name := programName(h[0])
+	isWhole := strings.HasPrefix(name, wholeProgram) || h[0] == filepath.ToSlash(self)
+	return name == quickProgram || isWhole && slices.Contains(h, "hook")
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/textio"
 	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
@@ -20,6 +21,8 @@ type File struct {
 	Path string
 	// Hooks are ansdb's, in the file's order.
 	Hooks []Hook
+	// Wrapped are those inside the user's own commands, such as "ansdb hook 2>>log". They are left alone.
+	Wrapped []Hook
 	// Missing lists the events that should have a hook of ansdb's, and have none.
 	Missing []string
 	// AreHooksOff says that the settings turn off all hooks.
@@ -39,16 +42,25 @@ func (a Agent) Read(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; it was left as it is", path, err)
 	}
-	f := &File{Path: path, agent: a, text: text, AreHooksOff: d.root.value.Get("disableAllHooks").True()}
-	for _, n := range d.ours() {
-		f.Hooks = append(f.Hooks, hookOf(n.value))
+	f := &File{Path: path, agent: a, text: text, AreHooksOff: areHooksOff(d.root.value)}
+	for _, n := range d.all() {
+		if isOurs(n) {
+			f.Hooks = append(f.Hooks, hookOf(n.value))
+		} else if isWrapped(n) {
+			f.Wrapped = append(f.Wrapped, hookWithin(n.value))
+		}
 	}
 	for _, event := range a.events {
-		if !slices.ContainsFunc(entries(d.root.get("hooks").get(event)), func(n *node) bool { return hookOf(n.value) != nil }) {
+		if !slices.ContainsFunc(entries(d.root.get("hooks").get(event)), func(n *node) bool { return isOurs(n) || isWrapped(n) }) {
 			f.Missing = append(f.Missing, event)
 		}
 	}
 	return f, nil
+}
+
+// areHooksOff knows the switch of Claude Code and Copilot, and that of Gemini CLI.
+func areHooksOff(settings rawjson.Value) bool {
+	return settings.Get("disableAllHooks").True() || string(settings.Get("hooksConfig").Get("enabled")) == "false"
 }
 
 // readText returns a file's own bytes, unless they are UTF-16, which no agent reads.
@@ -120,7 +132,8 @@ func (a Agent) Remove(path string) (Installed, error) {
 	if original != nil && f.cameFrom(original) {
 		after = original.text
 	}
-	if _, err := os.Readlink(path); err != nil && isEmpty && original == nil {
+	_, notLink := os.Readlink(path)
+	if notLink != nil && isEmpty && original == nil {
 		err := os.Remove(path)
 		done.Changed = err == nil
 		if filepath.Dir(a.settings) != "." {
@@ -144,7 +157,8 @@ func (f *File) original() (latest *File) {
 		if _, err := os.Lstat(name); err != nil {
 			return latest
 		}
-		if backup, err := f.agent.Read(name); err == nil && backup.Hooks == nil {
+		backup, err := f.agent.Read(name)
+		if err == nil && backup.Hooks == nil {
 			latest = backup
 		}
 	}
@@ -155,10 +169,7 @@ func (f *File) original() (latest *File) {
 func (f *File) cameFrom(backup *File) bool {
 	d := parse(f.text, f.agent.hasComments)
 	first := d.ours()[0]
-	command := commandOf(first.value)
-	if f.agent.needsEvent {
-		command = strings.TrimSuffix(command, f.agent.commandFor("", first.parent.key))
-	}
+	command := strings.TrimSuffix(commandOf(first.value), f.agent.commandFor("", first.parent.key))
 	again, err := f.agent.Merge(backup.text, command)
 	return err == nil && bytes.Equal(again, f.text)
 }

@@ -19,7 +19,8 @@ func (a Agent) parse(settings []byte) (*document, error) {
 		return nil, errors.New(`the settings, and their "hooks", must be JSON objects`)
 	}
 	for _, event := range a.events {
-		if list := hooks.get(event); isOtherThan(list, rawjson.Array) {
+		list := hooks.get(event)
+		if isOtherThan(list, rawjson.Array) {
 			return nil, fmt.Errorf("hooks.%s must be a list, not %s", event, list.value.Kind())
 		}
 	}
@@ -33,7 +34,8 @@ func isOtherThan(n *node, kind rawjson.Kind) bool {
 // entries returns the hooks in an event's list, whether or not they are in groups.
 func entries(list *node) (found []*node) {
 	for _, item := range list.items(rawjson.Array) {
-		if group := item.get("hooks"); group != nil {
+		group := item.get("hooks")
+		if group != nil {
 			found = append(found, group.items(rawjson.Array)...)
 		} else {
 			found = append(found, item)
@@ -42,12 +44,33 @@ func entries(list *node) (found []*node) {
 	return found
 }
 
-// ours returns ansdb's hooks, of every event.
-func (d *document) ours() (found []*node) {
+// all returns the hooks of every event.
+func (d *document) all() (found []*node) {
 	for _, list := range d.root.get("hooks").items(rawjson.Object) {
-		found = append(found, slices.DeleteFunc(entries(list), func(n *node) bool { return hookOf(n.value) == nil })...)
+		found = append(found, entries(list)...)
 	}
 	return found
+}
+
+// ours returns ansdb's hooks, of every event.
+func (d *document) ours() []*node {
+	return slices.DeleteFunc(d.all(), func(n *node) bool { return !isOurs(n) })
+}
+
+func isOurs(n *node) bool { return hookOf(n.value) != nil }
+
+// isWrapped reports whether a hook is a command of the user's own that runs ansdb's.
+func isWrapped(n *node) bool { return !isOurs(n) && hookWithin(n.value) != nil }
+
+// eventsIn returns the agent's events, and any other to which the user has added ansdb's hook.
+func (a Agent) eventsIn(d *document) []string {
+	events := slices.Clone(a.events)
+	for _, list := range d.root.get("hooks").items(rawjson.Object) {
+		if !slices.Contains(events, list.key) && slices.ContainsFunc(entries(list), isOurs) {
+			events = append(events, list.key)
+		}
+	}
+	return events
 }
 
 // Merge returns the settings with the command as a hook of each event, in place of any earlier
@@ -57,7 +80,7 @@ func (a Agent) Merge(settings []byte, command string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	events := slices.DeleteFunc(slices.Clone(a.events), func(event string) bool {
+	events := slices.DeleteFunc(a.eventsIn(d), func(event string) bool {
 		list := d.root.get("hooks").get(event)
 		return slices.ContainsFunc(entries(list), a.matcher(command, event)) && a.stale(list, command) == nil
 	})
@@ -75,10 +98,10 @@ func (a Agent) Merge(settings []byte, command string) ([]byte, error) {
 	return d.text, d.err
 }
 
-// matcher returns a test for the entry that Merge would write.
+// matcher returns a test for the entry that Merge would write, or the user's own that stands for it.
 func (a Agent) matcher(command, event string) func(*node) bool {
 	return func(n *node) bool {
-		return commandOf(n.value) == a.commandFor(command, event) && n.get("args") == nil
+		return commandOf(n.value) == a.commandFor(command, event) && n.get("args") == nil || isWrapped(n)
 	}
 }
 
@@ -90,7 +113,7 @@ func (a Agent) stale(list *node, command string) *node {
 	}
 	current := slices.IndexFunc(all, a.matcher(command, list.key))
 	for i, n := range all {
-		if i != current && hookOf(n.value) != nil {
+		if i != current && isOurs(n) {
 			return n
 		}
 	}
@@ -114,7 +137,8 @@ func (a Agent) mergeEvent(d *document, command, event string) {
 
 // ensure gives an object an empty member, where it has none or null.
 func (d *document) ensure(object *node, key, empty string) {
-	if member := object.get(key); member == nil {
+	member := object.get(key)
+	if member == nil {
 		d.add(object, key, rawjson.Value(empty))
 	} else if !member.value.Given() {
 		d.replace(member, []byte(empty))
@@ -139,10 +163,10 @@ func (a Agent) strip(settings []byte) (text []byte, isEmpty bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if d.ours() == nil {
+	if len(d.ours()) == 0 {
 		return settings, false, nil
 	}
-	for d.err == nil && d.ours() != nil {
+	for d.err == nil && len(d.ours()) > 0 {
 		d.removeEntry(d.ours()[0])
 	}
 	hasComments := slices.Contains(d.text, '/')

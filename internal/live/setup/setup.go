@@ -1,11 +1,13 @@
-// Package setup finds a user's agents by their folders, plans and makes the changes that record
-// them, and checks that those still work. It runs no agent.
+// Package setup finds a user's agents by their folders, and plans and makes the changes that
+// record them. It runs no agent.
 package setup
 
 import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/live/install"
 )
@@ -52,14 +54,22 @@ type Step struct {
 // keptFlags are the user's choices in an earlier hook, which outlast an update.
 var keptFlags = []string{"--work-root", "--rules", "--agent"}
 
-// present returns the agents that take a hook and have a folder.
-func present(home string) (agents []install.Agent) {
-	for _, agent := range install.Agents {
-		if info, err := os.Stat(agent.Folder(home)); err == nil && info.IsDir() {
-			agents = append(agents, agent)
+// StoreInUse returns the store that every installed hook names, or "" if they don't all name one.
+func StoreInUse(home string) string {
+	var stores []string
+	for _, agent := range install.Present(home) {
+		f, err := agent.Read(agent.Settings(home))
+		if err != nil {
+			continue // The plan refuses the file.
+		}
+		for _, hook := range slices.Concat(f.Hooks, f.Wrapped) {
+			stores = append(stores, hook.Flag("--dir"))
 		}
 	}
-	return agents
+	if len(slices.Compact(stores)) != 1 || !filepath.IsAbs(stores[0]) {
+		return ""
+	}
+	return stores[0]
 }
 
 // PlanInstall returns a step for each agent that is present. hookFor gives an agent's hook.
@@ -96,7 +106,7 @@ func PlanRemove(home string) []Step {
 
 func plan(home string, decide func(*Step, *install.File) error) []Step {
 	steps := []Step{}
-	for _, agent := range present(home) {
+	for _, agent := range install.Present(home) {
 		s := Step{Agent: agent.Name, Action: Nothing, agent: agent}
 		s.Settings = agent.Settings(home)
 		f, err := agent.Read(s.Settings)

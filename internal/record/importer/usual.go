@@ -71,7 +71,10 @@ func usualPaths() (paths []string, found []Found, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	paths, found = usualUnder(home)
+	places, found := usualUnder(home)
+	for _, place := range places {
+		paths = append(paths, place.Path)
+	}
 	if paths == nil {
 		return nil, nil, fmt.Errorf("%w under %s, such as .claude/projects: name a file or a folder", errNoLogs, home)
 	}
@@ -84,26 +87,28 @@ func Usual(home string) []Found {
 	return found
 }
 
-func usualUnder(home string) (paths []string, found []Found) {
+// usualUnder returns each file or folder in places, and in found those of one pattern as one.
+func usualUnder(home string) (places, found []Found) {
 	for _, h := range habitats {
 		folder := h.folder(home)
 		for _, pattern := range h.logs {
 			// The folder's own name is no pattern.
 			matches, _ := fs.Glob(os.DirFS(folder), pattern)
-			before := len(paths)
+			before := len(places)
 			for _, match := range matches {
-				if match := filepath.Join(folder, match); !slices.Contains(paths[:before], match) {
-					paths = append(paths, match)
+				place := Found{h.agent, filepath.Join(folder, match)}
+				if !slices.Contains(places[:before], place) {
+					places = append(places, place)
 				}
 			}
-			if len(paths) == before+1 {
-				found = append(found, Found{h.agent, paths[before]})
-			} else if len(paths) > before {
+			if len(places) == before+1 {
+				found = append(found, places[before])
+			} else if len(places) > before {
 				found = append(found, Found{h.agent, filepath.Join(folder, pattern)})
 			}
 		}
 	}
-	return paths, found
+	return places, found
 }
 
 // savedOutputs has patterns for the files in which agents save what a tool printed. Such a file
