@@ -41,7 +41,7 @@ type globals struct {
 	JSON bool   `help:"Print the result as JSON."`
 	TZ   string `placeholder:"ZONE" env:"ANSDB_TZ" help:"The zone for times that name none, and for display: a name, an offset or local (default: UTC)."`
 
-	Human    bool   `help:"Print text even when piped, for the commands that otherwise print JSON then."`
+	Human    bool   `help:"Print text even where a pipe would get JSON."`
 	WorkRoot string `placeholder:"DIR" help:"The operator's folder, with sensors/, inbox/ and config/."`
 }
 

@@ -109,7 +109,7 @@ func (c *setupCommand) plan(a *app) (*setupRun, error) {
 	accepted := map[string]bool{"gate": c.Gate}
 	for _, offer := range setup.Offers {
 		switch {
-		case slices.ContainsFunc(current, func(s settings.Setting) bool { return s.Key == offer.Key && s.Value.True() }):
+		case slices.ContainsFunc(current, func(s settings.Setting) bool { return s.Key == offer.Key && rawjson.Value(s.Value).True() }):
 		case accepted[offer.Flag]:
 			run.TurnOn = append(run.TurnOn, offer.Key)
 		default:
