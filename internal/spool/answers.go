@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"sort"
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -25,25 +24,38 @@ const maxAnswerLines = 1000
 // numberAnswer gives a whole turn's message the id of this use of its text, and takes off
 // what the agent had said before it was sent back.
 func (u *uses) numberAnswer(e *ledger.Entry) {
-	first, body := e.ID, rawjson.Value(e.Body)
-	next := u.count(first)
+	first, body, now := e.ID, rawjson.Value(e.Body), e.ValidFrom.UnixMicro()
+	use, said := u.lastUse(first, now)
 	// A payload that is handled again has its own time.
-	use := sort.Search(next, func(use int) bool {
-		stored := u.find(useID(first, use))
-		return stored == nil || stored.time.UnixMicro() >= e.ValidFrom.UnixMicro()
-	})
-	if stored := u.find(useID(first, use)); stored == nil || stored.time.UnixMicro() != e.ValidFrom.UnixMicro() {
-		use = next
+	isRepeat := said == now
+	if body.Get(SentBack).True() && !isRepeat {
+		rest, beginningSaid := u.unsaid(e, body.Get("text").Text())
+		e.Body = withText(body, rest)
+		// An agent that adds nothing gives its last answer again.
+		isRepeat = said > beginningSaid
+	}
+	if !isRepeat {
+		use = u.count(first)
 	}
 	e.ID = useID(first, use)
-	if body.Get(SentBack).True() {
-		e.Body = withText(body, u.unsaid(e, body.Get("text").Text()))
-	}
 	u.note(e)
 }
 
-// unsaid returns a text without the longest run of its first lines that is a stored answer.
-func (u *uses) unsaid(e *ledger.Entry, text string) string {
+// lastUse returns the last use of an id up to a time, and its time, which is 0 if there is
+// none. Times are in microseconds.
+func (u *uses) lastUse(first string, until int64) (use int, at int64) {
+	for use := u.count(first) - 1; use >= 0; use-- {
+		stored := u.find(useID(first, use))
+		if stored != nil && stored.time.UnixMicro() <= until {
+			return use, stored.time.UnixMicro()
+		}
+	}
+	return 0, 0
+}
+
+// unsaid returns a text without the longest run of its first lines that is a stored answer,
+// and when that was last said.
+func (u *uses) unsaid(e *ledger.Entry, text string) (rest string, said int64) {
 	earlier := text
 	for range maxAnswerLines {
 		end := strings.LastIndexByte(earlier, '\n')
@@ -51,11 +63,12 @@ func (u *uses) unsaid(e *ledger.Entry, text string) string {
 			break
 		}
 		earlier = earlier[:end]
-		if u.find(ID(e.Agent, e.Session, kind.Message, earlier)) != nil {
-			return text[end+1:]
+		_, said = u.lastUse(ID(e.Agent, e.Session, kind.Message, earlier), e.ValidFrom.UnixMicro())
+		if said != 0 {
+			return text[end+1:], said
 		}
 	}
-	return text
+	return text, 0
 }
 
 func withText(body rawjson.Value, text string) []byte {

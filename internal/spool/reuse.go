@@ -164,7 +164,8 @@ func (u *uses) choose(call, result *ledger.Entry, resultID string) int {
 		}
 	}
 	lastCall, lastResult := u.find(useID(call.ID, next-1)), u.find(useID(resultID, next-1))
-	sameCall := lastCall != nil && bytes.Equal(lastCall.body, call.Body)
+	// Two hooks may be given an input's members in different orders.
+	sameCall := lastCall != nil && rawjson.Fingerprint(lastCall.body) == rawjson.Fingerprint(call.Body)
 	switch {
 	case result != nil && rawjson.Value(result.Body).Get(Fallback).True() && !isOtherTool(lastCall, call):
 		return next - 1

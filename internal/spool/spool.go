@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -31,37 +30,29 @@ const (
 	batchBytes   = 16 << 20
 )
 
-// line is an event as "ansdb append" reads it, so that a person can mend a file and add it.
-type line struct {
-	Kind      string          `json:"kind"`
-	Agent     string          `json:"agent"`
-	Session   string          `json:"session"`
-	ID        string          `json:"id"`
-	ValidFrom time.Time       `json:"valid_from"`
-	Body      json.RawMessage `json:"body"`
-}
-
 // Put writes entries, which must have ids and valid times, to one synced file.
 func Put(dir string, entries []ledger.Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
 	folder := filepath.Join(dir, Folder)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
 	name := fmt.Sprintf("%020d-%s%s", time.Now().UnixMicro(), rand.Text()[:8], suffix)
-	_, err := textio.Save(filepath.Join(folder, name), func(w io.Writer) (err error) {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		for i := 0; i < len(entries) && err == nil; i++ {
-			e := entries[i]
-			err = encoder.Encode(line{e.Kind, e.Agent, e.Session, e.ID, e.ValidFrom, e.Body})
+	_, err := textio.Save(filepath.Join(folder, name), func(w io.Writer) error {
+		for _, entry := range entries {
+			if err := writeLine(w, entry); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	}, func() bool { return false })
 	return err
 }
 
-// Drain appends what is spooled, oldest first, and deletes it. A file that can't be
-// read, or that the ledger refuses, is set aside and reported.
+// Drain appends what is spooled, oldest first, and deletes it. A file with a damaged
+// line is set aside and reported, once its other lines are in.
 func Drain(ctx context.Context, dir string, store Store) error {
 	folder := filepath.Join(dir, Folder)
 	files, err := os.ReadDir(folder)
@@ -70,38 +61,38 @@ func Drain(ctx context.Context, dir string, store Store) error {
 	}
 	var (
 		payloads    [][]ledger.Entry
-		paths       []string
+		taken       []spooled
 		count, size int
 		problems    = []error{err}
 	)
 	flush := func() error {
-		_, err := Append(ctx, store, payloads...)
-		for i := 0; i < len(paths) && err == nil; i++ {
-			err = unlessGone(os.Remove(paths[i]))
+		if count > 0 {
+			if _, err := Append(ctx, store, payloads...); err != nil {
+				return err
+			}
 		}
-		payloads, paths, count, size = nil, nil, 0, 0
-		return err
+		for _, f := range taken {
+			problems = append(problems, f.dispose())
+		}
+		payloads, taken, count, size = nil, nil, 0, 0
+		return nil
 	}
 	for _, file := range files {
-		path := filepath.Join(folder, file.Name())
 		if !isWaiting(file) {
 			continue
 		}
-		more, bytes, err := read(path)
-		if unlessGone(err) != nil {
-			problems = append(problems, fmt.Errorf("%s: %w; it is set aside as .bad", path, err), os.Rename(path, path+".bad"))
-			continue
-		}
-		payloads, paths = append(payloads, more), append(paths, path)
-		count, size = count+len(more), size+bytes
+		f := read(filepath.Join(folder, file.Name()))
+		payloads, taken = append(payloads, f.entries), append(taken, f)
+		count, size = count+len(f.entries), size+f.size
 		if count >= batchEntries || size >= batchBytes {
 			if err := flush(); err != nil {
 				return errors.Join(append(problems, err)...)
 			}
 		}
 	}
-	if len(paths) > 0 {
-		problems = append(problems, flush())
+	if len(taken) > 0 {
+		err := flush()
+		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
 }
@@ -124,20 +115,37 @@ func unlessGone(err error) error {
 	return err
 }
 
-func read(path string) (entries []ledger.Entry, size int, err error) {
+// spooled is one file of the spool.
+type spooled struct {
+	path    string
+	size    int
+	entries []ledger.Entry
+	// damage is what is wrong with the file, or with its first line that is not in entries.
+	damage error
+}
+
+func read(path string) spooled {
 	text, err := os.ReadFile(path)
-	for rest := string(text); rest != "" && err == nil; {
-		var (
-			one string
-			l   line
-		)
-		one, rest, _ = strings.Cut(rest, "\n")
-		if err = json.Unmarshal([]byte(one), &l); err == nil {
-			entry := ledger.Entry{Kind: l.Kind, Agent: l.Agent, Session: l.Session, ID: l.ID, ValidFrom: l.ValidFrom, Body: l.Body}
-			entries, err = append(entries, entry), entry.Validate()
+	f := spooled{path: path, size: len(text), damage: unlessGone(err)}
+	number := 0
+	for one := range bytes.Lines(text) {
+		number++
+		entry, err := readLine(one)
+		if err == nil {
+			f.entries = append(f.entries, entry)
+		} else if f.damage == nil {
+			f.damage = fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	return entries, len(text), err
+	return f
+}
+
+// dispose deletes a file that has been taken in, or sets it aside and says why.
+func (f spooled) dispose() error {
+	if f.damage == nil {
+		return unlessGone(os.Remove(f.path))
+	}
+	return errors.Join(fmt.Errorf("%s: %w; it is set aside as .bad", f.path, f.damage), unlessGone(os.Rename(f.path, f.path+".bad")))
 }
 
 // Purge takes the lines that are unwanted out of every file of the spool, also those

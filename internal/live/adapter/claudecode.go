@@ -40,8 +40,7 @@ func readClaudeCode(p *Payload) {
 	case PreToolUse:
 	case PostToolUse:
 		c.result = &format.Result{}
-		// An edit that fails fires another event, so this one is evidence even with no response.
-		if raw.Get("tool_response").Given() || c.acts().File == outcome.EditsFile {
+		if raw.Get("tool_response").Given() {
 			*c.result = claudecode.HookResult(raw.Get("tool_response"))
 		}
 	case PostToolUseFailure:

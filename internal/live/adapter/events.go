@@ -86,6 +86,9 @@ func (p *Payload) Entries(agent string, now time.Time) []ledger.Entry {
 	}
 	if len(r.entries) == opening {
 		body := format.Sized(p.raw).Text("type", cmp.Or(p.givenEvent, "untyped")).Raw("record", p.raw)
+		if slices.Contains([]string{Stop, StopFailure, Interrupt, SessionEnd}, p.Event) {
+			body = body.Raw("ends_turn", yes)
+		}
 		r.add(kind.Other, r.thisTime(nil), now, body)
 	}
 	return r.entries

@@ -31,7 +31,7 @@ func TestASavedSkillIsGradedOnceAndTheModelIsTold(t *testing.T) {
 	c.fail(1, "./ship")
 	put(file, "Go.")
 	input := fmt.Sprintf(`{"file_path":%q,"content":"Go."}`, file)
-	told(c.send("PostToolUse", `,"tool_name":"Write","tool_use_id":"w","tool_input":`+input), "graded D and quarantined")
+	told(c.send("PostToolUse", `,"tool_name":"Write","tool_use_id":"w","tool_response":{},"tool_input":`+input), "graded D and quarantined")
 	told(c.send("SessionStart", ""), `"ship"`)
 	told(c.send("SessionStart", `,"source":"compact"`), `"Never push to main."`)
 	told(c.send("PreToolUse", `,"tool_name":"Skill","tool_use_id":"u","tool_input":{"skill":"ship"}`), "is quarantined")
@@ -53,7 +53,7 @@ func TestASavedSkillIsGradedOnceAndTheModelIsTold(t *testing.T) {
 	// An edit is graded by what the file then has.
 	c.send("PostToolUse", bash(2, "pytest")+`,"tool_response":"1 passed"`)
 	put(file, "Go on. TODO")
-	told(c.send("PostToolUse", fmt.Sprintf(`,"tool_name":"Edit","tool_use_id":"e","tool_input":{"file_path":%q,"old_string":"Go.","new_string":"Go on."}`, file)), "")
+	told(c.send("PostToolUse", fmt.Sprintf(`,"tool_name":"Edit","tool_use_id":"e","tool_response":{},"tool_input":{"file_path":%q,"old_string":"Go.","new_string":"Go on."}`, file)), "")
 	storetest.Want(t, c.db, "SELECT grade, status, findings LIKE '%placeholders%' FROM grades", "A|active|1")
 	told(c.send("SessionStart", ""), "")
 }

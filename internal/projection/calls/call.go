@@ -30,7 +30,7 @@ type Call struct {
 	key, version uint64
 	outcome      outcome.Outcome
 	traits       effect.Traits
-	// abandoned says that the hook saw the call, and then a prompt but no result.
+	// abandoned says that the hook saw the call, and then the end of its turn but no result.
 	inherited, live, abandoned bool
 	// abandonedAt is when, unless the call was restored from a snapshot.
 	abandonedAt trail.Position

@@ -7,10 +7,11 @@ import (
 )
 
 // These are the Name of a System step that is a compaction's summary, and of an Other step
-// that is a rewind from a known time.
+// that is a rewind from a known time, or the hook's word that a turn has ended with no answer.
 const (
 	Summary = "summary"
 	Rewind  = "rewind"
+	TurnEnd = "turn end"
 )
 
 // summaryOpening tells Claude Code's summaries in stores of the first release, which marked none.
@@ -51,6 +52,9 @@ func (s *Step) describeContext(body rawjson.Value) {
 		// These can be large, and hardly any is a rewind.
 		if bytes.Contains(body, []byte(`"dropped_from"`)) && body.Get("type").Text() == Rewind {
 			s.Name = Rewind
+		}
+		if s.Live && body.Get("ends_turn").True() {
+			s.Name = TurnEnd
 		}
 	default:
 	}
