@@ -80,10 +80,15 @@ func (c *hookInstallCommand) Run(a *app) error {
 	} else {
 		err = c.merge(a, agent, command)
 	}
-	if err == nil && agent.Advice != "" {
-		fmt.Fprintln(os.Stderr, agent.Advice)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, note := range []string{agent.Caution, agent.Advice} {
+		if note != "" {
+			fmt.Fprintln(os.Stderr, "note:", note)
+		}
+	}
+	return nil
 }
 
 func printSettings(agent install.Agent, command string) error {

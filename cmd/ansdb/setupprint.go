@@ -59,6 +59,9 @@ func (r *setupRun) printPlan() {
 			printAbout(r.home, "", "from: %s", step.Replaces)
 			printAbout(r.home, "", "to:   %s", step.Command)
 		}
+		if step.Changes() && step.Caution != "" {
+			printAbout(r.home, "", "(%s)", step.Caution)
+		}
 	}
 	for _, key := range r.TurnOn {
 		fmt.Printf("Turn on %s.\n", key)
@@ -69,8 +72,11 @@ func (r *setupRun) printPlan() {
 func (r *setupRun) printOutcome() error {
 	if r.Import != nil {
 		fmt.Printf("Imported %s from %s.\n", render.Count(r.Import.Appended, "new event"), render.Count(r.Import.Files, "file"))
-		if len(r.Import.Skipped) > 0 || r.Import.DamagedLines > 0 {
-			fmt.Printf("Skipped %s and %s, which ansdb import lists.\n", render.Count(len(r.Import.Skipped), "file"), render.Count(r.Import.DamagedLines, "damaged line"))
+		if len(r.Import.Skipped) > 0 {
+			fmt.Printf("Skipped %s, which ansdb import lists.\n", render.Count(len(r.Import.Skipped), "file"))
+		}
+		if r.Import.DamagedLines > 0 {
+			fmt.Printf("Found %s, which ansdb import lists.\n", render.Count(r.Import.DamagedLines, "damaged line"))
 		}
 	}
 	for _, step := range r.Hooks {

@@ -15,6 +15,8 @@ type Agent struct {
 	Name string
 	// Advice is what the user has to do before a new hook runs, or "".
 	Advice string
+	// Caution is what the user should know before the settings are changed, or "".
+	Caution string
 
 	// folder is under importer.Folder, and settings under that.
 	folder, settings string
@@ -44,6 +46,7 @@ const (
 var Agents = []Agent{
 	{
 		Name: "claude-code", settings: "settings.json",
+		Caution: "it needs Claude Code 2.1.101 or later: an earlier one would ignore the whole file",
 		events: []string{
 			"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop", "PostCompact",
 			"PostToolBatch", "PermissionDenied", "Interrupt", "StopFailure", "SessionEnd",

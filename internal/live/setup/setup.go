@@ -44,6 +44,8 @@ type Step struct {
 	install.Installed
 	// Replaces is the command of the hook that an update takes the place of.
 	Replaces string `json:"replaces,omitzero"`
+	// Caution is what the user should know before agreeing.
+	Caution string `json:"caution,omitzero"`
 	// Advice is what the user still has to do.
 	Advice string `json:"advice,omitzero"`
 	Error  string `json:"error,omitzero"`
@@ -89,6 +91,8 @@ func PlanInstall(home string, hookFor func(agent string) install.Hook) []Step {
 		s.Command, err = hook.Command()
 		if f.Has(s.Command) {
 			s.Action, s.Replaces = Nothing, ""
+		} else {
+			s.Caution = s.agent.Caution
 		}
 		return err
 	})
