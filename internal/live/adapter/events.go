@@ -218,7 +218,9 @@ func bothEnds(output string) string {
 func doubtSuccess(body rawjson.Builder, acts outcome.Call) rawjson.Builder {
 	whole := slices.Clone(body).Done()
 	ended, checks := outcome.ReadStored("", whole).Judge(acts)
-	if ended != outcome.OK || len(checks) > 0 || whole.Get("exit_code") != nil {
+	// A runner's summary says nothing of the commands beside it.
+	isOneCheck := len(checks) > 0 && !strings.ContainsAny(acts.Target, "&;|\n")
+	if ended != outcome.OK || isOneCheck || whole.Get("exit_code") != nil {
 		return body
 	}
 	doubted := rawjson.Builder{}.Text("outcome", string(outcome.Unknown))

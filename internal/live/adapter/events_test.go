@@ -69,6 +69,7 @@ var results = []struct{ from, event, members, want string }{
 	{"codex", "PostToolUse", run("Bash", "pytest") + `,"tool_response":"collecting"`, "unknown|NULL"},
 	{"codex", "PostToolUse", run("Bash", "pytest") + `,"tool_response":"1 failed in 1s"`, "failed|NULL"},
 	{"codex", "PostToolUse", run("Bash", "pytest") + `,"tool_response":"1 passed in 1s"`, "ok|NULL"},
+	{"codex", "PostToolUse", run("Bash", "pytest && git push") + `,"tool_response":"1 passed in 1s"`, "unknown|NULL"},
 	{"codex", "PostToolUse", run("apply_patch", "*** Begin Patch") + `,"tool_response":"Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess."`, "ok|0"},
 	{"gemini", "AfterTool", run("run_shell_command", "./a"), "unknown|NULL"},
 	{"gemini", "AfterTool", edit, "unknown|NULL"},

@@ -166,3 +166,12 @@ func TestWhatAHookAndALogBothSawCountsOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLogSaysWhoseAPromptWas(t *testing.T) {
+	r := newRecorder(t)
+	r.send("", "UserPromptSubmit", `"prompt":"Wake up."`)
+	r.load(filepath.Join(t.TempDir(), "s.jsonl"), []string{
+		`{"uuid":"u","sessionId":"s","timestamp":"2025-03-01T00:00:01Z","type":"user","promptSource":"system","message":{"content":"Wake up."}}`,
+	})
+	r.want("SELECT role, text FROM messages", "system|Wake up.")
+}

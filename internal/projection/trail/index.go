@@ -45,7 +45,7 @@ const (
 	familyUses      = 'u'
 
 	name    = "trail"
-	version = 12
+	version = 13
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

@@ -34,8 +34,13 @@ func (b *builder) twinsOf(s *entry, step *Step, body rawjson.Value) (sets []*twi
 	if err != nil {
 		return nil, err
 	}
+	// A hook can't always tell that a prompt is the harness's, as when it is another hook's reason.
+	code := step.Code
+	if code == System {
+		code = Observation
+	}
 	for _, key := range keys {
-		t := &twins{key: kv.Tag(familyTwins).Uint(s.FirstSeq).Bytes([]byte{byte(step.Code)}).Uint(key)}
+		t := &twins{key: kv.Tag(familyTwins).Uint(s.FirstSeq).Bytes([]byte{byte(code)}).Uint(key)}
 		counts, err := b.Get(t.key)
 		if err != nil {
 			return nil, err
