@@ -11,12 +11,15 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/live/telemetry"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 type serveCommand struct {
-	Idle string `placeholder:"DURATION" help:"End after this long without a request, such as 5m (default: never)."`
+	Idle      string `placeholder:"DURATION" help:"End after this long without a request, such as 5m (default: never)."`
+	OTLP      string `name:"otlp" placeholder:"ADDR" help:"Also receive OpenTelemetry's traces and logs over HTTP at this address, such as 127.0.0.1:4318."`
+	TokenFile string `placeholder:"FILE" help:"Take only telemetry that has the bearer token in this file. An address that isn't loopback needs one."`
 	// Background is for the hook, whose owner must be the only one, and never create a store.
 	Background bool `hidden:""`
 }
@@ -26,7 +29,8 @@ func (*serveCommand) Help() string {
 
 Example:
 
-	ansdb serve --idle 5m &`
+	ansdb serve --idle 5m &
+	ansdb serve --otlp 127.0.0.1:4318`
 }
 
 func (c *serveCommand) Run(a *app) error {
@@ -46,19 +50,24 @@ func (c *serveCommand) Run(a *app) error {
 	if c.Background {
 		return serveInBackground(a, dir, idle)
 	}
+	receiver, err := c.listen(idle)
+	if err != nil {
+		return err
+	}
 	db, err := a.create()
 	if err != nil {
 		return err
 	}
-	if !a.json {
-		fmt.Fprintln(os.Stderr, "serving", render.Safe(dir))
-	} else if err := render.Object(os.Stdout, struct {
-		Dir string `json:"dir"`
-		PID int    `json:"pid"`
-	}{dir, os.Getpid()}); err != nil {
+	var services []func(context.Context) error
+	started := serving{Dir: dir, PID: os.Getpid()}
+	if receiver != nil {
+		started.OTLP = receiver.URL()
+		services = append(services, func(ctx context.Context) error { return receiver.Serve(ctx, db, warn) })
+	}
+	if err := started.print(a); err != nil {
 		return err
 	}
-	return serve(a, db, idle, func(ctx context.Context) error {
+	services = append(services, func(ctx context.Context) error {
 		// A background owner may have the hooks for now.
 		if owner := hook.Claim(ctx, dir, time.Second); owner != nil {
 			if err := errors.Join(owner.Serve(ctx, db, warn), owner.Release()); err != nil {
@@ -68,6 +77,42 @@ func (c *serveCommand) Run(a *app) error {
 		<-ctx.Done()
 		return nil
 	})
+	return serve(a, db, idle, services...)
+}
+
+// listen takes the port for telemetry. It returns nil without --otlp.
+func (c *serveCommand) listen(idle time.Duration) (*telemetry.Server, error) {
+	switch {
+	case c.OTLP == "" && c.TokenFile != "":
+		return nil, usageError{errors.New("--token-file needs --otlp")}
+	case c.OTLP == "":
+		return nil, nil
+	case idle > 0:
+		return nil, usageError{errors.New("--idle can't go with --otlp, since telemetry that is sent afterwards would be lost")}
+	}
+	endpoint, err := telemetry.NewEndpoint(c.OTLP, c.TokenFile)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return endpoint.Listen()
+}
+
+// serving is what a server says once it is ready.
+type serving struct {
+	Dir  string `json:"dir"`
+	PID  int    `json:"pid"`
+	OTLP string `json:"otlp,omitempty"`
+}
+
+func (s serving) print(a *app) error {
+	if a.json {
+		return render.Object(os.Stdout, s)
+	}
+	fmt.Fprintln(os.Stderr, "serving", render.Safe(s.Dir))
+	if s.OTLP != "" {
+		fmt.Fprintln(os.Stderr, "receiving OTLP at", s.OTLP)
+	}
+	return nil
 }
 
 func serveInBackground(a *app, dir string, idle time.Duration) error {

@@ -26,6 +26,8 @@ import (
 // line that it came from still, so a log that was cut short or replaced loses nothing.
 type reviser struct {
 	db *ansdb.DB
+	// view is what open last read.
+	view *ledger.View
 	// met has the events of older readers that the files still yield. One is true once its
 	// own file has been compared with it.
 	met map[uint64]bool
@@ -54,6 +56,7 @@ func (v *reviser) open(ctx context.Context) (*trail.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	v.view = view
 	return trail.Open(view, view.Head().Seq, when.Max)
 }
 
@@ -91,6 +94,12 @@ func (v *reviser) correct(revisions *batch, stored *trail.Reader, seq uint64, en
 	was, withdrawn := trail.OriginOf(old.Body), old.Kind == ""
 	if !withdrawn && (was.Path == "" || was.Reader >= from.input.Reader) {
 		return nil
+	}
+	if withdrawn {
+		replaced, err := isReplaced(v.view, old.ID)
+		if err != nil || replaced {
+			return err
+		}
 	}
 	// A fork's file repeats its parent's events, under another session.
 	sameFile := was.Path == from.input.absolute

@@ -26,7 +26,7 @@ type writer struct {
 }
 
 func newWriter(db *ansdb.DB, report *Report) *writer {
-	return &writer{db: db, report: report, reviser: reviser{db, map[uint64]bool{}, map[*input]*rereading{}}}
+	return &writer{db: db, report: report, reviser: reviser{db: db, met: map[uint64]bool{}, files: map[*input]*rereading{}}}
 }
 
 // fork is a run of one session's events that another session's file repeats.

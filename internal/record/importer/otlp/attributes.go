@@ -103,7 +103,7 @@ func plain(value rawjson.Value) rawjson.Value {
 	}
 	for key, v := range value.Members() {
 		switch strings.TrimRight(strings.TrimSuffix(strings.ToLower(string(key)), "value"), "_") {
-		case "string", "bool", "double", "bytes":
+		case "string", "bool", "double", "bytes", "restored":
 			return v
 		case "int":
 			if _, ok := format.Integer(v); ok {

@@ -86,7 +86,7 @@ func (r *reader) claudeToolSpan(rec *record) {
 		end = own.Child
 	}
 	if !end.isBad() && !end.IsStage && output == nil && rec.attributes.get("success") == nil {
-		own.Open = &call
+		r.setOpen(own, &call)
 		return
 	}
 	r.end(call, rec.ended(), claudeResult(call, end, output))
@@ -114,7 +114,7 @@ func (r *reader) claudeToolStage(rec *record) {
 	switch {
 	case parent.Open != nil && parent.Child.IsStage:
 		call := *parent.Open
-		parent.Open = nil
+		r.setOpen(parent, nil)
 		r.end(call, parent.Child.At, claudeResult(call, parent.Child, nil))
 	// A failure has no output to wait for.
 	case !parent.IsTool && parent.Child.isBad() && id != "":

@@ -78,7 +78,7 @@ func (r *reader) idInSpan(rec *record, suffix string) string {
 	if first := t.Logged[id]; first != "" && first != rec.id {
 		return rec.id + suffix
 	}
-	put(&t.Logged, id, rec.id)
+	set(&r.memory, &t.Logged, id, rec.id)
 	return id
 }
 

@@ -23,10 +23,14 @@ func (f *fullest) Add(e format.Event) error {
 		return nil
 	}
 	held := &f.events[place]
-	if e.Kind == held.Kind && e.Kind != kind.Other && len(e.Body) > len(held.Body) {
+	if isFuller(e, *held) {
 		held.Body, held.Line = e.Body, e.Line
 	}
 	return nil
+}
+
+func isFuller(e, held format.Event) bool {
+	return e.Kind == held.Kind && e.Kind != kind.Other && len(e.Body) > len(held.Body)
 }
 
 func (f *fullest) flush() error {

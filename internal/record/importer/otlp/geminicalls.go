@@ -106,7 +106,10 @@ func responseTo(call openCall, responses []rawjson.Value) rawjson.Value {
 // may follow. Other results go on waiting: only their output can tell how they ended.
 func (r *reader) endGeminiFailures() {
 	for _, name := range slices.Sorted(maps.Keys(r.Sessions)) {
-		s := &r.Sessions[name].Gemini
+		if len(r.Sessions[name].Gemini.Ended) == 0 {
+			continue
+		}
+		s := &r.session(name).Gemini
 		s.Ended = slices.DeleteFunc(s.Ended, func(ended geminiEnded) bool {
 			hasFailed := ended.ExitCode != nil && *ended.ExitCode != 0
 			if hasFailed {
@@ -170,6 +173,9 @@ func (r *reader) geminiFile(call openCall, output, display rawjson.Value) (file 
 	s := &r.session(r.Session).Gemini
 	if s.Copies == nil || len(s.Copies) > mostCopies {
 		s.Copies = format.Copies{}
+	}
+	if r.journal != nil && call.Acts.File != outcome.NoFile {
+		s.Copies = maps.Clone(s.Copies)
 	}
 	switch path := call.Acts.Target; call.Acts.File {
 	case outcome.ReadsFile:

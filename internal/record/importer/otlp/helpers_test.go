@@ -88,7 +88,7 @@ type example struct {
 
 func list(items ...string) []string { return items }
 
-// check also reads each example in parts, and imports a copy of it.
+// check also reads each example in parts, imports a copy of it, and receives it backwards.
 func check(t *testing.T, examples []example) {
 	t.Helper()
 	for _, e := range examples {
@@ -101,6 +101,9 @@ func check(t *testing.T, examples []example) {
 			if report := importtest.Text(t, db, e.exports...); report.Appended > 0 {
 				t.Errorf("a copy added %d events", report.Appended)
 			}
+			received := storetest.Open(t)
+			receive(t, received, 2, latestFirst(e.exports)...)
+			importtest.WantSameRows(t, received, db)
 			if len(e.exports) > 2 {
 				importtest.WantResumable(t, otlp.Format{}, strings.Join(e.exports, "\n")+"\n")
 			}

@@ -28,6 +28,10 @@ type memory struct {
 	Clock int
 	// Unnamed names the records that have neither an id nor a time.
 	Unnamed format.ContentIDs
+
+	// journal, if set, is given a way to take back each change that a rule makes. So a rule
+	// changes only a session that it has just looked up, or else calls set or setOpen.
+	journal func(undo func())
 }
 
 type trace struct {
@@ -87,7 +91,39 @@ func (m *memory) session(id string) *session {
 	}
 	m.Clock++
 	s.Used = m.Clock
+	if m.journal != nil {
+		saved := s.clone()
+		m.journal(func() {
+			saved.Active = s.Active // No rule sets it.
+			*s = saved
+		})
+	}
 	return s
+}
+
+func (s *session) clone() session {
+	c := *s
+	c.Codex.Refused = slices.Clone(s.Codex.Refused)
+	c.Gemini.Requests, c.Gemini.Asked, c.Gemini.Ended = slices.Clone(s.Gemini.Requests), slices.Clone(s.Gemini.Asked), slices.Clone(s.Gemini.Ended)
+	// The one rule that changes Copies replaces the map.
+	return c
+}
+
+// set is put for a rule.
+func set[V any](m *memory, values *map[string]V, key string, value V) {
+	if m.journal != nil {
+		old := (*values)[key]
+		m.journal(func() { (*values)[key] = old })
+	}
+	put(values, key, value)
+}
+
+func (m *memory) setOpen(n *node, call *openCall) {
+	if m.journal != nil {
+		old := n.Open
+		m.journal(func() { n.Open = old })
+	}
+	n.Open = call
 }
 
 // put sets a key of a map that may be nil.

@@ -4,8 +4,7 @@
 // An exporter sends a span when it ends, so a child comes before its parent, and a trace comes
 // in several export requests. Records therefore wait until the source ends or there are too many,
 // and are then converted in order of time. All that later records need of them is in a memory,
-// which the source's bookmark carries. So requests can also be read one at a time, each as a
-// source that has the bookmark of the one before.
+// which the source's bookmark carries. A [Stream] reads requests as they are received.
 package otlp
 
 import (

@@ -103,16 +103,12 @@ func (r *reader) keep(name, id string, raw rawjson.Value, line int) {
 func (r *reader) hold(f found) {
 	// overhead is about what a parsed record takes beyond its text.
 	const overhead = 2048
-	raw := f.Record(r.Sink)
-	if raw == nil {
+	rec := r.parse(f)
+	if rec == nil {
 		return
 	}
-	rec := &record{raw: bytes.Clone(raw), line: f.Line, from: cmp.Or(f.from, &resource{}), isLog: f.isLog}
-	if err := rec.parse(); err != nil {
-		r.Sink.Damaged(rec.line, err.Error())
-	}
 	if rec.isLog {
-		r.noteLog(rec)
+		r.noteMessage(rec)
 	} else {
 		r.noteSpan(rec)
 	}
@@ -120,7 +116,7 @@ func (r *reader) hold(f found) {
 		r.noteSession(rec, name)
 	}
 	r.waiting = append(r.waiting, rec)
-	r.waitingSize += len(raw) + overhead
+	r.waitingSize += len(rec.raw) + overhead
 	if r.waitingSize > maxWaitingBytes {
 		r.convertWaiting()
 		r.flush()
@@ -128,12 +124,33 @@ func (r *reader) hold(f found) {
 	}
 }
 
-// noteSpan names a span, and tells its relatives what they need of it.
-func (r *reader) noteSpan(rec *record) {
-	if rec.span == "" {
-		rec.span = r.Unnamed.Next(rec.raw)
+// parse returns a record with its id, or nil if it is damaged. A log record is named by its
+// content. With its time, that is the same only in an export that was sent again.
+func (r *reader) parse(f found) *record {
+	raw := f.Record(r.Sink)
+	if raw == nil {
+		return nil
 	}
-	rec.id, rec.reply = rec.trace+":"+rec.span, rec.readReply()
+	rec := &record{raw: bytes.Clone(raw), line: f.Line, from: cmp.Or(f.from, &resource{}), isLog: f.isLog}
+	if err := rec.parse(); err != nil {
+		r.Sink.Damaged(rec.line, err.Error())
+	}
+	switch {
+	case rec.isLog && rec.start.IsZero():
+		rec.id = "log:" + r.Unnamed.Next(rec.raw)
+	case rec.isLog:
+		rec.id = "log:" + rec.digest()
+	default:
+		if rec.span == "" {
+			rec.span = r.Unnamed.Next(rec.raw)
+		}
+		rec.id, rec.reply = rec.trace+":"+rec.span, rec.readReply()
+	}
+	return rec
+}
+
+// noteSpan tells a span's relatives what they need of it.
+func (r *reader) noteSpan(rec *record) {
 	t := r.trace(rec.trace)
 	own := t.node(rec.span)
 	own.Parent, own.Session, own.IsTool = rec.parent, rec.attributes.text(sessionNames...), rec.isTool()
@@ -141,17 +158,6 @@ func (r *reader) noteSpan(rec *record) {
 	if rec.parent != "" {
 		t.node(rec.parent).noteChild(rec)
 	}
-}
-
-// noteLog names a log record by its content. With its time, that is the same only in an
-// export that was sent again.
-func (r *reader) noteLog(rec *record) {
-	if rec.start.IsZero() {
-		rec.id = "log:" + r.Unnamed.Next(rec.raw)
-	} else {
-		rec.id = "log:" + rec.digest()
-	}
-	r.noteMessage(rec)
 }
 
 func (r *reader) noteSession(rec *record, name string) {
@@ -164,11 +170,17 @@ func (r *reader) noteSession(rec *record, name string) {
 	}
 }
 
-func (r *reader) sessionOf(rec *record) string {
+// namedSession returns the session that a record itself names, or "".
+func namedSession(rec *record) string {
 	name := rec.attributes.text(sessionNames...)
 	if name == "" && isCodex(rec) {
-		name = rec.attributes.text("thread_id")
+		return rec.attributes.text("thread_id")
 	}
+	return name
+}
+
+func (r *reader) sessionOf(rec *record) string {
+	name := namedSession(rec)
 	switch {
 	// A Claude Code that resumes a session starts up under an id that it never uses again.
 	case name != "" && isClaude(rec) && rec.isLog && !r.session(name).Active:
@@ -191,18 +203,23 @@ func (r *reader) convertWaiting() {
 	r.fillInTimes()
 	slices.SortStableFunc(r.waiting, func(a, b *record) int { return a.start.Compare(b.start) })
 	for _, rec := range r.waiting {
-		r.Session, r.Line, r.Time = r.sessionOf(rec), rec.line, rec.start
-		name := "span"
-		if rec.isLog {
-			name = cmp.Or(rec.name, "log")
-		}
-		r.Other(name, rec.id, r.withoutRepeats(rec))
-		if convert := ruleFor(rec); convert != nil {
-			convert(r, rec)
-		}
+		r.convert(rec)
 	}
 	r.waiting, r.waitingSize = nil, 0
 	clear(r.asked)
+}
+
+// convert adds a record's own event, and those that it tells of.
+func (r *reader) convert(rec *record) {
+	r.Session, r.Line, r.Time = r.sessionOf(rec), rec.line, rec.start
+	name := "span"
+	if rec.isLog {
+		name = cmp.Or(rec.name, "log")
+	}
+	r.Other(name, rec.id, r.withoutRepeats(rec))
+	if rule := ruleFor(rec); rule != nil {
+		rule(r, rec)
+	}
 }
 
 // fillInTimes gives each waiting record that has no time its neighbour's.

@@ -19,7 +19,10 @@ import (
 type resource struct{ session, service, version, process string }
 
 func parseResource(raw rawjson.Value) *resource {
-	a := parseAttributes(raw.Get("attributes"))
+	return resourceOf(parseAttributes(raw.Get("attributes")))
+}
+
+func resourceOf(a attributes) *resource {
 	return &resource{a.text(sessionNames...), a.text("service.name"), a.text("service.version"), a.text("process.pid")}
 }
 
@@ -153,7 +156,9 @@ func hexID(id string, size int) string {
 // alone, which is several times quicker than going by the objects that each is wrapped in.
 func (rec *record) digest() string {
 	values := fmt.Appendf(make([]byte, 0, len(rec.raw)/2), "%d %q %q %q ", rec.start.UnixNano(), rec.name, rec.trace, rec.span)
-	values = append(values, rec.body...)
+	if rec.body.Given() { // Codex's JSON has null where protobuf has nothing.
+		values = append(values, rec.body...)
+	}
 	names := slices.AppendSeq(make([]string, 0, len(rec.attributes)), maps.Keys(rec.attributes))
 	slices.Sort(names)
 	for _, name := range names {

@@ -119,7 +119,7 @@ func (r *reader) shortenAttributes(list rawjson.Value, isMessage bool) rawjson.V
 func (r *reader) shortenValue(name string, how repetition, value rawjson.Value) rawjson.Value {
 	v := plain(value)
 	switch {
-	case len(v) < minStored, how == repeatedInParts && len(v) < minSplit:
+	case len(v) < minStored, how == repeatedInParts && len(v) < minSplit && !bytes.HasPrefix(value, []byte(restoredOpening)):
 		return value
 	case how == repeatedInParts:
 		// The records of a request and of its response have the same history.

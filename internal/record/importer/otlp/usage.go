@@ -61,7 +61,7 @@ func (r *reader) nextResponse(rec *record, u format.Usage) string {
 		return rec.id
 	}
 	t, figures := r.trace(rec.trace), fmt.Sprintf("%d+%d", u.Input, u.Output)
-	put(&t.Alike, figures, t.Alike[figures]+1)
+	set(&r.memory, &t.Alike, figures, t.Alike[figures]+1)
 	return responseID(rec.trace, u.Input, u.Output, t.Alike[figures])
 }
 
