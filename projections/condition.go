@@ -41,20 +41,23 @@ type Pain struct {
 	Since time.Time `json:"time"`
 }
 
-// Lesion is an action that has failed and not yet succeeded, or a signal that is not ok.
+// Lesion is something that has failed and not yet succeeded, a loop, or a signal that is not ok.
 type Lesion struct {
-	// ID is the same for one action in every session.
+	// ID goes by the action that opened it, and so is the same in every session. Where one
+	// runner has several lesions at once, the later ones have other ids.
 	ID string `json:"lesion"`
 	// Action is a check's runner, another command's text, a tool and its target, or a signal's name.
 	Action string `json:"action"`
-	// Sort is "check", "command", "edit", "tool" or "signal".
+	// Sort is "check", "command", "edit", "tool" or "signal". It is "loop" for one call that is
+	// repeated with one result, and "edit-loop" for a file that keeps going back to an earlier state.
 	Sort string `json:"sort"`
 	Lane string `json:"lane"`
 	// Cause is what makes it external: "network", "rate-limit", "auth", "disk",
 	// "time-out" or "signal". It is "" for an internal one.
 	Cause    string `json:"cause"`
 	Severity string `json:"severity"`
-	// Depth counts its failures, and Streak the last of them that have one signature.
+	// Depth counts its failures, and Streak the last of them that have one error. Of a loop, both
+	// count the times that it has come round.
 	Depth  int `json:"depth"`
 	Streak int `json:"streak"`
 	// Flaky says that it once passed with nothing done since it failed.
@@ -66,6 +69,14 @@ type Lesion struct {
 	Opened   time.Time `json:"opened"`
 	// Since is when it last changed.
 	Since time.Time `json:"time"`
+	// Error has the telling lines of its last failure, as they were printed.
+	Error string `json:"error"`
+	// Tests have failed, and not passed since. They are packages or files where a runner names no more.
+	Tests []string `json:"tests"`
+	// Actions is how many different ones have failed with its error, or on its tests. Action is the last.
+	Actions int `json:"actions"`
+	// Folder is where a cd has left the shell, if its commands have missed their paths from there.
+	Folder string `json:"folder"`
 }
 
 // Fatigue is how worn a session is. Fill and Failing are from 0 to 1.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -80,25 +81,61 @@ type painCommands struct {
 	Close  painCloseCommand  `cmd:"" help:"Close a lesion by hand, with an artifact and a proof."`
 }
 
-type painStatusCommand struct{ stateFlags }
+type painStatusCommand struct {
+	stateFlags
+	All bool `help:"List every active session, of that agent or of all, the worst first. No sensor is run."`
+}
 
 func (*painStatusCommand) Help() string {
-	return `A lesion is an action that has failed and not yet succeeded, or a signal that is not ok. It prints JSON when piped.
+	return `A lesion is something that has failed and not yet succeeded, a loop, or a signal that is not ok. It prints JSON when piped.
 
-Example:
+Examples:
 
+	ansdb pain status --all
 	ansdb pain status claude-code --at '2025-07-14 23:17'`
 }
 
+type sessionPain struct {
+	heading
+	diagnosis.PainReport
+}
+
 func (c *painStatusCommand) Run(a *app) error {
+	if c.All {
+		return c.listActive(a)
+	}
 	r, head, err := c.read(a)
 	if err != nil {
 		return err
 	}
-	return a.respond(statusOK, struct {
-		heading
-		diagnosis.PainReport
-	}{head, diagnosis.Report(r.Pain)}, func(style render.Style) error { return diagnosis.PrintPain(os.Stdout, r, style) })
+	return a.respond(statusOK, sessionPain{head, diagnosis.Report(r.Pain)}, func(style render.Style) error { return diagnosis.PrintPain(os.Stdout, r, style) })
+}
+
+func (c *painStatusCommand) listActive(a *app) error {
+	if c.Session != "" {
+		return usageError{errors.New("--all and --session can't be used together")}
+	}
+	q, err := a.conditionAt(momentFlags(c.conditionMoment), c.Agent, "")
+	if err != nil {
+		return err
+	}
+	db, err := a.open()
+	if err != nil {
+		return err
+	}
+	q.Agent = c.Agent
+	readings, err := diagnosis.Active(a.ctx, db, q)
+	if err != nil {
+		return err
+	}
+	var list struct {
+		Sessions []sessionPain `json:"sessions"`
+	}
+	list.Sessions = []sessionPain{}
+	for _, r := range readings {
+		list.Sessions = append(list.Sessions, sessionPain{heading{r.Agent, r.Session, r.At, r.View.Head().Seq, sensor.Evidence(nil)}, diagnosis.Report(r.Pain)})
+	}
+	return a.respond(statusOK, list, func(style render.Style) error { return diagnosis.PrintActive(os.Stdout, readings, style) })
 }
 
 type painCloseCommand struct {

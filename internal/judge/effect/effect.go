@@ -103,11 +103,7 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 		return e
 	}
 	e.folder = FolderOf(call, input)
-	for _, c := range checks {
-		run := Run{Check: c, Dir: runDir(e.folder, c.Command), Selection: selectionOf(c)}
-		run.Baseline = isBaseline(call.Commands(), c.Command)
-		e.Runs = append(e.Runs, run)
-	}
+	e.Runs = RunsOf(call, input, checks)
 	if ended == outcome.OK || slices.ContainsFunc(checks, func(c outcome.Check) bool { return c.Reported }) || ended == outcome.Unknown && output() != "" {
 		e.Changes, e.Tree = changesOf(call, input, e.folder, output), treeOf(call.Commands())
 	}
@@ -119,6 +115,16 @@ func assemble(call outcome.Call, input rawjson.Value, ended outcome.Outcome, che
 	e.Doubt, e.Unseen = doubtOf(call, input, checks, output)
 	e.Handles = e.handles(output)
 	return e
+}
+
+// RunsOf returns a call's checks, each with its place and its part of the project.
+func RunsOf(call outcome.Call, input rawjson.Value, checks []outcome.Check) (runs []Run) {
+	for _, c := range checks {
+		run := Run{Check: c, Dir: runDir(FolderOf(call, input), c.Command), Selection: selectionOf(c)}
+		run.Baseline = isBaseline(call.Commands(), c.Command)
+		runs = append(runs, run)
+	}
+	return runs
 }
 
 // dropRestored is for a call that breaks a file to see a test fail, and copies it back.

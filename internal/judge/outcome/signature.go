@@ -16,7 +16,7 @@ const (
 
 // tellingLines picks out an error's lines, from the most specific to the least.
 var tellingLines = []func() *pattern.Pattern{
-	pattern.Lazy(`^(?:FAILED|ERROR) \S+(?:::|\.py)|^--- FAIL: |^(?:FAIL|ERROR): \w+ \(|^● .* › |^test \S+ \.\.\. FAILED`),
+	pattern.Lazy(`^(?:FAILED|ERROR) \S+(?:::|\.py)|^--- FAIL: |^(?:FAIL|ERROR): \w+ \(|^● .* › |^\(fail\) |^test \S+ \.\.\. FAILED`),
 	pattern.Lazy(`^(?:E +)?[\w.]*(?:Error|Exception)\b.*: |^(?i:error|fatal|panic)(?:\[[\w-]+\])?: |\berror(?: [A-Z]+\d+)?: |^\S+:\d+:\d+: |^E {2,}\S`),
 	pattern.Lazy(`(?i)\b(?:errors?|fail(?:ed|ure|s)?|exception|denied|refused|not found|no such|cannot|can't|could not|unable|invalid|timed out|missing)\b`),
 }
@@ -31,12 +31,6 @@ var (
 // Signature reduces an error to its telling lines, lower-cased and with numbers,
 // hex runs and paths folded, so that one error has one signature each time.
 func Signature(output string) string { return signatureOf(errorLines(output)) }
-
-// Diagnose returns an error's [Signature], and its outside cause if it shows one.
-func Diagnose(output string) (string, Cause) {
-	lines, telling := errorLines(output)
-	return signatureOf(lines, telling), causeOf(lines, telling)
-}
 
 func signatureOf(lines, telling []string) string {
 	var picked []string
@@ -61,12 +55,17 @@ func errorLines(output string) (lines, telling []string) {
 	}
 	output = strings.ReplaceAll(strings.ReplaceAll(output, "<tool_use_error>", ""), "</tool_use_error>", "")
 	lines = slices.DeleteFunc(plainLines(output), noise().MatchString)
+	return lines, mostTelling(lines)
+}
+
+func mostTelling(lines []string) []string {
 	for _, pattern := range tellingLines {
-		if telling = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern().MatchString(line) }); len(telling) > 0 {
-			break
+		telling := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern().MatchString(line) })
+		if len(telling) > 0 {
+			return telling
 		}
 	}
-	return lines, telling
+	return nil
 }
 
 // fallback picks a line when none has an error's words: the first if it is a
@@ -80,9 +79,14 @@ func fallback(lines []string) string {
 
 // Fold lower-cases a line, and replaces its paths, hex runs and numbers.
 func Fold(line string) string {
-	if line = strings.ToLower(line); strings.ContainsAny(line, `/\.`) {
+	line = strings.ToLower(line)
+	if strings.ContainsAny(line, `/\.`) {
 		line = paths().ReplaceAllString(line, "<path>")
 	}
+	return foldNumbers(line)
+}
+
+func foldNumbers(line string) string {
 	line = hexRun().ReplaceAllStringFunc(line, func(run string) string {
 		if strings.Trim(run, "0123456789") == "" {
 			return run

@@ -89,6 +89,9 @@ func (p *Payload) Entries(agent string, now time.Time) []ledger.Entry {
 		if slices.Contains([]string{Stop, StopFailure, Interrupt, SessionEnd}, p.Event) {
 			body = body.Raw("ends_turn", yes)
 		}
+		if p.Event == SessionEnd {
+			body = body.Raw("ends_session", yes)
+		}
 		r.add(kind.Other, r.thisTime(nil), now, body)
 	}
 	return r.entries

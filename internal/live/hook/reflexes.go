@@ -137,9 +137,8 @@ func (r *router) lesion() (physiology.Lesion, error) {
 	if err != nil {
 		return physiology.Lesion{}, err
 	}
-	ids := physiology.LesionsOf(r.Tool, json.RawMessage(r.Input))
-	for _, l := range reading.Pain.Lesions {
-		if slices.Contains(ids, l.ID) && (r.Seq == 0 || r.Event.Event == adapter.PreToolUse || slices.Contains(l.Evidence, r.Seq)) {
+	for _, l := range reading.LesionsOf(r.Tool, json.RawMessage(r.Input)) {
+		if r.Seq == 0 || r.Event.Event == adapter.PreToolUse || slices.Contains(l.Evidence, r.Seq) {
 			return l, nil
 		}
 	}

@@ -32,7 +32,7 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 		begun = p.begin(s)
 		p.hold(begun)
 		return begun, nil
-	case s.Code == trail.Observation, s.Code == trail.Message && s.Live, s.Code == trail.Other && s.Name == trail.TurnEnd:
+	case s.Code == trail.Observation, s.Code == trail.Message && s.Live, s.Code == trail.Other && (s.Name == trail.TurnEnd || s.Name == trail.SessionEnd):
 		// The hook hears nothing of a call that was denied or cancelled.
 		for _, call := range p.live {
 			call.abandoned, call.abandonedAt = true, s.Position

@@ -2,15 +2,12 @@ package physiology
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"math/bits"
 	"slices"
 	"strings"
 
-	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/verdict"
-	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/claims"
 	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/trail"
@@ -20,11 +17,14 @@ import (
 // describer turns one session's states into conditions, and reads each lesion's text once.
 type describer struct {
 	*Reader
+	ending
+	stream trail.Info
 	claims *claims.Session
 	// contradicted has the verdict on each message that was in doubt.
 	contradicted map[uint64]bool
-	// texts has the action, sort and signature of the lesions last described, by the seq that gave them.
-	texts map[uint64]Lesion
+	// described has the lesions of the last state, and signals its signals' by their readings.
+	described map[*openLesion]Lesion
+	signals   map[uint64]Lesion
 }
 
 func (d *describer) condition(s *State) (c Condition, err error) {
@@ -51,70 +51,6 @@ func (d *describer) falseClaim(s *State) (uint64, error) {
 		}
 	}
 	return latest, nil
-}
-
-var severities = []string{Clear, Watch, Ache, Block}
-
-func (d *describer) pain(s *State) (Pain, error) {
-	p := Pain{Severity: Clear, Lesions: []Lesion{}, Since: when.FromMicros(max(s.Begun, s.PainChanged, when.Min))}
-	known := d.texts
-	d.texts = nil
-	text := func(seq uint64, read func() (Lesion, error)) (l Lesion, err error) {
-		if l = known[seq]; l.Sort == "" {
-			l, err = read()
-		}
-		if d.texts == nil {
-			d.texts = map[uint64]Lesion{}
-		}
-		d.texts[seq] = l
-		return l, err
-	}
-	for _, open := range s.Lesions {
-		l, err := text(open.Last.ResultSeq, func() (Lesion, error) { return failureText(open.Last) })
-		if err != nil {
-			return p, err
-		}
-		l.ID, l.Lane, l.Cause, l.Severity = open.ID.String(), Internal, string(open.Cause), s.SeverityOf(open).String()
-		l.Depth, l.Streak, l.Flaky, l.Evidence = open.Depth, open.Streak, open.Flaky, open.Evidence
-		if l.Opened, l.Since = when.FromMicros(open.Opened), when.FromMicros(open.Changed); l.Cause != "" {
-			l.Lane = External
-		}
-		p.Lesions = append(p.Lesions, l)
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Signals)) {
-		if signal := s.Signals[name]; signal.Level > 0 {
-			l, err := text(signal.Set.Seq, func() (Lesion, error) { return d.signalLesion(name, signal) })
-			if p.Lesions = append(p.Lesions, l); err != nil {
-				return p, err
-			}
-		}
-	}
-	slices.SortStableFunc(p.Lesions, func(a, b Lesion) int {
-		return cmp.Or(slices.Index(severities, b.Severity)-slices.Index(severities, a.Severity), b.Depth-a.Depth)
-	})
-	if len(p.Lesions) > 0 {
-		p.Severity = p.Lesions[0].Severity
-	}
-	p.Urgent = p.Severity == Ache || p.Severity == Block
-	return p, nil
-}
-
-func failureText(call *calls.Call) (Lesion, error) {
-	defer calls.Forget(call)
-	ended, err := Examine(call)
-	action, _ := ended.Blamed()
-	return Lesion{Action: action.Name, Sort: action.Sort, Signature: outcome.Signature(ended.Output)}, err
-}
-
-func (d *describer) signalLesion(name string, signal signalState) (Lesion, error) {
-	body, err := d.streams.Body(signal.Set.Seq)
-	level, at := trail.Levels[signal.Level], when.FromMicros(signal.Set.Time)
-	return Lesion{
-		ID: SignalID(name).String(), Action: name, Sort: "signal", Lane: External, Cause: "signal",
-		Severity: map[string]string{"warn": Watch, "critical": Block}[level], Depth: 1, Streak: 1,
-		Signature: strings.TrimSuffix(level+": "+cmp.Or(body.Get("detail").Display(), body.Get("value").Display()), ": "),
-		Evidence:  []uint64{signal.Set.Seq}, Opened: at, Since: at,
-	}, err
 }
 
 // rounded keeps a sum such as 0.7 × 0.5 from falling just short of a threshold.
@@ -171,11 +107,11 @@ func presses(s *State, severity string, falseClaim uint64) (list []press) {
 	}
 	for _, name := range Gauges {
 		signal := s.Signals[name]
-		p := press{strings.ToUpper(name), min(max(signal.Value, 0), 1), signal.Valued}
+		p := press{strings.ToUpper(name), min(max(signal.Value, 0), 1), signal.Valued.Seq}
 		if name == "confidence" {
 			p.reason, p.pressure = "LOW_CONFIDENCE", 1-p.pressure
 		}
-		if signal.Valued != 0 {
+		if signal.Valued.Seq != 0 {
 			list = append(list, p)
 		}
 	}

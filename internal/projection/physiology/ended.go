@@ -5,9 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/pattern"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // Ended is a call that has its result, read as far as the fold needs.
@@ -19,21 +23,21 @@ type Ended struct {
 	Output string
 
 	acts  outcome.Call
-	input []byte
+	input rawjson.Value
 }
 
 // Examine reads a call that has ended.
 func Examine(call *calls.Call) (*Ended, error) {
 	result, outcomeErr := call.Outcome()
-	request, err := call.Request()
-	e := &Ended{Call: call, Outcome: outcome.Outcome(result), acts: calls.Acts(request), input: request.Input}
+	request, requestErr := call.Request()
 	checks, checksErr := call.Checks()
-	e.Checks = checks
-	if err = cmp.Or(outcomeErr, err, checksErr); err == nil && e.Outcome == outcome.Failed {
-		var reply calls.Reply
-		reply, err = call.Reply()
-		e.Output = reply.Output
+	e := &Ended{Call: call, Outcome: outcome.Outcome(result), Checks: checks, acts: calls.Acts(request), input: rawjson.Value(request.Input)}
+	err := cmp.Or(outcomeErr, requestErr, checksErr)
+	if err != nil || e.Outcome != outcome.Failed {
+		return e, err
 	}
+	reply, err := call.Reply()
+	e.Output = reply.Output
 	return e, err
 }
 
@@ -42,29 +46,86 @@ func (e *Ended) attempt() uint64 {
 	if e.acts.Shell {
 		return trail.Hash(strings.TrimSpace(e.acts.Target))
 	}
-	return trail.Hash(string(e.input))
+	return trail.Hash(e.Call.Tool + string(e.input))
 }
 
-// Blamed returns the action of a failure, and how many failures its summary counts.
-// A check that passed, or never started, leaves the blame with the whole command.
-func (e *Ended) Blamed() (_ Action, failures int) {
-	if c := outcome.Telling(e.Checks, outcome.Failed); c.Sort != 0 && c.Outcome != outcome.OK && !c.NotRun {
-		return ActionOf(e.Call.Tool, e.acts, c.Name), c.Failures
+// program stands for the last program of a command that does any work, with its subcommand.
+// It is 0 if there is none.
+func (e *Ended) program() uint64 {
+	for _, c := range slices.Backward(e.acts.Commands()) {
+		if !c.Is("cd echo true head tail grep") {
+			return trail.Hash(strings.TrimRight(c.Program(), "0123456789.") + " " + c.Verb())
+		}
 	}
-	return ActionOf(e.Call.Tool, e.acts, ""), 0
+	return 0
+}
+
+func (e *Ended) runs() []effect.Run { return effect.RunsOf(e.acts, e.input, e.Checks) }
+
+// Blamed returns the action of a failure, and the run of it if that is a check, or else the zero
+// run. A check that passed, or never started, leaves the blame with the whole command.
+func (e *Ended) Blamed() (Action, *effect.Run) {
+	run := new(effect.Run)
+	if c := outcome.Telling(e.Checks, outcome.Failed); c.Sort != 0 && c.Outcome != outcome.OK && !c.NotRun {
+		run = &effect.RunsOf(e.acts, e.input, []outcome.Check{c})[0]
+	}
+	return ActionOf(e.Call.Tool, e.acts, run.Name), run
+}
+
+func (e *Ended) hasPassed(c outcome.Check) bool {
+	// A pipe may have cut off the report of a check whose call showed no failure. Tests must say that they passed.
+	if c.Outcome == outcome.Unknown && c.Sort != outcome.Tests && !c.Empty && !c.NotRun && !c.Command.Muted {
+		return e.Outcome == outcome.OK
+	}
+	return c.Outcome == outcome.OK
 }
 
 func (e *Ended) succeeded() (actions []Action) {
 	for _, name := range append(outcome.Runners(e.acts), "") {
-		ended := e.Outcome
 		own := slices.DeleteFunc(slices.Clone(e.Checks), func(c outcome.Check) bool { return c.Name != name || name == "" })
-		// A pipe may have cut off the report of a check whose call showed no failure.
-		if c := outcome.Telling(own, outcome.Failed); c.Sort != 0 && (c.Outcome != outcome.Unknown || c.Empty || c.NotRun || c.Command.Muted) {
-			ended = c.Outcome
+		passed := e.Outcome == outcome.OK
+		if len(own) > 0 {
+			passed = e.hasPassed(outcome.Telling(own, outcome.Failed))
 		}
-		if ended == outcome.OK {
+		if passed {
 			actions = append(actions, ActionOf(e.Call.Tool, e.acts, name))
 		}
 	}
 	return actions
+}
+
+// changes returns what a call that succeeded did to files.
+func (e *Ended) changes() []effect.Change {
+	if e.Outcome != outcome.OK || !calls.Traits(e.Call).MayHave(effect.HasChanges) {
+		return nil
+	}
+	return effect.Asked(e.acts, e.input, func() string { return "" })
+}
+
+// lookingTools change nothing, and nor do those that read a file.
+var lookingTools = []string{"grep", "glob", "ls", "search", "todowrite", "todoread", "webfetch", "websearch", "bashoutput",
+	"write_stdin", "update_plan", "write_todos", "search_file_content", "grep_search", "list_directory", "find_file", "search_dir", "search_file", "think"}
+
+// onlyLooks is false in doubt: a subagent or an unknown tool can edit files too.
+func (e *Ended) onlyLooks() bool {
+	return e.acts.File == outcome.ReadsFile || slices.Contains(lookingTools, strings.ToLower(e.Call.Tool))
+}
+
+var waitingTool = pattern.Lazy(`(?i)wait|sleep|poll|output|stdin|status|monitor|read_bash`)
+
+// waits reports whether a call gives something else the time to change, or asks after it.
+func (e *Ended) waits() bool {
+	if !e.acts.Shell {
+		return waitingTool().MatchString(e.acts.Tool)
+	}
+	return e.acts.Target == "" || slices.ContainsFunc(e.acts.Commands(), func(c shell.Command) bool {
+		return c.Is("sleep wait watch") || c.Has("--watch --wait")
+	})
+}
+
+func (e *Ended) movesShell() bool { return trail.LastingFolder(e.acts) != "" }
+
+// namesItsFolder reports whether a command would have run in the same place from any folder.
+func (e *Ended) namesItsFolder() bool {
+	return slices.ContainsFunc(e.acts.Commands(), func(c shell.Command) bool { return shell.IsAbs(c.Dir) })
 }

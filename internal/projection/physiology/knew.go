@@ -9,14 +9,14 @@ import (
 // knewPart gives the session's condition, and adds to the span each moment at which that changed.
 func knewPart(s *knew.Span) (knew.Update, error) {
 	agent, session := s.Stream.Agent(), s.Stream.Session()
-	atFirst := &Reader{s.Trail.At(s.Seq, s.First.UnixMicro())}
+	atFirst := &Reader{streams: s.Trail.At(s.Seq, s.First.UnixMicro())}
 	status, err := atFirst.Status(agent, session)
 	if err != nil {
 		return nil, err
 	}
 	var later []Condition
 	if !s.Instant() {
-		for m, err := range (&Reader{s.Trail}).History(agent, session, s.First) {
+		for m, err := range (&Reader{streams: s.Trail}).History(agent, session, s.First) {
 			if err != nil {
 				return nil, err
 			}

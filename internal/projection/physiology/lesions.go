@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/trail"
@@ -16,11 +17,23 @@ type ID uint32
 func (id ID) String() string { return fmt.Sprintf("%08x", uint32(id)) }
 
 // SignalID returns the id of a signal's lesion.
-func SignalID(name string) ID { return Action{"signal", name}.ID() }
+func SignalID(name string) ID { return Action{SortSignal, name}.ID() }
+
+// The sorts of action.
+const (
+	SortCheck   = "check"
+	SortCommand = "command"
+	SortEdit    = "edit"
+	SortTool    = "tool"
+	SortSignal  = "signal"
+	// SortLoop is one call that is repeated with one result.
+	SortLoop = "loop"
+	// SortEditLoop is a file that is taken back to an earlier state again and again.
+	SortEditLoop = "edit-loop"
+)
 
 // Action is what can fail again and again.
 type Action struct {
-	// Sort is "check", "command", "edit", "tool" or "signal".
 	Sort, Name string
 }
 
@@ -31,13 +44,13 @@ func (a Action) ID() ID { return ID(trail.Hash(a.Sort+" "+a.Name) >> 32) }
 func ActionOf(tool string, acts outcome.Call, runner string) Action {
 	switch {
 	case runner != "":
-		return Action{"check", runner}
+		return Action{SortCheck, runner}
 	case acts.Shell:
-		return Action{"command", strings.TrimSpace(acts.Target)}
+		return Action{SortCommand, strings.TrimSpace(acts.Target)}
 	case acts.File == outcome.EditsFile:
-		return Action{"edit", "edit " + acts.Target}
+		return Action{SortEdit, "edit " + acts.Target}
 	}
-	return Action{"tool", strings.TrimSpace(tool + " " + acts.Target)}
+	return Action{SortTool, strings.TrimSpace(tool + " " + acts.Target)}
 }
 
 // level is how much it hurts.
@@ -62,32 +75,48 @@ const (
 	Faded     Closure = "faded"
 	ByHand    Closure = "by hand"
 	Recovered Closure = "recovered"
+	// Merged says that a run has shown it to be one with another lesion.
+	Merged Closure = "merged"
 )
 
-// maxEvidence is how many of a lesion's failures it cites.
-const maxEvidence = 10
+// maxEvidence is how many of a lesion's failures it cites, and maxActions how many of its actions it keeps.
+const (
+	maxEvidence = 10
+	maxActions  = 16
+)
 
-// openLesion is an action that has failed, and not yet succeeded.
+// openLesion is one thing that is wrong: some tests, an error, an action that fails, or a loop.
 type openLesion struct {
 	ID ID
-	// Last is its last failure.
+	// Last is its last failure, or a loop's last call.
 	Last *calls.Call
 	// Cause is "" for an internal lesion.
 	Cause        outcome.Cause
 	Check, Flaky bool
-	// Depth counts its failures, and Streak the last ones that have one signature.
+	// Loop is SortLoop or SortEditLoop for a lesion in which nothing failed, and otherwise "".
+	Loop string
+	// Path is the file of an edit loop, or the folder from which commands have missed their paths.
+	Path string
+	// Failing has its tests, where a runner has named them.
+	Failing effect.Failing
+	// Depth counts its failures, and Streak the last ones that have one error.
 	Depth, Streak   int
 	Opened, Changed int64
 	// Evidence has the seqs of its last failures, and of a pass that didn't close it.
 	Evidence []uint64
 
-	signature, attempt uint64
+	// actions have failed with its last error, or on its tests.
+	actions []ID
+	// key and program stand for its last error's key, and for the program that failed.
+	signature, key, attempt, program uint64
 	// fewest is the least number of failures that a summary of its streak has counted.
 	fewest int
 	// results is the state's count at its last change.
 	results int64
 	// tended says that something was done since its last failure.
 	tended bool
+	// isHalfSeen says that a pipe cut the output of its last failure, and that no file has changed since.
+	isHalfSeen bool
 }
 
 // SeverityOf returns how much one lesion hurts.
@@ -108,74 +137,59 @@ func (s *State) severities() (each []level) {
 	return each
 }
 
-// onlyLooks lists tools that change nothing, besides those that read a file.
-var onlyLooks = []string{"grep", "glob", "ls", "search", "todowrite", "todoread", "webfetch", "websearch", "bashoutput",
-	"write_stdin", "update_plan", "write_todos", "search_file_content", "grep_search", "list_directory", "find_file", "search_dir", "search_file", "think"}
-
-// tend notes that a call may have repaired something. In doubt it did: a subagent
-// or an unknown tool can edit files too.
-func (s *State) tend(call *calls.Call, acts outcome.Call) {
-	if acts.File != outcome.ReadsFile && !slices.Contains(onlyLooks, strings.ToLower(call.Tool)) {
-		for _, l := range s.Lesions {
-			l.tended = true
-		}
+// tend notes that a call may have repaired something.
+func (s *State) tend(e *Ended) {
+	if e.onlyLooks() {
+		return
+	}
+	edits := len(e.changes()) > 0
+	for _, l := range s.Lesions {
+		l.tended = true
+		l.isHalfSeen = l.isHalfSeen && !edits
 	}
 }
 
-// change replaces an action's lesion by a copy for the caller to change, or opens one.
+// find returns the latest lesion that fits, or nil.
+func (s *State) find(fits func(*openLesion) bool) *openLesion {
+	for _, l := range slices.Backward(s.Lesions) {
+		if fits(l) {
+			return l
+		}
+	}
+	return nil
+}
+
+func hasID(id ID) func(*openLesion) bool {
+	return func(l *openLesion) bool { return l.ID == id }
+}
+
+// change replaces a lesion by a copy for the caller to change, or opens one.
 func (s *State) change(id ID, step *trail.Step) *openLesion {
 	l := &openLesion{ID: id, Opened: step.Time}
-	if i := slices.IndexFunc(s.Lesions, func(l *openLesion) bool { return l.ID == id }); i >= 0 {
+	i := slices.IndexFunc(s.Lesions, hasID(id))
+	if i >= 0 {
 		*l = *s.Lesions[i]
 		s.Lesions[i] = l
 	} else {
 		s.Lesions = append(s.Lesions, l)
 	}
-	l.Evidence = append(slices.Clone(l.Evidence[max(len(l.Evidence)-maxEvidence+1, 0):]), step.Seq)
 	l.Changed, l.results, s.PainChanged = step.Time, s.results, step.Time
 	return l
 }
 
-func (s *State) fail(e *Ended, step *trail.Step) {
-	action, failures := e.Blamed()
-	text, cause := outcome.Diagnose(e.Output)
-	l, signature := s.change(action.ID(), step), trail.Hash(text)
-	// Numbers are folded out of a signature, but fewer failures than ever are progress.
-	if l.signature != signature || 0 < failures && failures < l.fewest {
-		l.Streak, l.fewest = 0, failures
-	}
-	l.Last, l.Check, l.Depth, l.Streak = e.Call, action.Sort == "check", l.Depth+1, l.Streak+1
-	l.signature, l.attempt, l.tended = signature, e.attempt(), false
-	// What a failed edit quotes is the file's text, not the error's.
-	if l.Cause = cause; e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
-		l.Cause = ""
-	}
+func (l *openLesion) cite(step *trail.Step) { l.Evidence = pushed(l.Evidence, step.Seq, maxEvidence) }
+
+// pushed returns a new list of at most so many items, which ends in one more.
+func pushed[T any](list []T, item T, most int) []T {
+	return append(slices.Clone(list[max(len(list)-most+1, 0):]), item)
 }
 
-// pass closes the lesions of whatever succeeded in a call that ran.
-func (s *State) pass(e *Ended, step *trail.Step) {
-	if len(s.Lesions) == 0 {
-		return
-	}
-	for _, action := range e.succeeded() {
-		id := action.ID()
-		i := slices.IndexFunc(s.Lesions, func(l *openLesion) bool { return l.ID == id && l.results != s.results })
-		if i < 0 {
-			continue
-		} else if l := s.Lesions[i]; l.Cause != "" || l.Depth < max(s.Settings.Pain.AcheDepth, 2) || l.tended || l.attempt != e.attempt() {
-			s.close(step, Passed, step.Seq, func(l *openLesion) bool { return l.ID == id })
-			continue
-		}
-		flaky := s.change(id, step)
-		flaky.Depth, flaky.Streak, flaky.Flaky = 1, 0, true
-	}
-	s.tend(e.Call, e.acts)
-}
-
+// fade closes what the agent has moved on from. A check is owed a pass, and so is one action that aches.
 func (s *State) fade(step *trail.Step) {
 	pain := s.Settings.Pain
 	s.close(step, Faded, 0, func(l *openLesion) bool {
-		return !l.Check && l.Depth < pain.AcheDepth && s.results-l.results >= int64(pain.FadeResults)
+		isOwed := l.Check || l.Loop == "" && len(l.actions) == 1 && l.Depth >= pain.AcheDepth
+		return !isOwed && s.results-l.results >= int64(pain.FadeResults)
 	})
 }
 
@@ -188,8 +202,10 @@ func (s *State) close(step *trail.Step, how Closure, proof uint64, closes func(*
 	s.Lesions = slices.DeleteFunc(s.Lesions, func(l *openLesion) bool {
 		if !closes(l) {
 			return false
-		} else if s.PainChanged = step.Time; s.OnClose != nil {
-			s.OnClose(l.ID, how, proof)
+		}
+		s.PainChanged = step.Time
+		if s.OnClose != nil {
+			s.OnClose(Ending{Lesion: l.ID.String(), How: how, Proof: proof, Last: l.Last, IsLoop: l.Loop != ""})
 		}
 		return true
 	})

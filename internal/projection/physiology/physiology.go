@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/projections"
 )
 
@@ -65,15 +66,22 @@ type Status struct {
 	Latency time.Duration
 	// Begun says that the session has had an event that can bear on its condition.
 	Begun bool
+	// Until is when the session stops being active, if it shows no more life.
+	Until time.Time
+
+	// actions has those of each lesion, by its id.
+	actions map[string][]ID
 }
 
 // Ending is how a lesion closed.
 type Ending struct {
 	Lesion string
-	// How is "passed", "faded", "by hand" or "recovered".
-	How string
+	How    Closure
 	// Proof is the seq of the result, reading or pain.close event, or 0 if it faded.
 	Proof uint64
+	// Last is its last failure, or a loop's last call. It is nil for a signal.
+	Last   *calls.Call
+	IsLoop bool
 }
 
 // Moment is a condition in a history, with the lesions that closed to bring it.

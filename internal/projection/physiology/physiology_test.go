@@ -37,7 +37,10 @@ func (s *session) fail(times int, command string) *session {
 func (s *session) pass(command string) *session { return s.run(1, command, "ok", "") }
 func (s *session) edit() *session               { return s.call(1, "Edit", `{"file_path":"a.py"}`, "ok", "") }
 func (s *session) read(times int) *session {
-	return s.call(times, "Read", `{"file_path":"a.py"}`, "ok", "")
+	for range times {
+		s.call(1, "Read", fmt.Sprintf(`{"file_path":"a.py","offset":%d}`, s.second), "ok", "")
+	}
+	return s
 }
 
 func (s *session) wait(seconds int) *session {
@@ -91,11 +94,17 @@ func TestPain(t *testing.T) {
 		"a critical signal":       {start().add("signal", `{"name":"gpu","level":"critical"}`), "block gpu×1"},
 		"a signal that recovered": {start().add("signal", `{"name":"gpu","level":"critical"}`).add("signal", `{"name":"gpu","level":"ok"}`), "clear"},
 	} {
-		got := storetest.Rows(t, storetest.With(t, c.String()),
-			"SELECT severity || coalesce(' ' || (SELECT group_concat(action || '×' || depth || iif(flaky, ' flaky', ''), ', ') FROM lesions), '') FROM pain")
-		if got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
+		wantPain(t, name, c.session, c.want)
+	}
+}
+
+// wantPain checks the severity, and each lesion's action and depth.
+func wantPain(t *testing.T, name string, s *session, want string) {
+	t.Helper()
+	got := storetest.Rows(t, storetest.With(t, s.String()),
+		"SELECT severity || coalesce(' ' || (SELECT group_concat(action || '×' || depth || iif(flaky, ' flaky', ''), ', ') FROM lesions), '') FROM pain")
+	if got != want {
+		t.Errorf("%s: got %q, want %q", name, got, want)
 	}
 }
 

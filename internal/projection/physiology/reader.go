@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
@@ -15,7 +16,11 @@ import (
 )
 
 // Reader reads conditions at one point. Like its view, it is not safe for concurrent use.
-type Reader struct{ streams *trail.Reader }
+type Reader struct {
+	streams *trail.Reader
+	// isWaking takes a session that is over for one that is about to go on.
+	isWaking bool
+}
 
 // Open returns a reader of the events up to seq that had happened by valid.
 func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
@@ -23,11 +28,16 @@ func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{streams}, nil
+	return &Reader{streams: streams}, nil
 }
 
 // Through returns a reader whose point is just after an earlier position.
-func (r *Reader) Through(at trail.Position) *Reader { return &Reader{r.streams.Through(at)} }
+func (r *Reader) Through(at trail.Position) *Reader {
+	return &Reader{r.streams.Through(at), r.isWaking}
+}
+
+// Waking returns a reader for which all of an agent's signals reach a session, though it is over.
+func (r *Reader) Waking() *Reader { return &Reader{r.streams, true} }
 
 // Scanned returns how many index entries the reader has folded, one for each event.
 func (r *Reader) Scanned() int { return r.streams.Scanned }
@@ -43,7 +53,23 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := &Status{Signals: map[string]Signal{}, Latency: time.Duration(state.Latency) * time.Microsecond, Begun: begun(state, session)}
+	// Nothing after a message bears on its claims.
+	judged := r.streams
+	if n := len(state.Doubts); n > 0 {
+		judged = judged.At(judged.Seq, state.Doubts[n-1].Time)
+	}
+	d := r.describer(judged, info)
+	state, err = d.felt(state)
+	if err != nil {
+		return nil, err
+	}
+	status := &Status{
+		Signals: map[string]Signal{}, Latency: time.Duration(state.Latency) * time.Microsecond, Begun: begun(state, session),
+		Until: when.FromMicros(min(max(state.Until, when.Min), when.Max)), actions: map[string][]ID{},
+	}
+	for _, l := range state.Lesions {
+		status.actions[l.ID.String()] = l.actions
+	}
 	for name, signal := range state.Signals {
 		body, err := r.streams.Body(signal.Latest.Seq)
 		if err != nil {
@@ -53,20 +79,16 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 			trail.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
 		}
 	}
-	// Nothing after a message bears on its claims.
-	judged := r.streams
-	if n := len(state.Doubts); n > 0 {
-		judged = judged.At(judged.Seq, state.Doubts[n-1].Time)
-	}
-	status.Condition, err = r.describer(claims.Open(judged, info)).condition(state)
+	status.Condition, err = d.condition(state)
 	if !status.Begun && len(status.Pain.Lesions) == 0 {
 		status.Pain.Since, status.Fatigue.Since = when.FromMicros(r.streams.Valid), when.FromMicros(r.streams.Valid)
 	}
 	return status, err
 }
 
-func (r *Reader) describer(session *claims.Session) *describer {
-	return &describer{Reader: r, claims: session, contradicted: map[uint64]bool{}}
+// describer judges the stream's claims at the point of judged.
+func (r *Reader) describer(judged *trail.Reader, stream trail.Info) *describer {
+	return &describer{Reader: r, stream: stream, claims: claims.Open(judged, stream), contradicted: map[uint64]bool{}}
 }
 
 // begun reports whether a stream has a condition to speak of. An agent's own stream
@@ -97,39 +119,48 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 		return err
 	}
 	var closed []Ending
-	state.OnClose = func(id ID, how Closure, proof uint64) {
-		closed = append(closed, Ending{id.String(), string(how), proof})
-	}
-	d, shown := r.describer(claims.Open(r.streams, info)), int64(Never)
-	show := func() (more bool) {
-		if changed(state) == shown || !begun(state, session) {
-			return true
+	state.OnClose = func(e Ending) { closed = append(closed, e) }
+	d, shown := r.describer(r.streams, info), int64(Never)
+	show := func() (more bool, err error) {
+		felt, err := d.felt(state)
+		if err != nil || changed(felt) == shown || !begun(felt, session) {
+			return true, err
 		}
 		m := Moment{Closed: closed}
-		m.Condition, err = d.condition(state)
-		closed, shown = nil, changed(state)
-		return err == nil && visit(m)
+		m.Condition, err = d.condition(felt)
+		closed, shown = nil, changed(felt)
+		return err == nil && visit(m), err
 	}
-	for step, stepErr := range r.streams.Context(info, trail.Position{Time: now, Seq: math.MaxUint64}) {
-		if stepErr != nil {
-			return stepErr
-		} else if step.Time != now && !show() {
+	for step, err := range r.streams.Context(info, trail.Position{Time: now, Seq: math.MaxUint64}) {
+		if err != nil {
 			return err
-		} else if now, err = step.Time, state.Step(step); err != nil {
+		}
+		if step.Time != now {
+			more, err := show()
+			if err != nil || !more {
+				return err
+			}
+		}
+		now = step.Time
+		if err := state.Step(step); err != nil {
 			return err
 		}
 	}
-	show()
+	_, err = show()
 	return err
 }
 
 func changed(s *State) int64 { return max(s.Begun, s.PainChanged, s.PressureChanged, s.Active) }
 
-// LesionsOf returns the ids that the lesions of a call which is about to run would have.
-func LesionsOf(tool string, input json.RawMessage) (ids []string) {
+// LesionsOf returns the open lesions that a call, which may be about to run, has had a part in.
+// The worst is first.
+func (s *Status) LesionsOf(tool string, input json.RawMessage) []Lesion {
 	acts := outcome.Describe(tool, rawjson.Value(input))
+	var ids []ID
 	for _, runner := range append(outcome.Runners(acts), "") {
-		ids = append(ids, ActionOf(tool, acts, runner).ID().String())
+		ids = append(ids, ActionOf(tool, acts, runner).ID())
 	}
-	return ids
+	return slices.DeleteFunc(slices.Clone(s.Pain.Lesions), func(l Lesion) bool {
+		return !slices.ContainsFunc(s.actions[l.ID], func(id ID) bool { return slices.Contains(ids, id) })
+	})
 }

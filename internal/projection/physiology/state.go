@@ -13,10 +13,11 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = trail.Projection{Name: "physiology", Version: 6, New: func(r *trail.Reader) trail.Fold {
+var Projection = trail.Projection{Name: "physiology", Version: 7, New: func(r *trail.Reader) trail.Fold {
 	return &State{
 		Settings: settings.Default(), Signals: map[string]signalState{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
-		Times: Times{Never, Never, Never, Never, Never, Never},
+		Times: Times{Never, Never, Never, Never, Never, Never}, Presence: Presence{Seen: Never, Until: Never, Resumed: Never},
+		shell: lastingShell{Home: ".", Folder: "."},
 	}
 }}
 
@@ -27,7 +28,7 @@ const maxDoubts = 8
 const Never = math.MinInt64
 
 // State is a session's lesions, signals and the parts of its fatigue. It cites events, and
-// holds none of their text.
+// of their text holds only names: of tests, paths and signals.
 type State struct {
 	Settings settings.Settings
 	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
@@ -36,11 +37,16 @@ type State struct {
 	// Doubts has the last messages with claims that came after a failed check, and after the last that passed.
 	Doubts []trail.Position
 	Times
+	Presence
 	Load
 	// OnClose, if set, is told of each lesion that closes.
-	OnClose func(id ID, how Closure, proof uint64)
+	OnClose func(Ending)
 
 	pairs calls.Pairing
+	shell lastingShell
+	// recent and files are what a loop is noticed in, the latest last.
+	recent []recentCall
+	files  []recentFile
 	// checkFailed says that some check has failed, without which no claim is contradicted.
 	checkFailed bool
 	results     int64
@@ -52,8 +58,8 @@ type State struct {
 type Times struct {
 	// Begun is the session's first event of its own.
 	Begun int64
-	// PainChanged is the last change to a lesion, and PressureChanged the last to a signal or
-	// a setting that bears on fatigue or the mode.
+	// PainChanged is the last change to a lesion, and PressureChanged the last to a setting that
+	// bears on fatigue or the mode. Signals have their own times.
 	PainChanged, PressureChanged int64
 	// Awake is the start of the activity that has gone on until Active.
 	Awake, Active int64
@@ -75,26 +81,15 @@ type Load struct {
 	Response, Compaction, Failure uint64
 }
 
-// signalState is what the readings of one name add up to.
-type signalState struct {
-	// Level is a position in trail.Levels, and Set is the reading that brought it.
-	Level int64
-	Set   trail.Position
-	// Value is the latest number, which the reading Valued gave.
-	Value  float64
-	Valued uint64
-	Latest trail.Position
-}
-
-// Gauges lists the signals whose values are pressure.
-var Gauges = []string{"ambiguity", "complexity", "confidence"}
-
 // Step implements trail.Fold.
 func (s *State) Step(step *trail.Step) error {
 	if s.Begun == Never && begins(step) {
 		s.Begun = step.Time
 	}
+	s.notePresence(step)
 	switch step.Code {
+	case trail.Session:
+		return s.noteHome(step)
 	case trail.Config:
 		s.configure(step)
 	case trail.Signal:
@@ -107,7 +102,7 @@ func (s *State) Step(step *trail.Step) error {
 			return s.answer(call, step)
 		}
 		if step.Claims && step.Code == trail.Message && s.checkFailed && !step.Inherited && !step.Shared {
-			s.Doubts = append(slices.Clone(s.Doubts[max(len(s.Doubts)-maxDoubts+1, 0):]), step.Position)
+			s.Doubts = pushed(s.Doubts, step.Position, maxDoubts)
 		}
 	default:
 	}
@@ -130,33 +125,19 @@ func (s *State) configure(step *trail.Step) {
 	}
 }
 
-func (s *State) sense(step *trail.Step) {
-	if step.Name == "" {
-		return
-	}
-	signal := s.Signals[step.Name]
-	if level := step.Numbers[trail.Level]; level != trail.Missing && level != signal.Level {
-		if signal.Level, signal.Set, s.PainChanged = level, step.Position, step.Time; level == 0 && s.OnClose != nil {
-			s.OnClose(SignalID(step.Name), Recovered, step.Seq)
-		}
-	}
-	if value, ok := step.Reading(); ok && (signal.Valued == 0 || value != signal.Value) {
-		if signal.Value, signal.Valued = value, step.Seq; slices.Contains(Gauges, step.Name) {
-			s.PressureChanged = step.Time
-		}
-	}
-	signal.Latest = step.Position
-	s.Signals[step.Name] = signal
-}
-
 func (s *State) work(step *trail.Step) {
 	if s.Active == Never || step.Time-s.Active >= s.Settings.Fatigue.Gap.Microseconds() {
 		s.Awake = step.Time
 	}
-	switch s.Active = step.Time; step.Code {
-	case trail.Observation, trail.Result:
+	s.Active = step.Time
+	switch step.Code {
+	case trail.Observation:
+		s.asked = step.Time
+		s.forgetLoops(step)
+	case trail.Result:
 		s.asked = step.Time
 	case trail.Compaction:
+		s.forgetRepeats(step)
 		s.Context, s.Compactions, s.Compaction = 0, s.Compactions+1, step.Seq
 	case trail.Usage:
 		s.respond(step)
@@ -188,16 +169,18 @@ func (s *State) answer(call *calls.Call, step *trail.Step) error {
 		return err
 	}
 	s.results, s.Failures = s.results+1, s.Failures<<1
-	if e.Outcome != outcome.Rejected {
-		s.noteChecks(e)
-		s.pass(e, step)
+	defer s.fade(step)
+	if e.Outcome == outcome.Rejected {
+		return nil
 	}
+	s.noteChecks(e)
+	s.pass(e, step)
 	if e.Outcome == outcome.Failed {
 		s.Failures, s.Failure = s.Failures|1, step.Seq
 		s.fail(e, step)
 	}
-	s.fade(step)
-	return nil
+	s.shell.follow(e)
+	return s.watchLoops(e, step)
 }
 
 func (s *State) noteChecks(e *Ended) {

@@ -7,11 +7,13 @@ import (
 )
 
 // These are the Name of a System step that is a compaction's summary, and of an Other step
-// that is a rewind from a known time, or the hook's word that a turn has ended with no answer.
+// that is a rewind from a known time, or the hook's word that a turn has ended with no answer,
+// or that the whole session has.
 const (
-	Summary = "summary"
-	Rewind  = "rewind"
-	TurnEnd = "turn end"
+	Summary    = "summary"
+	Rewind     = "rewind"
+	TurnEnd    = "turn end"
+	SessionEnd = "session end"
 )
 
 // summaryOpening tells Claude Code's summaries in stores of the first release, which marked none.
@@ -55,6 +57,9 @@ func (s *Step) describeContext(body rawjson.Value) {
 		}
 		if s.Live && body.Get("ends_turn").True() {
 			s.Name = TurnEnd
+		}
+		if s.Live && body.Get("ends_session").True() {
+			s.Name = SessionEnd
 		}
 	default:
 	}

@@ -36,6 +36,8 @@ type shared struct {
 	names     map[string]string
 	wholes    map[wholeKey]Fold
 	revisions revisions
+	// sessions has each agent's, once they have been listed.
+	sessions map[string][]Info
 	// settings has them all, once loaded is set.
 	settings []Step
 	loaded   bool

@@ -100,7 +100,7 @@ type Step struct {
 	Key uint64
 	// Name is a call's tool, a response's model, a fork's parent, the role that a
 	// message gives itself, a signal's name, a closed lesion, or a setting's key.
-	// It is Summary or Rewind for an event that is one.
+	// It is Summary, Rewind, TurnEnd or SessionEnd for an event that is one.
 	Name string
 	// Size is about how many bytes the event put in the agent's context.
 	Size int

@@ -35,6 +35,16 @@ var advice = map[string]Advice{
 		"Check the input against the error, or reach the goal with another tool.",
 		"Note the input that works.",
 	},
+	"loop": {
+		"Don't make this call again: nothing has happened that could change its result.",
+		"Use the result that you have, or do something that would change it.",
+		"Before repeating a call, say what you expect to be different.",
+	},
+	"edit-loop": {
+		"Stop editing this file back and forth.",
+		"List the versions that you have tried and what was wrong with each, and then try one that is new.",
+		"Find the cause before the next edit, and change one thing at a time.",
+	},
 	"flaky": {
 		"Don't take the one pass for a repair.",
 		"Run it several times, and find what differs between runs: order, time, or shared state.",

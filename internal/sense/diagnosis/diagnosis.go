@@ -32,6 +32,14 @@ type Question struct {
 	// AllowNew lets an agent that has no events be asked about.
 	AllowNew bool
 	Zone     *time.Location
+
+	isWaking bool
+}
+
+// Again returns the question that a reading has answered, for the same session.
+func (q Question) Again(r *Reading) Question {
+	q.Agent, q.Session, q.Exact, q.isWaking = r.Agent, r.Session, true, r.isWaking
+	return q
 }
 
 // After returns the question for the moment just after an event, and by default in its session.
@@ -55,6 +63,9 @@ type Reading struct {
 	View *ledger.View
 
 	tie uint64
+	// isWaking says that the question was about the agent, and not one session. All of the agent's
+	// signals then count, even if its last session is over.
+	isWaking bool
 }
 
 // Read answers a question from the ledger as it is now.
@@ -65,6 +76,7 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 	}
 	zone, head := cmp.Or(q.Zone, time.UTC), cmp.Or(q.Seq, view.Head().Seq)
 	r := &Reading{Agent: q.Agent, Session: q.Session, At: when.In(cmp.Or(q.At, view.Now()), zone), View: view, tie: q.Tie}
+	r.isWaking = q.Session == "" && !q.Exact || q.isWaking
 	if !q.Exact {
 		if err := r.choose(q); err != nil {
 			return nil, err
@@ -85,8 +97,14 @@ func Read(ctx context.Context, db *ansdb.DB, q Question) (*Reading, error) {
 // open returns a reader of the events up to seq, at the reading's moment.
 func (r *Reading) open(seq uint64) (*physiology.Reader, error) {
 	reader, err := physiology.Open(r.View, seq, r.At)
-	if err != nil || r.tie == 0 {
-		return reader, err
+	if err != nil {
+		return nil, err
+	}
+	if r.isWaking {
+		reader = reader.Waking()
+	}
+	if r.tie == 0 {
+		return reader, nil
 	}
 	return reader.Through(trail.Position{Time: r.At.UnixMicro(), Seq: r.tie}), nil
 }

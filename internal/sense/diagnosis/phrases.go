@@ -12,14 +12,31 @@ import (
 func LesionLine(l physiology.Lesion) string {
 	action := strings.Join(strings.Fields(l.Action[:min(len(l.Action), 400)]), " ")
 	switch {
-	case l.Sort == "signal":
+	case l.Sort == physiology.SortSignal:
 		return action + " is " + l.Signature
+	case l.Sort == physiology.SortLoop:
+		return fmt.Sprintf("%s gave the same result %s", render.Clip(action, 60), times(l.Depth+1))
+	case l.Sort == physiology.SortEditLoop:
+		return fmt.Sprintf("%s went back to an earlier state %s", render.Clip(strings.TrimPrefix(action, "edit "), 60), times(l.Depth))
+	case l.Actions > 1 && l.Folder != "":
+		return fmt.Sprintf("%d commands missed their paths since a cd to %s", l.Actions, render.Clip(l.Folder, 60))
+	case l.Actions > 1 && len(l.Tests) == 0:
+		return fmt.Sprintf("%d commands failed with one error, last %s", l.Actions, render.Clip(action, 60))
 	case l.Flaky && l.Streak == 0:
 		return render.Clip(action, 60) + " is flaky: it passed with nothing changed"
 	case l.Cause != "":
 		return fmt.Sprintf("%s failed %s (%s)", render.Clip(action, 60), times(l.Depth), l.Cause)
 	}
 	return render.Clip(action, 60) + " failed " + times(l.Depth)
+}
+
+// TestsLine names the first few tests. Its text is not yet safe.
+func TestsLine(tests []string) string {
+	const most = 3
+	if len(tests) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(tests[:most], ", "), len(tests)-most)
+	}
+	return strings.Join(tests, ", ")
 }
 
 func times(n int) string {

@@ -33,8 +33,13 @@ func PrintPain(w io.Writer, r *Reading, style render.Style) error {
 		advice := Advise(l)
 		s.WriteByte('\n')
 		s.Line(l.ID, l.Severity+": "+LesionLine(l), SeverityColour(l.Severity), render.CiteLast(l.Evidence))
-		if l.Sort != "signal" {
-			s.Paragraph("  error", l.Signature, nil)
+		label := "  error"
+		for line := range strings.Lines(l.Error) {
+			s.Paragraph(label, strings.TrimSpace(line), nil)
+			label = ""
+		}
+		if len(l.Tests) > 0 {
+			s.Line("  failing", TestsLine(l.Tests), "", nil)
 		}
 		s.Paragraph("  contain", advice.Containment, nil)
 		s.Paragraph("  repair", advice.Repair, nil)
@@ -43,13 +48,30 @@ func PrintPain(w io.Writer, r *Reading, style render.Style) error {
 	return s.Flush(w)
 }
 
+// PrintActive writes a line for each session, with its worst lesion.
+func PrintActive(w io.Writer, readings []*Reading, style render.Style) error {
+	s := render.NewScreen(style)
+	if len(readings) == 0 {
+		fmt.Fprintln(s, "No session is active. --at TIME asks about another moment.")
+	}
+	for _, r := range readings {
+		s.Line(r.Pain.Severity, strings.TrimSpace(r.Agent+" "+r.Session), SeverityColour(r.Pain.Severity), nil)
+		printWorst(s, r.Pain.Lesions)
+	}
+	return s.Flush(w)
+}
+
 // PrintLesions shows the severity of pain, and the worst lesions.
 func PrintLesions(s *render.Screen, r *Reading) {
 	s.Line("pain", r.Pain.Severity, SeverityColour(r.Pain.Severity), nil)
-	for _, l := range r.Pain.Lesions[:min(len(r.Pain.Lesions), maxLesions)] {
+	printWorst(s, r.Pain.Lesions)
+}
+
+func printWorst(s *render.Screen, lesions []physiology.Lesion) {
+	for _, l := range lesions[:min(len(lesions), maxLesions)] {
 		s.Line("", LesionLine(l), "", render.CiteLast(l.Evidence))
 	}
-	if more := len(r.Pain.Lesions) - maxLesions; more > 0 {
+	if more := len(lesions) - maxLesions; more > 0 {
 		s.Line("", "and "+render.Count(more, "more lesion"), render.Dim, nil)
 	}
 }

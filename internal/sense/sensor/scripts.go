@@ -60,8 +60,7 @@ func (s Sensors) Refresh(ctx context.Context, q diagnosis.Question) (*diagnosis.
 	} else if _, err := s.DB.Append(ctx, entries); err != nil {
 		return nil, nil, err
 	}
-	q.Agent, q.Session, q.Exact = r.Agent, r.Session, true
-	r, err = diagnosis.Read(ctx, s.DB, q)
+	r, err = diagnosis.Read(ctx, s.DB, q.Again(r))
 	return r, runs, err
 }
 
