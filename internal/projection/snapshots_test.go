@@ -179,7 +179,7 @@ func TestAReadCostsTheSameHoweverLongTheHistory(t *testing.T) {
 		}
 	}
 	for second := range 3000 {
-		event(second, "s", "tool.result", `{"call_id":"c","tool":"Read","input":{},"outcome":"ok"}`)
+		event(second, "s", "tool.result", fmt.Sprintf(`{"call_id":"c","tool":"Read","input":{"offset":%d},"outcome":"ok"}`, second))
 		event(second, "", "signal", `{"name":"gpu","level":"ok"}`)
 	}
 	flush()

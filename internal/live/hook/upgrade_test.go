@@ -32,6 +32,7 @@ func TestAHookRecordsButSkipsItsReflexesUntilTheIndexesAreRebuilt(t *testing.T) 
 			t.Errorf("the failures recorded are %v: %v", row, err)
 		}
 	}
+	c.send("PostToolUse", bash("pass", "pytest -q")+`,"tool_response":"1 passed in 1s"`)
 	var said string
 	for id := range failures {
 		said += c.fail(failures+id, "go test")
