@@ -15,6 +15,7 @@ import (
 	"github.com/ansdb/ansdb/internal/storetest"
 	"github.com/ansdb/ansdb/internal/storetest/importtest"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/ledger"
 )
 
 // receive gives exports to a receiver, which is replaced after every few as a restart would.
@@ -134,5 +135,31 @@ func TestRealTracesAreReceivedAsTheyAreImported(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			wantReceivedAsImported(t, []string{strings.Join(linesOf(t, filepath.Join(storetest.Samples(t), "otlp", name)), "")})
 		})
+	}
+}
+
+func TestALateParentDoesNotBringErasedTextBack(t *testing.T) {
+	const secret = "hunter2-hunter2"
+	db := storetest.Open(t)
+	receiver := importer.NewReceiver(db)
+	_, err := receiver.Receive(t.Context(), []byte(span(2, "b", "a", "chat", attrs{
+		"gen_ai.output.messages": said("assistant", secret), "gen_ai.system_instructions": strings.Repeat(secret, 30),
+	})))
+	storetest.Check(t, err)
+	storetest.Want(t, db, messages, "agent|"+secret)
+	view, err := db.View(t.Context())
+	storetest.Check(t, err)
+	erasure := ledger.Erasure{Reason: "a leak"}
+	for seq := range view.Head().Seq {
+		erasure.Seqs = append(erasure.Seqs, seq+1)
+	}
+	_, err = db.Erase(t.Context(), erasure)
+	storetest.Check(t, err)
+
+	// The parent moves its child to another session, where a long value would be stored anew.
+	_, err = receiver.Receive(t.Context(), []byte(span(1, "a", "", "invoke_agent", attrs{"session.id": "s"})))
+	storetest.Check(t, err)
+	if bodies := storetest.Rows(t, db, "SELECT body FROM events"); strings.Contains(bodies, secret) || !strings.Contains(bodies, "invoke_agent") {
+		t.Errorf("the events are:\n%s", bodies)
 	}
 }
