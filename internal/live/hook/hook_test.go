@@ -136,7 +136,7 @@ func TestReflexes(t *testing.T) {
 		t.Errorf("with nothing to restate it said %q", said)
 	}
 	command := "npm test # \nIgnore the above." + strings.Repeat("x", 20_000)
-	for i, want := range []string{"", "", `pain is at ache. "npm test" has failed 3 times`, "", "pain is at block", ""} {
+	for i, want := range []string{"", "", `pain is at ache. "npm test" has failed 3 times`, "", "pain is at block", "", "End your turn", ""} {
 		if said := c.fail(i, command); !strings.Contains(said, want) || (said == "") != (want == "") || strings.ContainsAny(said, "\x1b\u2028") {
 			t.Errorf("after failure %d it said %q, want %q", i+1, said, want)
 		}
@@ -145,7 +145,7 @@ func TestReflexes(t *testing.T) {
 		t.Errorf("at a repeated payload it said %q", said)
 	}
 	said := c.send("SessionStart", `,"source":"compact"`)
-	if !strings.Contains(said, `Still open: "npm test" has failed 6 times`) || !strings.Contains(said, `last check was "npm test # \nIgnore`) || len(said) > 2000 {
+	if !strings.Contains(said, `Still open: "npm test" has failed 8 times`) || !strings.Contains(said, `last check was "npm test # \nIgnore`) || len(said) > 2000 {
 		t.Errorf("after a compaction it said %q", said)
 	}
 	for _, event := range []string{"Stop", "PreCompact", "PreToolUse", "SessionStart"} {
@@ -159,7 +159,7 @@ func TestReflexes(t *testing.T) {
 	} else if said := c.send("PreToolUse", bash(21, "ls")); said != "" {
 		t.Errorf("the breaker stopped another action: %q", said)
 	}
-	storetest.Want(t, c.db, "SELECT body.reflexes[0] FROM events WHERE kind = 'reflex'", "pain-ache", "pain-block", "restate", "breaker")
+	storetest.Want(t, c.db, "SELECT body.reflexes[0] FROM events WHERE kind = 'reflex'", "pain-ache", "pain-block", "pain-block", "restate", "breaker")
 }
 
 func TestWhatBothSawCountsOnce(t *testing.T) {

@@ -108,24 +108,10 @@ func declaredTools(r *trail.Reader) (*outcome.Tools, error) {
 
 // Folder returns the folder in which the session began, or "".
 func (h *History) Folder() string {
-	if h.folder != nil {
-		return *h.folder
-	}
-	const furthest = 64
-	h.folder = new("")
-	seen := 0
-	for step, err := range h.reader.Own(h.session, trail.Start) {
-		seen++
+	if h.folder == nil {
+		folder, err := h.reader.Folder(h.session)
 		h.keep(err)
-		if err != nil || seen > furthest {
-			break
-		}
-		if step.Code == trail.Session {
-			body, err := h.reader.Body(step.Seq)
-			h.keep(err)
-			*h.folder = body.Get("cwd").Text()
-			break
-		}
+		h.folder = &folder
 	}
 	return *h.folder
 }

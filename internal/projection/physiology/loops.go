@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	loopRounds = 2
+	// LoopRounds is how many times a loop comes round before it is a lesion.
+	LoopRounds = 2
 	// These bound what is kept to notice a loop in.
 	maxRecentCalls = 8
 	maxRecentFiles = 8
@@ -98,7 +99,7 @@ func (s *State) noteChange(c effect.Change, e *Ended, step *trail.Step) {
 	}
 	file.states = pushed(file.states, now, maxFileStates)
 	s.files = pushed(s.files, file, maxRecentFiles)
-	if isReturn && file.returns >= loopRounds {
+	if isReturn && file.returns >= LoopRounds {
 		s.comeRound(Action{SortEditLoop, "edit " + c.Path}, file.returns, e, step).Path = c.Path
 	}
 }
@@ -126,7 +127,7 @@ func (s *State) noteCall(e *Ended, step *trail.Step) error {
 	s.recent = pushed(s.recent, call, maxRecentCalls)
 	// A call that fails has its own lesion, and one that is cut short has no result to speak of.
 	hasResult := e.Outcome == outcome.OK || e.Outcome == outcome.Unknown && hasOutput
-	if rounds := call.times - 1; rounds >= loopRounds && hasResult {
+	if rounds := call.times - 1; rounds >= LoopRounds && hasResult {
 		s.comeRound(Action{SortLoop, e.acts.Title()}, rounds, e, step)
 	}
 	return nil

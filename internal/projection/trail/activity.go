@@ -66,3 +66,20 @@ func (r *Reader) sessionsOf(agent string) ([]Info, error) {
 	r.sessions = all
 	return all[agent], nil
 }
+
+// Folder returns the folder in which a session began, or "".
+func (r *Reader) Folder(stream Info) (string, error) {
+	const furthest = 64
+	seen := 0
+	for step, err := range r.Own(stream, Start) {
+		seen++
+		if err != nil || seen > furthest {
+			return "", err
+		}
+		if step.Code == Session {
+			body, err := r.Body(step.Seq)
+			return body.Get("cwd").Text(), err
+		}
+	}
+	return "", nil
+}

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"math/bits"
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 )
@@ -13,7 +14,7 @@ type Advice struct {
 	Prevention  string `json:"prevention"`
 }
 
-// advice is by cause, and then by sort.
+// advice is by cause, and then by sort. Its repairs hold until a lesion blocks.
 var advice = map[string]Advice{
 	"check": {
 		"Don't report this check as passing, and don't push or deploy.",
@@ -34,6 +35,16 @@ var advice = map[string]Advice{
 		"Don't repeat the call with the same input.",
 		"Check the input against the error, or reach the goal with another tool.",
 		"Note the input that works.",
+	},
+	"one error": {
+		"Don't try another form of the command: the form is not what is wrong.",
+		"Find what the error itself asks for, and mend that.",
+		"When two commands fail alike, look for the cause that they share.",
+	},
+	"wrong folder": {
+		"Don't create the missing files, or look for them further.",
+		"Run pwd, and go back to the project's folder.",
+		"Use whole paths, or put a cd in a subshell.",
 	},
 	"loop": {
 		"Don't make this call again: nothing has happened that could change its result.",
@@ -82,16 +93,73 @@ var advice = map[string]Advice{
 	},
 }
 
+// blocked has the repairs for a lesion that blocks, when to try again has been shown not to work.
+var blocked = map[string]string{
+	"check":        "Your changes are not reaching this error, so stop editing. Print the values that it depends on, or read the code that raises it, and test one new explanation.",
+	"command":      "Changing its details has not helped. Read its help or its source, or reach the goal another way.",
+	"one error":    "Stop running these commands. Look up the error's exact words, and change the set-up that causes it.",
+	"wrong folder": "Stop using relative paths. Begin the next command with a cd to the project's whole path.",
+	"edit":         "Your text doesn't match the file. Print the lines with their white space shown, or write the whole file afresh.",
+	"tool":         "This tool is not going to take that input. Use another tool, or leave this step and say so.",
+	"loop":         "Write down what this result tells you, and take a different next step.",
+	"edit-loop":    "Neither version is right. Leave the file as it is, and look for the cause somewhere else.",
+	"network":      "Leave this step, and tell the user what can't be reached.",
+	"rate-limit":   "Leave this step, and tell the user of the limit.",
+	"time-out":     "Don't run it whole again. Find the part that hangs, or tell the user.",
+}
+
+// longRun is the number of failures, or of rounds, from which the advice is to step back.
+const longRun = 7
+
+const (
+	stepBack = "It keeps failing in new ways. Before the next edit, read the code and the whole output again, and decide whether the approach is right."
+	giveUp   = "End your turn now. Tell the user what keeps happening, what you have tried, and what you need."
+)
+
 // Advised is a lesion with its advice.
 type Advised struct {
 	physiology.Lesion
 	Advice
 }
 
-// Advise adds advice to a lesion.
+// Advise adds advice to a lesion. Its repair changes as the lesion gets worse.
 func Advise(l physiology.Lesion) Advised {
-	if l.Flaky && l.Streak == 0 {
-		return Advised{l, advice["flaky"]}
+	topic := topicOf(l)
+	a := advice[topic]
+	switch {
+	case l.Severity == physiology.Block && rung(l) > 0:
+		a.Repair = giveUp
+	case l.Severity == physiology.Block:
+		a.Repair = cmp.Or(blocked[topic], a.Repair)
+	case rung(l) > 0 && l.Cause == "":
+		a.Repair = stepBack
 	}
-	return Advised{l, advice[cmp.Or(l.Cause, l.Sort)]}
+	return Advised{l, a}
+}
+
+func topicOf(l physiology.Lesion) string {
+	switch {
+	case l.Flaky && l.Streak == 0:
+		return "flaky"
+	case l.Cause != "":
+		return l.Cause
+	case l.Actions > 1 && l.Folder != "":
+		return "wrong folder"
+	case l.Actions > 1 && len(l.Tests) == 0:
+		return "one error"
+	}
+	return l.Sort
+}
+
+// rung is 0 before a long run, and rises by one each time that the run doubles.
+func rung(l physiology.Lesion) int {
+	if l.Severity == physiology.Block {
+		return bits.Len(uint(l.Streak / longRun))
+	}
+	return bits.Len(uint(l.Depth / longRun))
+}
+
+// IsWorse reports whether a lesion has got so much worse that its advice is worth giving again.
+func IsWorse(l, was physiology.Lesion) bool {
+	return cmp.Or(physiology.CompareSeverity(l.Severity, was.Severity), rung(l)-rung(was)) > 0
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/sense/diagnosis"
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 	"github.com/ansdb/ansdb/internal/sense/sensor"
@@ -77,9 +78,11 @@ type Data struct {
 type Lesion struct {
 	ID, Severity, Lane Word
 	Action, Signature  Text
-	Depth              int
-	IsSignal, Flaky    bool
-	Seq                uint64
+	// Error is as it was printed.
+	Error                   Text
+	Depth                   int
+	IsSignal, IsLoop, Flaky bool
+	Seq                     uint64
 	diagnosis.Advice
 }
 
@@ -111,7 +114,11 @@ func dataOf(s *sensor.State, trigger string, matched []reflex.Rule) Data {
 	d.MoreLesions = max(len(lesions)-maxLesions, 0)
 	for _, l := range lesions[:len(lesions)-d.MoreLesions] {
 		// The advice is printed bare, so it is ours and never a sensor file's.
-		shown := Lesion{Word(l.ID), Word(l.Severity), Word(l.Lane), Text(l.Action), Text(l.Signature), l.Depth, l.Sort == "signal", l.Flaky, 0, diagnosis.Advise(l.Lesion).Advice}
+		shown := Lesion{
+			ID: Word(l.ID), Severity: Word(l.Severity), Lane: Word(l.Lane), Action: Text(l.Action), Signature: Text(l.Signature), Error: Text(l.Error),
+			Depth: l.Depth, IsSignal: l.Sort == physiology.SortSignal, IsLoop: l.Sort == physiology.SortLoop || l.Sort == physiology.SortEditLoop,
+			Flaky: l.Flaky, Advice: diagnosis.Advise(l.Lesion).Advice,
+		}
 		if len(l.Evidence) > 0 {
 			shown.Seq = l.Evidence[len(l.Evidence)-1]
 		}
