@@ -34,17 +34,32 @@ func parseCompletion(text []byte, model string) (reply Reply, err error) {
 			return reply, errors.New("the reply's first choice is not a message with text")
 		}
 		reply.Text = content.Text()
+		refusal := message.Get("refusal").Text()
 		for _, part := range content.Elements() {
 			reply.Text += part.Get("text").Text()
+			refusal += part.Get("refusal").Text()
 		}
-		if strings.TrimSpace(reply.Text) == "" {
-			return reply, ErrEmptyReply
-		} else if why := choice.Get("finish_reason").Text(); why == "length" || why == "content_filter" {
-			return reply, fmt.Errorf("the answer was cut off: its finish_reason is %s", why)
-		}
-		return reply, nil
+		return reply, checkAnswer(reply.Text, refusal, choice.Get("finish_reason").Text())
 	}
 	return reply, errors.New("the reply has no choices" + complaint(text))
+}
+
+// checkAnswer says why a choice is no whole answer.
+func checkAnswer(text, refusal, finishReason string) error {
+	empty := strings.TrimSpace(text) == ""
+	switch {
+	case refusal != "":
+		return errors.New("the model refused: " + refusal)
+	case finishReason == "length" && empty:
+		return errors.New("the answer was cut off at its length limit before any text, as when reasoning takes all the tokens: raise max_tokens")
+	case finishReason == "length":
+		return errors.New("the answer was cut off at its length limit: raise max_tokens")
+	case finishReason == "content_filter":
+		return errors.New("the answer was cut off by the server's content filter")
+	case empty:
+		return ErrEmptyReply
+	}
+	return nil
 }
 
 func statusError(code int, body []byte) error {

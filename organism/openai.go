@@ -27,6 +27,10 @@ const (
 	// minSecret is the shortest key that is blanked in a model's text. Local servers
 	// take a placeholder such as "x", and blanking that would mangle every answer.
 	minSecret = 8
+
+	// These are the two names of the limit on an answer's length.
+	maxTokens           = "max_tokens"
+	maxCompletionTokens = "max_completion_tokens"
 )
 
 // Endpoint is a server with OpenAI's chat completions API, such as Ollama or llama.cpp.
@@ -50,6 +54,10 @@ type Endpoint struct {
 // 5xx. It sends nothing before a Retry-After has passed, and fails rather than wait
 // more than a minute. A reply is at most 4 MiB. It follows no redirect, and blanks
 // the key wherever the server echoes it.
+//
+// MaxTokens is sent as max_tokens, which all compatible servers know. If the server asks
+// for max_completion_tokens, as it does for a reasoning model, that is sent instead.
+// The refused request doesn't count towards MaxRequests.
 func NewOpenAI(e Endpoint) (Nucleus, error) {
 	// No error quotes the URL or the variable's name, where a key may have been pasted.
 	base, err := url.Parse(e.BaseURL)
@@ -97,10 +105,15 @@ type openAI struct {
 	secrets func() (address, key string)
 	// notBefore outlives a prompt, so that a stage's retry honours Retry-After too.
 	notBefore atomic.Pointer[time.Time]
+	// wantsCompletionTokens says that the server takes max_completion_tokens, and not max_tokens.
+	wantsCompletionTokens atomic.Bool
 }
 
 // transient is a failure that another request may not have.
 type transient struct{ error }
+
+// wrongLimit is a refused request whose error names max_completion_tokens.
+type wrongLimit struct{ error }
 
 func (c *openAI) Complete(ctx context.Context, p Prompt) (Reply, error) {
 	reply, err := c.complete(ctx, p)
@@ -126,15 +139,35 @@ func (c *openAI) blank(text string) string {
 	return text
 }
 
-func (c *openAI) complete(ctx context.Context, p Prompt) (reply Reply, err error) {
+// complete tries max_tokens first, since a server that doesn't know the newer name may
+// ignore it and answer with no limit.
+func (c *openAI) complete(ctx context.Context, p Prompt) (Reply, error) {
+	if !c.wantsCompletionTokens.Load() {
+		reply, err := c.send(ctx, c.request(p, maxTokens))
+		if _, refused := errors.AsType[wrongLimit](err); !refused || c.MaxTokens == 0 {
+			return reply, err
+		}
+	}
+	reply, err := c.send(ctx, c.request(p, maxCompletionTokens))
+	_, refused := errors.AsType[wrongLimit](err)
+	c.wantsCompletionTokens.Store(!refused)
+	return reply, err
+}
+
+func (c *openAI) request(p Prompt, limitName string) []byte {
 	message := func(role, content string) rawjson.Value {
 		return rawjson.Builder{}.Text("role", role).Raw("content", rawjson.Quote(content)).Done()
 	}
 	request := rawjson.Builder{}.Text("model", c.Model).Raw("messages", rawjson.NewArray([]rawjson.Value{message("system", p.System), message("user", p.User)}))
 	if c.MaxTokens > 0 {
-		request = request.Int("max_tokens", int64(c.MaxTokens))
+		request = request.Int(limitName, int64(c.MaxTokens))
 	}
-	body, backoff := request.Done(), time.Duration(0)
+	return request.Done()
+}
+
+// send posts a request until it has an outcome that is not transient.
+func (c *openAI) send(ctx context.Context, body []byte) (reply Reply, err error) {
+	var backoff time.Duration
 	for range c.MaxRequests {
 		if waitErr := c.wait(ctx, backoff); waitErr != nil {
 			return reply, waitErr
@@ -187,6 +220,8 @@ func (c *openAI) post(ctx context.Context, body []byte) (Reply, error) {
 	switch code := response.StatusCode; {
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
 		return Reply{}, transient{statusError(code, text)}
+	case code/100 == 4 && bytes.Contains(text, []byte(maxCompletionTokens)):
+		return Reply{}, wrongLimit{statusError(code, text)}
 	case code/100 != 2:
 		return Reply{}, statusError(code, text)
 	case err != nil:

@@ -42,6 +42,11 @@ func TestOpenAI(t *testing.T) {
 		"timed out":                      {hang, hang},
 		"no body":                        {answers(200, "")},
 		"no text":                        {answers(200, `{"choices":[{"message":{"content":null}}]}`)},
+		"refused: not [key]":             {answers(200, `{"choices":[{"message":{"content":null,"refusal":"not `+key+`"}}]}`)},
+		"refused: in a part":             {answers(200, `{"choices":[{"message":{"content":[{"type":"refusal","refusal":"in a part"}]}}]}`)},
+		"length limit before any text":   {answers(200, `{"choices":[{"message":{"content":""},"finish_reason":"length"}]}`)},
+		"length limit: raise":            {answers(200, `{"choices":[{"message":{"content":"half"},"finish_reason":"length"}]}`)},
+		"content filter":                 {answers(200, `{"choices":[{"message":{"content":null},"finish_reason":"content_filter"}]}`)},
 		"no choices":                     {answers(200, `{"choices":[]}`)},
 		"not JSON":                       {answers(200, `{"choices":[`)},
 		"over the limit of 4 MiB":        {answers(200, strings.Repeat(" ", 5<<20))},
@@ -87,6 +92,37 @@ func TestRetryAfterOutlivesThePrompt(t *testing.T) {
 	for range 2 {
 		if _, err := nucleus.Complete(t.Context(), organism.Prompt{}); err == nil || requests.Load() != 1 {
 			t.Errorf("%v after %d requests", err, requests.Load())
+		}
+	}
+}
+
+func TestTheLimitGoesByTheNameThatTheServerTakes(t *testing.T) {
+	for _, c := range []struct {
+		takes, refuses, complaint string
+		requests                  int64
+	}{
+		{"max_tokens", "max_completion_tokens", "max_completion_tokens: extra inputs are not permitted", 2},
+		{"max_completion_tokens", "max_tokens", "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.", 3},
+	} {
+		var requests atomic.Int64
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			requests.Add(1)
+			body, _ := io.ReadAll(r.Body)
+			if strings.Contains(string(body), c.refuses) || !strings.Contains(string(body), `"`+c.takes+`":7`) {
+				answers(400, `{"error":{"message":"`+c.complaint+`"}}`)(w, r)
+				return
+			}
+			answers(200, `{"choices":[{"message":{"content":"hi"}}]}`)(w, r)
+		}))
+		nucleus := must(organism.NewOpenAI(organism.Endpoint{BaseURL: server.URL, Model: "m", MaxTokens: 7, MaxRequests: 1}))
+		for range 2 {
+			if reply, err := nucleus.Complete(t.Context(), organism.Prompt{}); err != nil || reply.Text != "hi" {
+				t.Errorf("with %s: %+v, %v", c.takes, reply, err)
+			}
+		}
+		server.Close()
+		if requests.Load() != c.requests {
+			t.Errorf("with %s, two prompts took %d requests, want %d", c.takes, requests.Load(), c.requests)
 		}
 	}
 }
