@@ -16,6 +16,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/ansdb/ansdb/internal/record/importer"
+	"github.com/ansdb/ansdb/internal/schedule/cron"
 	"github.com/ansdb/ansdb/internal/text/render"
 )
 
@@ -85,13 +86,25 @@ func (c *importCommand) Run(a *app) error {
 	}
 	report, err := importer.Import(ctx, c.Paths, a.create, options)
 	clearBar()
-	if err != nil && report.Appended > 0 {
-		return fmt.Errorf("%w; %s had been imported%s", err, render.Count(report.Appended, "event"), advice)
+	if err == nil {
+		err = c.show(a, report, true)
+	} else if report.Appended > 0 {
+		err = fmt.Errorf("%w; %s had been imported%s", err, render.Count(report.Appended, "event"), advice)
 	}
-	if err != nil {
-		return err
+	c.noteRun(a, dir, err)
+	return err
+}
+
+// noteRun tells "cron status" how the import ended, if there is a store.
+func (c *importCommand) noteRun(a *app, dir string, failure error) {
+	if failure != nil {
+		if _, err := a.open(); err != nil {
+			return
+		}
 	}
-	return c.show(a, report, true)
+	if err := cron.NoteImport(dir, c.Paths, failure); err != nil {
+		fmt.Fprintln(os.Stderr, "warning: cron status won't know of this import:", render.Safe(err.Error()))
+	}
 }
 
 // importProgress draws a bar on a terminal. Elsewhere progress is nil.

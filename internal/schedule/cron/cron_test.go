@@ -26,6 +26,8 @@ func TestTrace(t *testing.T) {
 		`cd /w && flock -n l ansdb heartbeat --org a finch --dir s`:   "heartbeat finch  /w/s",
 		`ANSDB_DIR=$HOME/x nice sh -c 'ansdb wake a --trigger b'`:     "wake a b /h/x",
 		`ansdb verify; export ANSDB_DIR=/e; ansdb wake a --trigger b`: "wake a b /e",
+		`-n ansdb import --strict logs --dir s`:                       "import   /h/s",
+		`ansdb import --watch logs`:                                   "",
 		`ansdb wake a --trigger b --dir=$(pwd)`:                       "",
 		`ansdb wake $WHO --trigger b <(x)`:                            "",
 		`echo ansdb wake a --trigger b`:                               "",
@@ -82,6 +84,38 @@ func TestHealth(t *testing.T) {
 	}
 	if _, err := os.Stat(other); err == nil {
 		t.Error("a job's store was created")
+	}
+}
+
+func TestAnImportsHealth(t *testing.T) {
+	dir, home := t.TempDir(), t.TempDir()
+	tables := Tables{Actual: table(t, "HOME="+home+`
+0 * * * * ansdb import b ~/a
+0 * * * * ansdb import gone
+0 * * * * ansdb import
+0 * * * * ansdb import a/*.jsonl
+`)}
+	storetest.Check(t, NoteImport(dir, []string{filepath.Join(home, "gone")}, os.ErrNotExist))
+	storetest.Check(t, NoteImport(dir, []string{filepath.Join(home, "a"), filepath.Join(home, "b")}, nil))
+	for later, want := range map[time.Duration]string{
+		0: "ok failed stale ok", 2 * time.Hour: "stale stale stale stale", -2 * time.Hour: "unknown unknown stale unknown",
+	} {
+		status, err := tables.Status(t.Context(), Stores{Dir: dir, Warn: func(m string) { t.Error(m) }}, time.Now().Add(later), 5*time.Minute)
+		storetest.Check(t, err)
+		var got []string
+		for _, r := range status.Rows {
+			got = append(got, r.Health)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("after %s the health is %v, want %s", later, got, want)
+		}
+	}
+}
+
+func TestCronSetsTheUser(t *testing.T) {
+	vars := variables(table(t, "USER=someone-else\n@daily x\n").Entries[0])
+	if vars["USER"] != vars["LOGNAME"] || vars["USER"] == "" {
+		t.Errorf("the variables are %v", vars)
 	}
 }
 

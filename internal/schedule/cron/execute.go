@@ -65,7 +65,7 @@ func variables(e *crontab.Entry) map[string]string {
 		vars[v.Name] = v.Value
 	}
 	if me, err := user.Current(); err == nil {
-		vars["LOGNAME"] = me.Username
+		vars["LOGNAME"], vars["USER"] = me.Username, me.Username
 	}
 	return vars
 }
@@ -127,7 +127,7 @@ func (l Launch) failureWithin(ctx context.Context, stores Stores, from, to time.
 func (l Launch) run(ctx context.Context, timeout time.Duration, running []string) Run {
 	cmd := &exec.Cmd{Path: l.Shell, Args: []string{l.Shell, "-c", l.Script}, Dir: l.Dir, Env: l.Env}
 	started := time.Now()
-	var output tail
+	output := process.Tail{Limit: maxOutput}
 	err := l.check()
 	if err == nil {
 		env := []string{runningVariable + "=" + strings.Join(running, " ")}
@@ -136,7 +136,7 @@ func (l Launch) run(ctx context.Context, timeout time.Duration, running []string
 	// A run counts from its end, so that a failure is newer than a wake inside it.
 	run := Run{
 		Time: time.Now().Truncate(time.Microsecond), Name: l.Name, Line: l.Line, Kind: kind.CronRun,
-		Output: strings.ToValidUTF8(string(output), "\ufffd"), LatencyMS: float64(time.Since(started).Microseconds()) / 1000,
+		Output: output.String(), LatencyMS: float64(time.Since(started).Microseconds()) / 1000,
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 		run.ExitCode = new(int64(exit.ExitCode()))
@@ -157,13 +157,4 @@ func (l Launch) check() error {
 		return fmt.Errorf("its HOME: %w", err)
 	}
 	return nil
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(text []byte) (int, error) {
-	*t = append(*t, text...)
-	*t = (*t)[max(len(*t)-maxOutput, 0):]
-	return len(text), nil
 }

@@ -1,6 +1,7 @@
 package cron
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"time"
@@ -61,6 +62,11 @@ func (h *history) examine(r *Row, at time.Time, grace time.Duration) {
 		return
 	}
 	r.Health, r.Reason = r.judge(at)
+	if r.Health == Stale && r.Trace.note != "" {
+		if last, err := lastImport(cmp.Or(r.Trace.Dir, h.Dir), r.Trace.note, at.Location()); err == nil && last.Time.After(at) {
+			r.Health, r.Reason = Unknown, "only an import's last run is kept, and that was later"
+		}
+	}
 }
 
 func (r *Row) judge(at time.Time) (health, reason string) {

@@ -118,7 +118,10 @@ func PrintRuns(w io.Writer, runs []Run, style render.Style) error {
 		if what = render.Safe(cmp.Or(what, r.Kind)); r.Error != "" {
 			what = style.Paint(render.Red, "failed: "+render.Safe(r.Error))
 		}
-		fmt.Fprintf(&out, "%s  %s  %s  %s\n", render.Time(r.Time.Truncate(time.Second)), style.Bold(render.Safe(jobName(r.Name, r.Line))), what, style.Dim(fmt.Sprint("seq ", r.Seq)))
+		if r.Seq != 0 {
+			what += "  " + style.Dim(fmt.Sprint("seq ", r.Seq))
+		}
+		fmt.Fprintf(&out, "%s  %s  %s\n", render.Time(r.Time.Truncate(time.Second)), style.Bold(render.Safe(jobName(r.Name, r.Line))), what)
 		for line := range strings.Lines(r.Output) {
 			fmt.Fprintf(&out, "  | %s\n", render.SafeExcept(strings.TrimRight(line, "\r\n"), "\t"))
 		}

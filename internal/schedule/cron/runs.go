@@ -14,7 +14,7 @@ import (
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
-// Run is an event which shows that a job ran.
+// Run is an event which shows that a job ran, or an import's note, whose Seq is 0.
 type Run struct {
 	Time time.Time `json:"time"`
 	Name string    `json:"name"`
@@ -36,11 +36,13 @@ type search struct {
 	dir, kind, agent string
 	// keys is what the body must have.
 	keys map[string]string
+	// note, if it is not "", names an import's note, which is read in place of events.
+	note string
 }
 
 func (h *history) searches(name string, t *Trace) (all []search) {
 	if name != "" {
-		all = append(all, search{h.Dir, kind.CronRun, "", map[string]string{"name": name}})
+		all = append(all, search{dir: h.Dir, kind: kind.CronRun, keys: map[string]string{"name": name}})
 	}
 	if t == nil {
 		return all
@@ -48,11 +50,13 @@ func (h *history) searches(name string, t *Trace) (all []search) {
 	dir := cmp.Or(t.Dir, h.Dir)
 	switch keys := map[string]string{"trigger": t.Trigger, "condition": t.Condition}; t.Command {
 	case "wake":
-		return append(all, search{dir, kind.Wake, t.Agent, keys}, search{dir, kind.WakeSkipped, t.Agent, keys})
+		return append(all, search{dir: dir, kind: kind.Wake, agent: t.Agent, keys: keys}, search{dir: dir, kind: kind.WakeSkipped, agent: t.Agent, keys: keys})
 	case "heartbeat":
-		return append(all, search{dir, kind.Heartbeat, t.Agent, nil})
+		return append(all, search{dir: dir, kind: kind.Heartbeat, agent: t.Agent})
+	case importCommand:
+		return append(all, search{dir: dir, note: t.note})
 	}
-	return append(all, search{dir, kind.CronRun, "", map[string]string{"name": t.Name}})
+	return append(all, search{dir: dir, kind: kind.CronRun, keys: map[string]string{"name": t.Name}})
 }
 
 func (s search) matches(e ledger.Event) bool {
@@ -66,7 +70,21 @@ func (s search) matches(e ledger.Event) bool {
 
 // latest returns up to limit runs that had happened by at, the newest first.
 func (h *history) latest(searches []search, at time.Time, limit int) (runs []Run, err error) {
+	keep := func(run Run) {
+		i, _ := slices.BinarySearchFunc(runs, run, newestFirst)
+		runs = slices.Insert(runs, i, run)
+		runs = runs[:min(len(runs), limit)]
+	}
 	for _, s := range searches {
+		if s.note != "" {
+			run, err := lastImport(s.dir, s.note, at.Location())
+			if err != nil {
+				return nil, err
+			} else if !run.Time.IsZero() && !run.Time.After(at) {
+				keep(run)
+			}
+			continue
+		}
 		for e, err := range h.events(s.dir, s.kind, s.agent) {
 			if err != nil {
 				return nil, err
@@ -75,10 +93,7 @@ func (h *history) latest(searches []search, at time.Time, limit int) (runs []Run
 				// An event may be recorded late, but these were recorded before the runs in hand happened.
 				break
 			} else if !e.ValidFrom.After(at) && s.matches(e) {
-				run := runOf(e, s.dir, at.Location())
-				i, _ := slices.BinarySearchFunc(runs, run, newestFirst)
-				runs = slices.Insert(runs, i, run)
-				runs = runs[:min(len(runs), limit)]
+				keep(runOf(e, s.dir, at.Location()))
 			}
 		}
 	}
@@ -159,7 +174,7 @@ func (t Tables) Logs(ctx context.Context, stores Stores, name string, at time.Ti
 	}
 	slices.SortStableFunc(runs, newestFirst)
 	// Two lines with one command both claim its events.
-	runs = slices.CompactFunc(runs, func(a, b Run) bool { return a.Dir == b.Dir && a.Seq == b.Seq })
+	runs = slices.CompactFunc(runs, func(a, b Run) bool { return a.Dir == b.Dir && a.Seq == b.Seq && a.Time.Equal(b.Time) })
 	runs = append([]Run{}, runs[:min(len(runs), tail)]...)
 	slices.Reverse(runs)
 	return runs, nil

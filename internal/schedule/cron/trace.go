@@ -16,7 +16,7 @@ import (
 
 // Trace is what a job's own command leaves in a ledger.
 type Trace struct {
-	// Command is wake, heartbeat or run-now.
+	// Command is wake, heartbeat, import or run-now.
 	Command   string `json:"command"`
 	Agent     string `json:"agent,omitempty"`
 	Trigger   string `json:"trigger,omitempty"`
@@ -25,6 +25,9 @@ type Trace struct {
 	Name string `json:"name,omitempty"`
 	// Dir is the store, or "" if the job names none.
 	Dir string `json:"dir,omitempty"`
+
+	// note names the file that an import leaves.
+	note string
 }
 
 // opaque stands for a word that only running something could settle. No crontab has a NUL.
@@ -34,7 +37,7 @@ var (
 	// wrappers run a command that is among their arguments.
 	wrappers = []string{"env", "exec", "command", "nice", "ionice", "nohup", "timeout", "flock", "chronic", "setsid", "time", "systemd-cat", "sh", "bash", "dash", "zsh"}
 	// switches are the flags of the traced commands that take no value.
-	switches = []string{"--json", "--human", "--send", "--execute", "--dry-run", "--help"}
+	switches = []string{"--json", "--human", "--send", "--execute", "--dry-run", "--help", "--strict", "--watch"}
 )
 
 // traceOf finds the first ansdb command in a job that leaves runs. It runs nothing,
@@ -151,7 +154,11 @@ func (r *reader) arguments(args []string) *Trace {
 		flags[name] = value
 	}
 	t := &Trace{Dir: r.resolve(r.store(flags["--dir"]))}
-	switch _, executes := flags["--execute"]; {
+	_, executes := flags["--execute"]
+	_, watches := flags["--watch"]
+	switch {
+	case len(words) > 0 && words[0] == importCommand && !watches && !slices.Contains(words, "-w"):
+		t.Command, t.note = importCommand, r.importNoteOf(words[1:])
 	case len(words) < 2:
 		return nil
 	case words[0] == "wake":

@@ -47,7 +47,7 @@ func (j Job) Run(ctx context.Context) (output []byte, err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 
-	var complaint tail
+	complaint := Tail{Limit: maxComplaint}
 	var streams pipes
 	cmd := j.Command
 	cmd.Env = append(cmd.Environ(), j.Env...)
@@ -151,16 +151,22 @@ func closeAll(files []*os.File) {
 	}
 }
 
-// tail keeps the end of what is written to it.
-type tail []byte
+// Tail keeps the last Limit bytes that are written to it.
+type Tail struct {
+	Limit int
+	text  []byte
+}
 
-func (t *tail) Write(text []byte) (int, error) {
-	*t = append(*t, text...)
-	*t = (*t)[max(len(*t)-maxComplaint, 0):]
+func (t *Tail) Write(text []byte) (int, error) {
+	t.text = append(t.text, text...)
+	t.text = t.text[max(len(t.text)-t.Limit, 0):]
 	return len(text), nil
 }
 
-func (t *tail) lastLine() string {
-	text := strings.TrimSpace(strings.ToValidUTF8(string(*t), ""))
+// String returns what is kept, as valid UTF-8.
+func (t *Tail) String() string { return strings.ToValidUTF8(string(t.text), "\ufffd") }
+
+func (t *Tail) lastLine() string {
+	text := strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }

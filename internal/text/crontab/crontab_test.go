@@ -61,6 +61,9 @@ func TestSchedules(t *testing.T) {
 	for _, c := range []struct{ spec, zone, from, want string }{
 		{"0 0 * * 7", "UTC", "2025-03-10T00:00:00Z", "2025-03-16T00:00:00Z"},
 		{"0 0 * * FRI-sun", "UTC", "2025-03-15T00:00:00Z", "2025-03-16T00:00:00Z"},
+		{"0 0 * * 5-0", "UTC", "2025-03-15T00:00:00Z", "2025-03-16T00:00:00Z"},
+		{"0 0 * * 2,fri-0", "UTC", "2025-03-16T00:00:00Z", "2025-03-18T00:00:00Z"},
+		{"0 0 * * 0-0", "UTC", "2025-03-10T00:00:00Z", "2025-03-16T00:00:00Z"},
 		{"0 0 * * 1-7/3", "UTC", "2025-03-13T00:00:00Z", "2025-03-16T00:00:00Z"},
 		{"0 0 13 * 5", "UTC", "2025-03-10T00:00:00Z", "2025-03-13T00:00:00Z"},
 		{"0 0 */2 * 5", "UTC", "2025-03-10T00:00:00Z", "2025-03-21T00:00:00Z"},
@@ -85,9 +88,21 @@ func TestSchedules(t *testing.T) {
 			t.Errorf("Previous of %s in %s disagrees with Next", c.spec, c.zone)
 		}
 	}
-	for _, spec := range []string{"", "@every 1h", "TZ=UTC * * * *", "? * * * *", "1,,2 * * * *", "5/10 * * * *", "*/0 * * * *", "*-5 * * * *", "* * 0 * *", "* * * * 8", "* * * * *  *"} {
+	for _, spec := range []string{"", "@every 1h", "TZ=UTC * * * *", "? * * * *", "1,,2 * * * *", "5/10 * * * *", "*/0 * * * *", "*-5 * * * *", "* * 0 * *", "* * * * 8", "* * * * 5-1", "* * * * 5-0/2", "* * * * *  *"} {
 		if _, err := ParseSchedule(spec, time.UTC); err == nil {
 			t.Errorf("%q was accepted", spec)
+		}
+	}
+}
+
+func TestALeadingOptionIsNotPartOfTheScript(t *testing.T) {
+	for command, want := range map[string]string{"-n \t backup -n": "backup -n", "-name": "-name", "-n": "", "-n # ans:x": ""} {
+		got := ""
+		if entries := parse(t, "@daily "+command+"\n").Entries; len(entries) > 0 {
+			got, _ = entries[0].Script()
+		}
+		if got != want {
+			t.Errorf("%q runs %q, want %q", command, got, want)
 		}
 	}
 }

@@ -46,10 +46,20 @@ func parseEntry(text string, zone *time.Location) (e *Entry, err error) {
 	if e.Schedule, err = ParseSchedule(strings.Join(fields, " "), zone); err != nil {
 		return nil, err
 	}
-	if e.Command, e.Name = cutName(e.rest); e.Command == "" || e.Command[0] == '#' {
+	e.Command, e.Name = cutName(e.rest)
+	if command := withoutOption(e.Command); command == "" || command[0] == '#' {
 		return nil, errors.New("it has a schedule but no command")
 	}
 	return e, nil
+}
+
+// withoutOption drops a leading -n, which has cronie mail the output only if the job fails.
+func withoutOption(command string) string {
+	rest, found := strings.CutPrefix(command, "-n")
+	if !found || rest != "" && !strings.ContainsAny(rest[:1], blanks) {
+		return command
+	}
+	return strings.TrimLeft(rest, blanks)
 }
 
 func cutName(rest string) (command, name string) {
@@ -101,4 +111,4 @@ func (e *Entry) Key() string {
 }
 
 // Script returns what cron gives the shell, and the shell's standard input.
-func (e *Entry) Script() (script, input string) { return Split(e.rest) }
+func (e *Entry) Script() (script, input string) { return Split(withoutOption(e.rest)) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -105,11 +106,18 @@ func checkSyntax(field string) error {
 	return nil
 }
 
+// upToSunday matches a range such as 5-0, which cronie reads as 5-7 unless it has a step.
+var upToSunday = regexp.MustCompile(`^(0*[1-7])-0+$`)
+
 // parseWeekdays reads the field as hours, since the parser's weekdays stop short of
 // 7, which is Sunday again.
 func parseWeekdays(field string) (uint64, error) {
 	numbers := strings.NewReplacer("*", "0-7", "sun-sun", "0", "0-sun", "0", "-sun", "-7", "sun", "0", "mon", "1", "tue", "2", "wed", "3", "thu", "4", "fri", "5", "sat", "6")
-	bits, err := parseField(1, numbers.Replace(strings.ToLower(field)))
+	items := strings.Split(numbers.Replace(strings.ToLower(field)), ",")
+	for i, item := range items {
+		items[i] = upToSunday.ReplaceAllString(item, "$1-7")
+	}
+	bits, err := parseField(1, strings.Join(items, ","))
 	if err != nil || bits>>8 != 0 {
 		return 0, errors.New("the days are 0 to 7 or sun to sat, a range goes upwards, and a step is at least 1")
 	}
