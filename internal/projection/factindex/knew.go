@@ -10,11 +10,15 @@ import (
 	"github.com/ansdb/ansdb/projections/facts"
 )
 
+// SourceMCP is the source of the facts that a model stores over MCP.
+const SourceMCP = "mcp"
+
 // beliefs follows an agent's facts, and reads each only when it can have changed.
 type beliefs struct {
 	reader *Reader
+	agent  string
 	zone   *time.Location
-	// held is in the order of subject and predicate.
+	// held is in the order of subject, predicate and agent.
 	held    []facts.Fact
 	pending []keyChange
 }
@@ -31,16 +35,19 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter := facts.Filter{Agents: []string{s.Stream.Agent()}}
+	filter := facts.Filter{Agents: []string{s.Stream.Agent(), ""}}
 	at := facts.At{Known: when.Given(s.First)}
 	if s.End.Seq != 0 && s.Batched < s.Recorded {
 		at = facts.At{Seq: s.Batched, Valid: at.Known}
 	}
 	state, err := reader.State(filter, at)
-	b := &beliefs{reader: reader, zone: s.Zone, held: make([]facts.Fact, len(state))}
-	for i, f := range state {
-		b.held[i] = f.In(s.Zone)
+	b := &beliefs{reader: reader, agent: s.Stream.Agent(), zone: s.Zone, held: make([]facts.Fact, 0, len(state))}
+	for _, f := range state {
+		if b.knows(f) {
+			b.held = append(b.held, f.In(s.Zone))
+		}
 	}
+	slices.SortFunc(b.held, func(x, y facts.Fact) int { return compareHeld(x, y.Key) })
 	if err != nil || s.Instant() {
 		return b.update, err
 	}
@@ -56,6 +63,14 @@ func knewPart(s *knew.Span) (knew.Update, error) {
 	return b.update, err
 }
 
+// knows reports whether a fact is the agent's, or one that a model stored with no agent. A
+// model seldom knows the name under which it is recorded, so every agent has those.
+func (b *beliefs) knows(f facts.Fact) bool { return f.Agent == b.agent || f.Source == SourceMCP }
+
+func compareHeld(f facts.Fact, key facts.Key) int {
+	return cmp.Or(cmp.Compare(f.Subject, key.Subject), cmp.Compare(f.Predicate, key.Predicate), cmp.Compare(f.Agent, key.Agent))
+}
+
 func (b *beliefs) update(a *knew.Answer, at time.Time) error {
 	for ; len(b.pending) > 0 && !b.pending[0].time.After(at); b.pending = b.pending[1:] {
 		if err := b.read(b.pending[0].key, at); err != nil {
@@ -68,9 +83,8 @@ func (b *beliefs) update(a *knew.Answer, at time.Time) error {
 
 func (b *beliefs) read(key facts.Key, at time.Time) error {
 	fact, holds, err := b.reader.Get(key, facts.At{Known: when.Given(at)})
-	i, had := slices.BinarySearchFunc(b.held, key, func(f facts.Fact, key facts.Key) int {
-		return cmp.Or(cmp.Compare(f.Subject, key.Subject), cmp.Compare(f.Predicate, key.Predicate))
-	})
+	holds = holds && b.knows(fact)
+	i, had := slices.BinarySearchFunc(b.held, key, compareHeld)
 	switch {
 	case holds && had:
 		b.held[i] = fact.In(b.zone)

@@ -7,21 +7,22 @@ import (
 	"fmt"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/facts"
 )
 
-const rememberDescription = `Set a fact, or retract it. What was on record before stays readable. Read facts back with query, from the table facts.`
+const rememberDescription = `Set a fact, or retract it. What was on record before stays readable. Read facts back with knew, or with query from the table facts.`
 
 // factSource marks a model's facts, so that it can't pass one off as another's.
-const factSource = "mcp"
+const factSource = factindex.SourceMCP
 
 type rememberArguments struct {
 	Subject    string          `json:"subject" jsonschema:"What the fact is about."`
 	Predicate  string          `json:"predicate" jsonschema:"Which of its properties."`
 	Value      json.RawMessage `json:"value,omitempty" jsonschema:"Any JSON value. Required, unless retract is true."`
 	Retract    bool            `json:"retract,omitempty" jsonschema:"Clear the fact."`
-	Agent      string          `json:"agent,omitempty" jsonschema:"Whose fact it is. Default: no one agent's."`
+	Agent      string          `json:"agent,omitempty" jsonschema:"Whose fact it is. Default: every agent knows it."`
 	Session    string          `json:"session,omitempty" jsonschema:"The session in which it was learned."`
 	ValidFrom  string          `json:"valid_from,omitempty" jsonschema:"When it starts to hold. Default: now."`
 	ValidTo    string          `json:"valid_to,omitempty" jsonschema:"When it stops. Default: never."`
