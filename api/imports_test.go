@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"fixtures", "internal/sys", "internal/text", "internal/index", "internal/kv", "internal/judge"},
 	{"ledger"},
 	{"projections", "internal/spool"},
-	{"internal/projection"},
+	{"internal/projection", "internal/record/importer/format"},
 	{"query"},
 	{"."},
 	{"organism"},

@@ -29,7 +29,7 @@ func (b *bench) kernel(stores [2]*served) error {
 		name, dir string
 		past      int
 	}{{"empty store", filepath.Join(b.dir, "empty"), 0}, {"a tenth", stores[1].dir, turns / 10}, {fmt.Sprint(turns, " past turns"), stores[0].dir, turns}} {
-		turnTimes, err := takeTurns(s.dir, s.past)
+		turnTimes, err := takeTurns(s.dir, kernel.DefaultAgent, s.past)
 		if err != nil {
 			return err
 		}
@@ -48,6 +48,13 @@ func (b *bench) kernel(stores [2]*served) error {
 		b.add(result{Measure: "  median", Unit: "ms", Ansdb: median(turnTimes) * 1e3})
 	}
 	b.add(result{Measure: "boot against a tenth of the events", Unit: "times", Ansdb: boots[2] / boots[1]}.under(1.5))
+	// This agent has sessions, so its questions search them.
+	times, err := takeTurns(stores[0].dir, longAgent, 4)
+	if err != nil {
+		return err
+	}
+	b.add(result{Measure: "p99 of a synced turn, with questions that search", Unit: "ms", Ansdb: p99(times) * 1e3}.under(10))
+	b.add(result{Measure: "  median", Unit: "ms", Ansdb: median(times) * 1e3})
 	return nil
 }
 
@@ -66,16 +73,16 @@ func boot(dir string) (seconds float64, err error) {
 	return seconds, errors.Join(err, db.Close())
 }
 
-// takeTurns times the turns that follow some past ones. One in four is a recall.
-func takeTurns(dir string, past int) (times []float64, err error) {
+// takeTurns times the turns that follow some past ones. One in four is a question.
+func takeTurns(dir, agent string, past int) (times []float64, err error) {
 	ctx, words := context.Background(), newGenerator(2)
 	db, err := ansdb.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	k, err := kernel.Boot(ctx, db, kernel.Options{})
+	k, err := kernel.Boot(ctx, db, kernel.Options{Agent: agent})
 	for i := 0; i < past+kernelRuns && err == nil; i++ {
-		input, started := fmt.Sprintf("%s the project's %s", [...]string{"remember", "run", "save", "recall"}[i%4], words.text(40)), time.Now()
+		input, started := fmt.Sprintf("%s the project's %s", [...]string{"remember", "run", "save", "what is"}[i%4], words.text(40)), time.Now()
 		if _, err = k.Run(ctx, input); i >= past {
 			times = append(times, time.Since(started).Seconds())
 		}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/text/render"
@@ -23,7 +25,7 @@ type kernelCommands struct {
 
 // boot checks the registry before it creates a store, so that a bad one changes nothing.
 func (c *kernelCommands) boot(a *app, open func() (*ansdb.DB, error)) (_ *kernel.Kernel, err error) {
-	options := kernel.Options{Agent: c.Agent, Goal: c.Goal}
+	options := kernel.Options{Agent: c.Agent, Goal: c.Goal, Execute: c.Turns.Execute, Timeout: c.Turns.Timeout}
 	if c.Skills != "" {
 		var quarantine string
 		if db, err := a.open(); err == nil {
@@ -44,7 +46,17 @@ func (c *kernelCommands) boot(a *app, open func() (*ansdb.DB, error)) (_ *kernel
 }
 
 type kernelRunCommand struct {
-	Texts []string `arg:"" name:"text" sep:"none" help:"A turn's input, which may be empty."`
+	Texts   []string      `arg:"" name:"text" sep:"none" help:"A turn's input, which may be empty."`
+	Execute bool          `help:"Run the program that each routed skill's SKILL.md names under \"run\"."`
+	Timeout time.Duration `default:"1m" placeholder:"DURATION" help:"How long each program may take (default: 1m)."`
+}
+
+// Validate refuses a time-out in which nothing could run.
+func (c *kernelRunCommand) Validate() error {
+	if c.Timeout <= 0 {
+		return errors.New("--timeout must be more than 0")
+	}
+	return nil
 }
 
 func (*kernelRunCommand) Help() string {
@@ -52,7 +64,8 @@ func (*kernelRunCommand) Help() string {
 
 Example:
 
-	ansdb kernel run 'remember that the launch is on Friday' 'recall the launch'`
+	ansdb kernel run 'remember that the launch is on Friday' 'when is the launch?'
+	ansdb kernel run --skills ./skills --execute 'deploy the site'`
 }
 
 func (c *kernelRunCommand) Run(a *app, parent *kernelCommands) error {

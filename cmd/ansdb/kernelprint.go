@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/show/answer"
@@ -16,27 +17,56 @@ func printTurn(w io.Writer, t *kernel.Turn, style render.Style) error {
 	s := render.NewScreen(style)
 	for _, step := range t.Trace {
 		s.Line(step.Step, step.Detail, "", nil)
-		if step.Step != "SPEAK" {
-			continue
-		}
-		var chain strings.Builder
-		for i, run := range t.Execution.Skills {
-			if i > 0 && run.Group == t.Execution.Skills[i-1].Group {
-				chain.WriteString(", ")
-			} else if i > 0 {
-				chain.WriteString(" → ")
-			}
-			chain.WriteString(run.Name + map[string]string{"missing": " (missing)", "failed": " (failed)"}[run.Status])
-		}
-		if chain.Len() > 0 {
-			s.Paragraph("", chain.String(), nil)
-		}
-		for _, r := range t.Recalled {
-			s.Line("", "recalled: "+r.Input, render.Green, &render.Citation{Seq: r.Seq})
+		if step.Step == "SPEAK" && t.Strategy != "IDLE" {
+			printSkills(s, t.Execution)
+			printAnswers(s, t)
 		}
 	}
 	s.Line("", fmt.Sprintf("recorded up to seq %d in %.1f ms", t.CogState.Seq, t.LatencyMS), render.Dim, nil)
 	return s.Flush(w)
+}
+
+// shownLines is how many of the last lines of a skill's output are printed.
+const shownLines = 10
+
+// printSkills adds the skills in their order, how many really ran, and what those printed.
+func printSkills(s *render.Screen, e kernel.Execution) {
+	if len(e.Skills) == 0 {
+		s.Line("", "no skill fits, so 0 ran", render.Dim, nil)
+		return
+	}
+	var chain strings.Builder
+	for i, run := range e.Skills {
+		if i > 0 && run.Group == e.Skills[i-1].Group {
+			chain.WriteString(", ")
+		} else if i > 0 {
+			chain.WriteString(" → ")
+		}
+		chain.WriteString(run.Name)
+		if run.Status != "ok" && run.Status != "no handler" {
+			chain.WriteString(" (" + run.Status + ")")
+		}
+	}
+	s.Paragraph("", chain.String(), nil)
+	s.Line("", fmt.Sprintf("%d of %s ran", e.Ran, render.Count(len(e.Skills), "skill")), render.Dim, nil)
+	for _, run := range e.Skills {
+		lines := slices.Collect(strings.Lines(run.Output))
+		for _, line := range lines[max(len(lines)-shownLines, 0):] {
+			s.Line("", run.Name+" | "+strings.TrimRight(line, "\r\n"), "", nil)
+		}
+		if run.Error != "" {
+			s.Paragraph("", run.Name+" failed: "+run.Error, nil)
+		}
+	}
+}
+
+func printAnswers(s *render.Screen, t *kernel.Turn) {
+	if t.Strategy == "RECALL" && len(t.Recalled) == 0 {
+		s.Line("", "found nothing that answers this", render.Yellow, nil)
+	}
+	for _, r := range t.Recalled {
+		s.Paragraph("", "recalled: "+r.Input, &render.Citation{Seq: r.Seq})
+	}
 }
 
 // printKernelStatus writes an agent's state, and its recent narrative.

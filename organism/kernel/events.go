@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/projection/cognition"
+	"github.com/ansdb/ansdb/internal/projection/headers"
 	"github.com/ansdb/ansdb/internal/sys/waiting"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/when"
@@ -23,6 +24,15 @@ type checkpoint struct {
 	cognition.State
 	Blocks int64   `json:"blocks"`
 	Recent []Block `json:"recent"`
+	// Alone is zero once the agent has an event that is not of the kernel's own batches.
+	Alone solitude `json:"alone,omitzero"`
+}
+
+// solitude says that an agent had only the kernel's batches up to the seq Through, and
+// that the batch which says so has that many Events.
+type solitude struct {
+	Through uint64 `json:"through"`
+	Events  int    `json:"events"`
 }
 
 // past is an agent as one view of the ledger has it.
@@ -31,6 +41,8 @@ type past struct {
 	agent  string
 	view   *ledger.View
 	reader *cognition.Reader
+	// alone says that search has nothing to find, so that its index need not catch up.
+	alone bool
 }
 
 func (k *Kernel) read(ctx context.Context) (p *past, err error) {
@@ -44,7 +56,13 @@ func (k *Kernel) read(ctx context.Context) (p *past, err error) {
 	if err == nil && state.Seq != 0 {
 		err = p.load(state.Seq, &p.checkpoint)
 	}
+	if err != nil {
+		return nil, err
+	}
 	p.State = state
+	span := headers.Span{First: p.Alone.Through + 1, Last: p.view.Head().Seq}
+	since, err := first(headers.With(p.view, headers.Agent, []string{p.agent}, span), p.Alone.Events+1)
+	p.alone = len(since) == p.Alone.Events
 	return p, err
 }
 
@@ -60,7 +78,11 @@ func entry(eventKind string, body any) (ansdb.Entry, error) {
 	return ansdb.Entry{Kind: eventKind, Body: json.RawMessage(text)}, err
 }
 
-func stateEntry(c checkpoint) (ansdb.Entry, error) {
+// stateEntry returns the last entry of a batch that has so many before it.
+func (p *past) stateEntry(c checkpoint, before int) (ansdb.Entry, error) {
+	if p.alone {
+		c.Alone = solitude{Through: p.view.Head().Seq, Events: before + 1}
+	}
 	e, err := entry(kind.CogState, c)
 	e.Subject = stateSubject
 	return e, err
@@ -80,7 +102,7 @@ type turnBody struct {
 }
 
 // entries returns the turn's batch. Its blocks come straight after its turn event.
-func (t *Turn) entries(goal string, took time.Duration) (entries []ansdb.Entry, err error) {
+func (t *Turn) entries(p *past, goal string, took time.Duration) (entries []ansdb.Entry, err error) {
 	add := func(e ansdb.Entry, problem error) { entries, err = append(entries, e), errors.Join(err, problem) }
 	if t.Input != "" {
 		add(entry(kind.Observation, map[string]string{"text": t.Input}))
@@ -100,6 +122,6 @@ func (t *Turn) entries(goal string, took time.Duration) (entries []ansdb.Entry, 
 		}{t.Iteration, edge}))
 	}
 	add(entry(kind.Narrative, Narrative{t.Iteration, t.Intent, t.Strategy, t.CogState.RecallStrength, milliseconds(took), 0}))
-	add(stateEntry(checkpoint{t.CogState, t.Memory.Total, t.recent}))
+	add(p.stateEntry(checkpoint{State: t.CogState, Blocks: t.Memory.Total, Recent: t.recent}, len(entries)))
 	return entries, err
 }

@@ -37,6 +37,10 @@ type Options struct {
 	Skills *Registry
 	// Handlers holds what to run for each skill, by its name. A skill without one does nothing.
 	Handlers map[string]Handler
+	// Execute runs the program that a SKILL.md names under "run", for a skill with no handler.
+	Execute bool
+	// Timeout bounds each such program, by default to a minute.
+	Timeout time.Duration
 }
 
 // Handler is a skill's work. Those of one group run at the same time. Its error, or
@@ -77,6 +81,12 @@ func Boot(ctx context.Context, db *ansdb.DB, options Options) (_ *Kernel, err er
 			return nil, fmt.Errorf("there is a handler for %.60q, which is no skill of the registry", name)
 		}
 	}
+	if options.Timeout < 0 {
+		return nil, errors.New("the time-out is negative")
+	} else if options.Execute && options.Skills.badRuns != nil {
+		return nil, options.Skills.badRuns
+	}
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	k := &Kernel{db: db, options: options}
 	if _, err := k.read(ctx); err != nil {
 		return nil, err
@@ -111,7 +121,7 @@ func (k *Kernel) Run(ctx context.Context, input string) (*Turn, error) {
 		if t, err = k.think(ctx, p, input, ran); err != nil {
 			return nil, err
 		}
-		return t.entries(k.options.Goal, time.Since(started))
+		return t.entries(p, k.options.Goal, time.Since(started))
 	})
 	if err != nil {
 		return nil, err
@@ -125,7 +135,7 @@ func (k *Kernel) Run(ctx context.Context, input string) (*Turn, error) {
 // event like any other, so the past can still be queried.
 func (k *Kernel) Reset(ctx context.Context) (ledger.Receipt, error) {
 	result, err := k.commit(ctx, func(p *past) ([]ansdb.Entry, error) {
-		state, err := stateEntry(checkpoint{State: cognition.State{Resets: p.Resets + 1}})
+		state, err := p.stateEntry(checkpoint{State: cognition.State{Resets: p.Resets + 1}}, 1)
 		return []ansdb.Entry{{Kind: kind.KernelReset}, state}, err
 	})
 	if err != nil {

@@ -16,7 +16,6 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/suggest"
-	"github.com/ansdb/ansdb/internal/text/words"
 	"github.com/ansdb/ansdb/internal/text/yamlfile"
 )
 
@@ -24,9 +23,6 @@ const (
 	classificationFile = "classification.json"
 	routingFile        = "routing.json"
 	graphFile          = "graph.json"
-
-	// describedTerms is how many words of a skill's name and description route to it.
-	describedTerms = 64
 )
 
 var builtin = sync.OnceValue(func() *Registry {
@@ -40,13 +36,16 @@ var builtin = sync.OnceValue(func() *Registry {
 // LoadRegistry reads a folder that has classification.json, routing.json and
 // graph.json, or else a tree of SKILL.md files, less those in quarantine: in a
 // folder called witness-quarantine, or in any of the quarantines inside the tree.
+// It routes to the skills that share the most telling words with an input, and to none that shares none.
 func LoadRegistry(dir string, quarantines ...string) (r *Registry, err error) {
 	read := func(name string) ([]byte, error) { return yamlfile.ReadText(filepath.Join(dir, name)) }
 	if slices.ContainsFunc([]string{classificationFile, routingFile, graphFile}, func(name string) bool {
 		_, err := read(name)
 		return !errors.Is(err, fs.ErrNotExist)
 	}) {
-		r, err = loadJSON(read)
+		if r, err = loadJSON(read); err == nil {
+			r.weigh(nil)
+		}
 	} else {
 		r, err = loadTree(dir, quarantines)
 	}
@@ -126,6 +125,8 @@ func loadTree(dir string, quarantines []string) (*Registry, error) {
 	}
 	var skills []Skill
 	keywords, after := map[string][]string{}, map[string][]string{}
+	described, programs := map[string]string{}, map[string]program{}
+	var badRuns error
 	for _, path := range paths {
 		text, err := yamlfile.ReadText(path)
 		if err != nil {
@@ -134,8 +135,21 @@ func loadTree(dir string, quarantines []string) (*Registry, error) {
 		front := skillfile.FrontMatter(string(text))
 		name := cmp.Or(front["name"], filepath.Base(filepath.Dir(path)))
 		skills = append(skills, Skill{name, path, front["recovery_hint"], strings.EqualFold(front["pure"], "true")})
-		keywords[name] = append(skillfile.List(front["keywords"]), words.Split(name+" "+front["description"]).Terms(describedTerms)...)
-		after[name] = skillfile.List(front["after"])
+		keywords[name], after[name] = skillfile.List(front["keywords"]), skillfile.List(front["after"])
+		described[name] = strings.ReplaceAll(name, "_", " ") + " " + front["description"]
+		args, runErr := skillfile.Run(string(text))
+		file, absErr := filepath.Abs(path)
+		if err := errors.Join(runErr, absErr); err != nil {
+			badRuns = errors.Join(badRuns, fmt.Errorf("%s: %w", path, err))
+		} else if args != nil {
+			programs[name] = program{file, args}
+		}
 	}
-	return NewRegistry(skills, keywords, after)
+	r, err := NewRegistry(skills, keywords, after)
+	if err != nil {
+		return nil, err
+	}
+	r.weigh(described)
+	r.programs, r.badRuns = programs, badRuns
+	return r, nil
 }

@@ -4,78 +4,15 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/projection/cognition"
-	"github.com/ansdb/ansdb/internal/text/words"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
-// These bound a recall's work, however many turns there have been.
-const (
-	questionTerms = 16
-	turnsPerTerm  = 64
-	candidates    = 16
-	recalled      = 5
-	// narrated is how many entries of the narrative a status has.
-	narrated = 20
-)
-
-// recall returns the stored inputs that share the most of a question's terms, the
-// rarer the better. With no terms, it returns the latest.
-func (p *past) recall(question words.Text) ([]Recalled, error) {
-	var rest []string
-	for _, word := range question {
-		for keyword := range strings.FieldsSeq(intents[1].keywords) {
-			if (words.Text{word}).Count(words.Text{keyword}) > 0 {
-				word = strings.ReplaceAll(word, keyword, " ")
-			}
-		}
-		rest = append(rest, strings.Fields(word)...)
-	}
-	terms := words.Text(rest).Terms(questionTerms)
-	seqs, err := p.likely(terms)
-	found := []Recalled{}
-	for i := 0; i < len(seqs) && err == nil; i++ {
-		var turn turnBody
-		err = p.load(seqs[i], &turn)
-		own, shared := cognition.Terms(turn.Input), 0
-		for _, term := range terms {
-			if slices.Contains(own, term) {
-				shared++
-			}
-		}
-		repeated := slices.ContainsFunc(found, func(r Recalled) bool { return r.Input == turn.Input })
-		if turn.Input != "" && !repeated && (shared > 0 || len(terms) == 0) {
-			found = append(found, Recalled{turn.Input, turn.Iteration, seqs[i], round(float64(shared)/float64(max(len(terms), 1)), 3)})
-		}
-	}
-	slices.SortStableFunc(found, func(a, b Recalled) int { return cmp.Compare(b.Score, a.Score) })
-	return found[:min(len(found), recalled)], err
-}
-
-// likely returns the turns that the index favours, the best and then the latest first.
-func (p *past) likely(terms []string) ([]uint64, error) {
-	if len(terms) == 0 {
-		return first(p.reader.Seqs(p.agent, cognition.Inputs, true), candidates)
-	}
-	scores := map[uint64]float64{}
-	for _, term := range terms {
-		seqs, err := first(p.reader.WithTerm(p.agent, term), turnsPerTerm)
-		if err != nil {
-			return nil, err
-		}
-		for _, seq := range seqs {
-			scores[seq] += 1 + float64(turnsPerTerm-len(seqs))/turnsPerTerm*questionTerms
-		}
-	}
-	seqs := slices.SortedFunc(maps.Keys(scores), func(a, b uint64) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(b, a)) })
-	return seqs[:min(len(seqs), candidates)], nil
-}
+// narrated is how many entries of the narrative a status has.
+const narrated = 20
 
 func first(all iter.Seq2[uint64, error], n int) (seqs []uint64, err error) {
 	for seq, err := range all {

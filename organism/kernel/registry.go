@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,9 +9,6 @@ import (
 
 	"github.com/ansdb/ansdb/internal/text/words"
 )
-
-// routed is how many skills a turn runs, if the registry has that many.
-const routed = 5
 
 // Skill is one entry of a registry's classification.
 type Skill struct {
@@ -29,6 +25,11 @@ type Registry struct {
 	// routes has each name of the classification or the routing set, in order.
 	routes []route
 	after  map[string][]string
+	// cues is nil unless the registry routes by how telling its words are. It has those of each route.
+	cues [][]cue
+	// programs has what each SKILL.md names under "run", and badRuns what is wrong with any.
+	programs map[string]program
+	badRuns  error
 }
 
 type route struct {
@@ -105,47 +106,4 @@ func (r *Registry) Census() Census {
 		}
 	}
 	return c
-}
-
-// route picks the skills with the most keywords in the text or equal to the intent,
-// with ties by name, and puts each in the first group after all that it depends on.
-func (r *Registry) route(text words.Text, intent string) []SkillRun {
-	runs, has := make([]SkillRun, len(r.routes)), map[string]bool{intent: true}
-	for i, entry := range r.routes {
-		runs[i] = SkillRun{Name: entry.name, InfluencedBy: []string{}}
-		for _, keyword := range entry.keywords {
-			phrase := strings.Join(keyword, " ")
-			if _, looked := has[phrase]; !looked {
-				has[phrase] = text.Count(keyword) > 0
-			}
-			if has[phrase] {
-				runs[i].Hits++
-			}
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b SkillRun) int { return b.Hits - a.Hits })
-	runs = slices.Clone(runs[:min(len(runs), routed)])
-	depths := map[string]int{}
-	for i := range runs {
-		runs[i].Group = r.depth(runs[i].Name, runs, depths)
-	}
-	slices.SortFunc(runs, func(a, b SkillRun) int { return cmp.Or(a.Group-b.Group, b.Hits-a.Hits, cmp.Compare(a.Name, b.Name)) })
-	return runs
-}
-
-// depth returns the length of the longest chain of chosen skills that must run
-// before one, also by way of skills that were not chosen.
-func (r *Registry) depth(name string, chosen []SkillRun, known map[string]int) (depth int) {
-	if depth, ok := known[name]; ok {
-		return depth
-	}
-	for _, earlier := range r.after[name] {
-		d := r.depth(earlier, chosen, known)
-		if slices.ContainsFunc(chosen, func(run SkillRun) bool { return run.Name == earlier }) {
-			d++
-		}
-		depth = max(depth, d)
-	}
-	known[name] = depth
-	return depth
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,8 +16,8 @@ const maxOutput = 64 << 10
 
 const statusMissing = "missing"
 
-func (t *thought) speak(ctx context.Context, o Options, ran []SkillRun) (err error) {
-	e := &t.Execution
+func (t *thought) speak(ctx context.Context, k *Kernel, ran []SkillRun) (err error) {
+	e, o := &t.Execution, k.options
 	e.Skills = []SkillRun{}
 	t.fuse(o.Goal)
 	if t.Strategy == strategyRecall {
@@ -30,12 +31,15 @@ func (t *thought) speak(ctx context.Context, o Options, ran []SkillRun) (err err
 		if ran != nil {
 			e.Skills = ran
 		} else {
-			t.execute(ctx, o)
+			t.execute(ctx, k)
 		}
 	}
 	for _, run := range e.Skills {
 		if e.SkillCount++; run.Status == statusMissing {
 			e.Missing++
+		}
+		if run.started {
+			e.Ran++
 		}
 	}
 	e.Executed = e.SkillCount - e.Missing
@@ -78,31 +82,45 @@ func (t *thought) influence() {
 }
 
 // execute runs the skills group by group.
-func (t *thought) execute(ctx context.Context, o Options) {
-	var (
-		group   sync.WaitGroup
-		earlier []SkillRun
-	)
+func (t *thought) execute(ctx context.Context, k *Kernel) {
 	runs := t.Execution.Skills
-	for i := range runs {
-		run := &runs[i]
-		if i > 0 && run.Group != runs[i-1].Group {
-			group.Wait()
-			earlier = runs[:i]
+	for start := 0; start < len(runs); {
+		// All are prepared before any starts, since a program's input is the turn as it stands.
+		var prepared []func()
+		end := start
+		for ; end < len(runs) && runs[end].Group == runs[start].Group; end++ {
+			if work := t.prepare(ctx, k, &runs[end], runs[:start]); work != nil {
+				prepared = append(prepared, work)
+			}
 		}
-		switch skill, known := o.Skills.skills[run.Name]; {
-		case !known:
-			run.Status = statusMissing
-		case o.Handlers[run.Name] == nil:
-			run.Status = "no handler"
-		case ctx.Err() != nil:
-			run.Status = "cancelled"
-		default:
-			call := Call{skill, t.Input, t.Intent, t.Execution.Mode, slices.Clone(t.Recalled), slices.Clone(earlier)}
-			group.Go(func() { run.handle(ctx, o.Handlers[skill.Name], call) })
+		var group sync.WaitGroup
+		for _, work := range prepared {
+			group.Go(work)
 		}
+		group.Wait()
+		start = end
 	}
-	group.Wait()
+}
+
+// prepare returns a skill's work, or nil after setting the status that says why it has none.
+func (t *thought) prepare(ctx context.Context, k *Kernel, run *SkillRun, earlier []SkillRun) func() {
+	skill, known := k.options.Skills.skills[run.Name]
+	handler := k.options.Handlers[run.Name]
+	if p, has := k.options.Skills.programs[run.Name]; has && handler == nil && k.options.Execute {
+		handler = k.handlerOf(p, t.Turn)
+	}
+	switch {
+	case !known:
+		run.Status = statusMissing
+	case handler == nil:
+		run.Status = "no handler"
+	case ctx.Err() != nil:
+		run.Status = "cancelled"
+	default:
+		call := Call{skill, t.Input, t.Intent, t.Execution.Mode, slices.Clone(t.Recalled), slices.Clone(earlier)}
+		return func() { run.handle(ctx, handler, call) }
+	}
+	return nil
 }
 
 func (run *SkillRun) handle(ctx context.Context, handler Handler, call Call) {
@@ -114,9 +132,13 @@ func (run *SkillRun) handle(ctx context.Context, handler Handler, call Call) {
 			fail(fmt.Sprint("panic: ", cause))
 		}
 	}()
-	run.Mode = call.Mode
+	run.Mode, run.started = call.Mode, true
 	output, err := handler(ctx, call)
-	if run.Status, run.Output = "ok", fmt.Sprintf("%.*s", maxOutput, output); err != nil {
+	run.Status, run.Output = "ok", fmt.Sprintf("%.*s", maxOutput, output)
+	run.started = !errors.Is(err, errNotStarted)
+	if errors.Is(err, errQuarantined) {
+		run.Status = "quarantined"
+	} else if err != nil {
 		fail(err)
 	}
 }

@@ -67,7 +67,7 @@ func (k *Kernel) think(ctx context.Context, p *past, input string, ran []SkillRu
 	t.observe(input)
 	t.cognize()
 	t.decide()
-	if err := t.speak(ctx, k.options, ran); err != nil {
+	if err := t.speak(ctx, k, ran); err != nil {
 		return nil, err
 	}
 	t.store()
@@ -87,13 +87,21 @@ func (t *thought) observe(input string) {
 	t.note("OBSERVE", "type=%s raw='%s'", sort, strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(shown))
 }
 
-func (t *thought) cognize() {
-	t.Intent = intentConverse
-	most := 0
+// keywordIntent returns the intent that has the most keywords in a text.
+func keywordIntent(text words.Text) string {
+	best, most := intentConverse, 0
 	for _, intent := range intents {
-		if n := hits(t.text, intent.keywords); n > most {
-			t.Intent, most = intent.name, n
+		if n := hits(text, intent.keywords); n > most {
+			best, most = intent.name, n
 		}
+	}
+	return best
+}
+
+func (t *thought) cognize() {
+	t.Intent = keywordIntent(t.text)
+	if isQuestion(t.Input) {
+		t.Intent = intentRecall
 	}
 	for _, block := range t.past.Recent {
 		switch {

@@ -16,7 +16,7 @@ type Turn struct {
 	CogState   projections.CogState `json:"cog_state"`
 	Execution  Execution            `json:"execution"`
 	Influence  []Influence          `json:"influence"`
-	// Recalled has the stored inputs that a RECALL turn found, the best first.
+	// Recalled has the answers that a RECALL turn found, the best first.
 	Recalled []Recalled `json:"recalled"`
 	Memory   Memory     `json:"memory"`
 	// LatencyMS includes the commit.
@@ -37,6 +37,8 @@ type Execution struct {
 	SkillCount int `json:"skill_count"`
 	Executed   int `json:"executed"`
 	Missing    int `json:"missing"`
+	// Ran counts those whose handler or program was really started.
+	Ran int `json:"ran"`
 	// Mode follows from TotalScore, of which Alignment with the goal is a part.
 	Mode       string     `json:"mode"`
 	TotalScore float64    `json:"total_score"`
@@ -51,7 +53,7 @@ type SkillRun struct {
 	Group int `json:"group"`
 	// Hits is how many of its keywords matched.
 	Hits int `json:"hits"`
-	// Status is ok, failed, cancelled, missing, or "no handler".
+	// Status is ok, failed, cancelled, missing, quarantined, or "no handler".
 	Status string `json:"status"`
 	// Mode is what its handler was told.
 	Mode   string `json:"mode,omitzero"`
@@ -61,6 +63,8 @@ type SkillRun struct {
 	RecoveryHint   string   `json:"recovery_hint,omitzero"`
 	InfluenceScore float64  `json:"influence_score"`
 	InfluencedBy   []string `json:"influenced_by"`
+
+	started bool
 }
 
 // Influence is how much one skill of a turn bears on the next.
@@ -71,13 +75,16 @@ type Influence struct {
 	Type   string  `json:"type"`
 }
 
-// Recalled is an earlier input that matches.
+// Recalled is an answer: an earlier input, a fact, or a passage of another event.
 type Recalled struct {
+	// Input is its text. Iteration is 0 unless it is an earlier input.
 	Input     string `json:"input"`
 	Iteration int64  `json:"iteration"`
-	// Seq is its turn's event, and Score the share of the question's terms that it has.
+	// Seq is its event, and Score the share of the question's terms that it has.
 	Seq   uint64  `json:"seq"`
 	Score float64 `json:"score"`
+	// Kind is its event's, such as turn, fact or message.
+	Kind string `json:"kind"`
 }
 
 // Memory counts blocks.

@@ -199,10 +199,12 @@ func (p phrase) find(text, folded []byte) (matches []span) {
 // matcher matches one text after another.
 type matcher struct {
 	*Query
-	folded []byte
+	// mayLack is how many of the phrases a text need not have.
+	mayLack int
+	folded  []byte
 }
 
-// match returns the matches of each phrase, or nil unless all have some.
+// match returns the matches of each phrase, or nil if too many have none.
 func (m *matcher) match(text []byte) (matches [][]span) {
 	if m.pattern != nil {
 		var found []span
@@ -215,9 +217,13 @@ func (m *matcher) match(text []byte) (matches [][]span) {
 		return [][]span{found}
 	}
 	m.folded = fold(m.folded, text)
+	lacking := 0
 	for _, p := range m.phrases {
 		found := p.find(text, m.folded)
 		if found == nil {
+			lacking++
+		}
+		if lacking > m.mayLack {
 			return nil
 		}
 		matches = append(matches, found)
