@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,15 @@ const (
 	wholeProgram = "ansdb"
 	quickProgram = "ansdb-hook"
 )
+
+// releaseName is the whole program's, which a download may have kept with its version or system.
+var releaseName = regexp.MustCompile(`^ansdb($|[-_]?v?\d|[-_](linux|darwin|windows|freebsd))`)
+
+// launchers run the program that is named among their arguments.
+var launchers = []string{"env", "exec", "command", "timeout", "nice", "nohup", "time"}
+
+// wholeFlags are the flags with a value that may stand before or among a command's words.
+var wholeFlags = []string{"--dir", "--tz", "--work-root", "--agent", "--rules", "--from", "--event"}
 
 // Hook is the command line of a hook: the program, and its arguments.
 type Hook []string
@@ -69,6 +79,9 @@ func (h Hook) Command() (string, error) {
 
 // Check returns why the hook can't run, or nil. It runs nothing.
 func (h Hook) Check() error {
+	if strings.HasPrefix(h[0], "$") {
+		return nil // Only the agent knows where it is.
+	}
 	program, err := exec.LookPath(h[0])
 	if err != nil {
 		return fmt.Errorf("the hook's program %s is missing, or can't be run", h[0])
@@ -95,7 +108,8 @@ func programName(file string) string {
 func commandOf(entry rawjson.Value) string { return entry.First("command", "bash", "exec").Text() }
 
 // hookOf returns an entry's command line if it is ansdb's, and otherwise nil. A command that does
-// more than run one program, as a pipeline does, is the user's own.
+// more than run one program, as a pipeline does, is the user's own. So is one with a variable that
+// only the agent sets, since it could not be written again.
 func hookOf(entry rawjson.Value) Hook {
 	command := commandOf(entry)
 	hook := Hook{command}
@@ -104,7 +118,12 @@ func hookOf(entry rawjson.Value) Hook {
 			hook = append(hook, arg.Text())
 		}
 	} else {
-		hook, _ = shell.Fields(strings.TrimSuffix(command, neverFail), os.Getenv)
+		command = strings.TrimSuffix(command, neverFail)
+		hook, _ = shell.Fields(command, os.Getenv)
+		withNames, _ := shell.Fields(command, valueOrName)
+		if !slices.Equal(hook, withNames) {
+			return nil
+		}
 	}
 	if !hook.isAnsdb() {
 		return nil
@@ -124,21 +143,52 @@ func hookWithin(entry rawjson.Value) Hook {
 			continue
 		}
 		// With no way given to run a command or list a folder, expanding does neither.
-		words, _ := expand.Fields(&expand.Config{Env: expand.FuncEnviron(os.Getenv)}, call.Args...)
-		if Hook(words).isAnsdb() {
-			return words
+		words, _ := expand.Fields(&expand.Config{Env: expand.FuncEnviron(valueOrName)}, call.Args...)
+		for i := range words {
+			if Hook(words[i:]).isAnsdb() {
+				return words[i:]
+			}
+			if !slices.Contains(launchers, programName(words[0])) {
+				break
+			}
 		}
 	}
 	return nil
 }
 
+// valueOrName expands a variable, and leaves one that is not set here as $NAME.
+func valueOrName(name string) string {
+	// The shell looks up IFS by itself, to split words.
+	if os.Getenv(name) == "" && name != "IFS" {
+		return "$" + name
+	}
+	return os.Getenv(name)
+}
+
+// isAnsdb must not take a user's own command for the hook, since that would be replaced or removed.
 func (h Hook) isAnsdb() bool {
 	if len(h) == 0 {
 		return false
 	}
-	// A release's binary may have kept a longer name, such as ansdb-linux-amd64, or been given another.
-	self, _ := os.Executable()
 	name := programName(h[0])
-	isWhole := strings.HasPrefix(name, wholeProgram) || h[0] == filepath.ToSlash(self)
-	return name == quickProgram || isWhole && slices.Contains(h, "hook")
+	if name == quickProgram {
+		return true
+	}
+	self, _ := os.Executable()
+	isWhole := releaseName.MatchString(name) || h[0] == filepath.ToSlash(self)
+	subcommand := h.subcommand()
+	return isWhole && (subcommand == "hook" || subcommand == "hook record")
+}
+
+// subcommand returns the arguments that are neither flags nor their values.
+func (h Hook) subcommand() string {
+	var words []string
+	for i := 1; i < len(h); i++ {
+		if slices.Contains(wholeFlags, h[i]) {
+			i++
+		} else if !strings.HasPrefix(h[i], "-") {
+			words = append(words, h[i])
+		}
+	}
+	return strings.Join(words, " ")
 }

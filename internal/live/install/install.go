@@ -88,6 +88,14 @@ func (f *File) Has(command string) bool {
 	return err == nil && bytes.Equal(after, f.text)
 }
 
+// CheckWritable respects a file's mode, which replacing the file would get round.
+func CheckWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return fmt.Errorf("%s is read-only; it was left as it is", path)
+	}
+	return nil
+}
+
 // Installed is what Install or Remove did.
 type Installed struct {
 	Settings string `json:"settings"`
@@ -106,6 +114,9 @@ func (a Agent) Install(path, command string) (Installed, error) {
 	}
 	after, err := a.Merge(f.text, command)
 	if err != nil || bytes.Equal(after, f.text) {
+		return done, err
+	}
+	if err := CheckWritable(path); err != nil {
 		return done, err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -107,6 +107,14 @@ func TestAnEarlierHookIsReplacedAndNoOtherIs(t *testing.T) {
 		{entry: `"command": "/old/ansdb-linux-amd64 --dir /x hook"`},
 		{entry: `"command": "ANSDB_NO_SERVE=1 /old/ansdb hook"`, isKept: true, isEnough: true},
 		{entry: `"command": "tee -a log | /old/ansdb hook 2>>errors"`, isKept: true, isEnough: true},
+		{entry: `"command": "/old/ansdb_0.2.0 hook record --from codex"`},
+		{entry: `"command": "timeout 5 /old/ansdb hook"`, isKept: true, isEnough: true},
+		{entry: `"command": "/usr/bin/env A=b /old/ansdb-hook"`, isKept: true, isEnough: true},
+		{entry: `"command": "/old/ansdb hook --rules $ONLY_THE_AGENT_SETS/r.yaml"`, isKept: true, isEnough: true},
+		{entry: `"command": "/old/ansdb search hook"`, isKept: true},
+		{entry: `"command": "/old/ansdb append --subject hook"`, isKept: true},
+		{entry: `"command": "/old/ansdb hook install --settings x.json"`, isKept: true},
+		{entry: `"command": "/old/ansdb-notify.sh hook"`, isKept: true},
 		{entry: `"command": "/old/ansdb anchor"`, isKept: true},
 		{entry: `"command": "echo /old/ansdb hook"`, isKept: true},
 	} {
@@ -134,6 +142,21 @@ func TestSettingsWithNoPlaceForAHookAreRefusedByName(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), path) || read(path) != text {
 			t.Errorf("%s gave %v, and left %s", text, err, read(path))
 		}
+	}
+}
+
+func TestReadOnlySettingsAreRefusedByName(t *testing.T) {
+	path := write(t, filepath.Join(t.TempDir(), "settings.json"), "{}", 0o400)
+	_, err := must(For("claude-code")).Install(path, newCommand)
+	if err == nil || !strings.Contains(err.Error(), path) || read(path) != "{}" {
+		t.Errorf("it gave %v, and left %s", err, read(path))
+	}
+}
+
+func TestAVariableThatOnlyTheAgentSetsIsNotGuessed(t *testing.T) {
+	hook := hookWithin(rawjson.Builder{}.Text("command", `"$ONLY_THE_AGENT_SETS"/ansdb hook --dir $ONLY_THE_AGENT_SETS/store`).Done())
+	if hook.Flag("--dir") != "$ONLY_THE_AGENT_SETS/store" || hook.Check() != nil {
+		t.Errorf("the hook is %q: %v", hook, hook.Check())
 	}
 }
 

@@ -5,7 +5,6 @@ package setup
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -118,20 +117,12 @@ func plan(home string, decide func(*Step, *install.File) error) []Step {
 			err = decide(&s, f)
 		}
 		if s.Changes() {
-			err = cmp.Or(err, checkWritable(s.Settings))
+			err = cmp.Or(err, install.CheckWritable(s.Settings))
 		}
 		s.refuseIf(err)
 		steps = append(steps, s)
 	}
 	return steps
-}
-
-// checkWritable respects a file's mode, which replacing the file would get round.
-func checkWritable(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
-		return fmt.Errorf("%s is read-only; it was left as it is", path)
-	}
-	return nil
 }
 
 func (s *Step) refuseIf(err error) {
