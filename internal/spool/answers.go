@@ -18,6 +18,9 @@ const (
 	SentBack = "sent_back"
 )
 
+// Occasion is the key, in a whole turn's message, of a text that only its copies share.
+const Occasion = "occasion"
+
 // maxAnswerLines bounds the search for where an earlier answer ends.
 const maxAnswerLines = 1000
 
@@ -28,6 +31,10 @@ func (u *uses) numberAnswer(e *ledger.Entry) {
 	use, said := u.lastUse(first, now)
 	// A payload that is handled again has its own time.
 	isRepeat := said == now
+	last := u.count(first) - 1
+	if !isRepeat && last >= 0 && isCopy(u.find(useID(first, last)), body) {
+		use, isRepeat = last, true
+	}
 	if body.Get(SentBack).True() && !isRepeat {
 		rest, beginningSaid := u.unsaid(e, body.Get("text").Text())
 		e.Body = withText(body, rest)
@@ -39,6 +46,12 @@ func (u *uses) numberAnswer(e *ledger.Entry) {
 	}
 	e.ID = useID(first, use)
 	u.note(e)
+}
+
+// isCopy reports whether a second hook has been sent the answer that is stored.
+func isCopy(stored *sighting, body rawjson.Value) bool {
+	occasion := body.Get(Occasion).Text()
+	return stored != nil && occasion != "" && rawjson.Value(stored.body).Get(Occasion).Text() == occasion
 }
 
 // lastUse returns the last use of an id up to a time, and its time, which is 0 if there is

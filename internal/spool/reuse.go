@@ -20,7 +20,7 @@ import (
 // store can tell which use a payload is about. That is decided here, both when the hook
 // appends and when its spool is taken in.
 
-// redeliveredWithin is how soon a result that is the same in every way must follow to be
+// redeliveredWithin is how soon an event that is the same in every way must follow to be
 // taken for the same one, as from a hook that is installed twice.
 const redeliveredWithin = 10 * time.Second
 
@@ -90,8 +90,7 @@ func (u *uses) find(id string) *sighting {
 func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
 	for i := range payload {
 		e := &payload[i]
-		isAnswer := e.Kind == kind.Message && rawjson.Value(e.Body).Get(WholeTurn).True()
-		if e.Kind != kind.ToolCall && !isAnswer || !strings.HasPrefix(e.ID, kind.LivePrefix) {
+		if e.Kind == kind.Session || e.Kind == kind.ToolResult || !strings.HasPrefix(e.ID, kind.LivePrefix) {
 			continue
 		}
 		if u.view == nil {
@@ -100,13 +99,31 @@ func (u *uses) number(ctx context.Context, payload []ledger.Entry) (err error) {
 				return err
 			}
 		}
-		if isAnswer {
-			u.numberAnswer(e)
-		} else {
+		switch {
+		case e.Kind == kind.ToolCall:
 			u.numberCall(e, payload[i+1:])
+		case e.Kind == kind.Message && rawjson.Value(e.Body).Get(WholeTurn).True():
+			u.numberAnswer(e)
+		default:
+			u.numberByTime(e)
 		}
 	}
 	return u.err
+}
+
+// numberByTime takes an event for a copy of one that has its id and is close in time, and
+// otherwise for the id's next use.
+func (u *uses) numberByTime(e *ledger.Entry) {
+	use := u.count(e.ID)
+	for earlier := range use {
+		stored := u.find(useID(e.ID, earlier))
+		if stored != nil && e.ValidFrom.Sub(stored.time).Abs() < redeliveredWithin {
+			use = earlier
+			break
+		}
+	}
+	e.ID = useID(e.ID, use)
+	u.note(e)
 }
 
 // numberCall numbers a call, and its result if that is the first of the entries after it.

@@ -70,6 +70,10 @@ func readSharedEvents(p *Payload) {
 	case PostCompact:
 		p.compaction = rawjson.Builder{}.Text("trigger", raw.Get("trigger").Text()).Raw("summary", raw.Get("compact_summary"))
 	}
+	// Only the turn's id tells a second hook's copy from the same words in the next turn.
+	if raw.First("prompt_id", "turn_id").Display() != "" {
+		p.occasion = format.Digest(string(raw))
+	}
 }
 
 // readBatch reads what the model was told of each call of a response. That is the only word of

@@ -110,6 +110,11 @@ func (r *recording) thisTime(content rawjson.Value) string {
 	if r.occasion != "" {
 		return format.Digest(r.Event, r.occasion, content.Text())
 	}
+	return r.thisMoment()
+}
+
+// thisMoment names an event whose copies can't be told from its repeats.
+func (r *recording) thisMoment() string {
 	return format.Digest(strconv.FormatInt(r.now.UnixMicro(), 10), r.Event, string(r.raw))
 }
 
@@ -141,6 +146,7 @@ func (r *recording) addSaid(said format.Said) {
 	name := r.thisTime(said.Text)
 	if slices.Contains(r.saidMarks, spool.WholeTurn) {
 		name = said.Text.Text()
+		body = body.Text(spool.Occasion, r.occasion)
 	}
 	r.add(eventKind, name, r.now, body)
 }
@@ -152,7 +158,7 @@ func (r *recording) addCall(c call) {
 	isNameless := c.id == "" && !c.isUnlogged
 	switch {
 	case c.result == nil && isNameless:
-		r.add(kind.ToolCall, r.thisTime(nil), r.now, request)
+		r.add(kind.ToolCall, r.thisMoment(), r.now, request)
 	case c.result == nil:
 		r.add(kind.ToolCall, id, r.now, request)
 	case isNameless:
@@ -160,7 +166,7 @@ func (r *recording) addCall(c call) {
 		if !input.Given() {
 			input = rawjson.Value("{}")
 		}
-		r.add(kind.ToolResult, r.thisTime(nil), r.now, c.resultBody().Raw("input", input))
+		r.add(kind.ToolResult, r.thisMoment(), r.now, c.resultBody().Raw("input", input))
 	default:
 		// The hook may not have been called before the tool was.
 		r.add(kind.ToolCall, id, c.began(r.now), request)

@@ -203,3 +203,33 @@ func TestAnAgentThatRunsTwoHooksCountsOnce(t *testing.T) {
 		r.want("SELECT agent, target, outcome FROM tool_calls", from+"|pytest|failed")
 	}
 }
+
+// The hook may be in both the user's settings and a project's.
+func TestAHookThatIsInstalledTwiceCountsOnce(t *testing.T) {
+	for _, c := range []struct{ from, turn, stop, answer string }{
+		{"claude-code", "prompt_id", "Stop", "last_assistant_message"},
+		{"codex", "turn_id", "Stop", "last_assistant_message"},
+		{"gemini", "timestamp", "AfterAgent", "prompt_response"},
+	} {
+		r := newRecorder(t)
+		for _, turn := range []string{`"` + c.turn + `":"1",`, `"` + c.turn + `":"2",`} {
+			for range 2 {
+				r.send(c.from, "UserPromptSubmit", turn+`"prompt":"Go."`)
+			}
+			for range 2 {
+				r.send(c.from, c.stop, turn+`"`+c.answer+`":"Done."`)
+			}
+		}
+		r.want("SELECT text FROM messages ORDER BY seq", "Go.", "Done.", "Go.", "Done.")
+	}
+}
+
+func TestTheSamePayloadLaterInATurnIsAnotherEvent(t *testing.T) {
+	r := newRecorder(t)
+	for range 3 {
+		r.now = r.now.Add(time.Minute)
+		r.send("codex", "PostCompact", `"turn_id":"1","trigger":"auto"`)
+		r.send("codex", "PostCompact", `"turn_id":"1","trigger":"auto"`)
+	}
+	r.want("SELECT count(*) FROM events WHERE kind = 'compaction'", "3")
+}

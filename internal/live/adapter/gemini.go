@@ -22,6 +22,7 @@ const geminiNoAnswer = "[no response text]"
 func readGemini(p *Payload) {
 	raw := p.raw
 	p.Event = cmp.Or(geminiEvents[p.Event], p.Event)
+	p.occasion = raw.Get("timestamp").Display()
 	c := call{tool: p.Tool, input: p.Input, isUnlogged: true}
 	switch p.Event {
 	case UserPromptSubmit:
