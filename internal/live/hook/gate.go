@@ -89,7 +89,7 @@ type turn struct {
 	trail *streams.Trail
 	// claims are those of its last message, if nothing was run after that.
 	claims []claims.Claim
-	// began is the time of its prompt, in microseconds.
+	// began is the time of its prompt, in microseconds, or 0 if the record has none.
 	began int64
 }
 
@@ -122,15 +122,42 @@ func readTurn(ctx context.Context, db *ansdb.DB, e Event) (*turn, error) {
 			break
 		}
 	}
-	if last != nil && last.Code == trail.Message && last.Claims {
-		t.claims, err = claims.Open(reader, session).At(last.Position)
+	if last == nil || last.Code != trail.Message || !last.Claims {
+		return t, nil
 	}
-	return t, err
+	t.claims, err = claims.Open(reader, session).At(last.Position)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.dropEarlierClaims(last.Seq)
+}
+
+// dropEarlierClaims keeps to the last line of a message that joins all that was said in a turn.
+// Any other line may have been said before the turn's runs and edits, and been true then.
+func (t *turn) dropEarlierClaims(seq uint64) error {
+	message, err := t.view.Event(seq, ledger.Bodies)
+	body := rawjson.Value(message.Body)
+	if err != nil || !body.Get(spool.WholeTurn).True() {
+		return err
+	}
+	text := strings.TrimSpace(body.Get("text").Text())
+	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
+	t.claims = slices.DeleteFunc(t.claims, func(c claims.Claim) bool { return !strings.Contains(lastLine, c.Text) })
+	return nil
+}
+
+// blocks reports whether a claim is one to send the agent back for. A record with no prompt began
+// in mid-turn, so it may lack the run that a claim rests on.
+func (t *turn) blocks(c claims.Claim) bool {
+	if c.Verdict == verdict.Unsupported.String() && t.began == 0 {
+		return false
+	}
+	return slices.Contains(blockingVerdicts, c.Verdict)
 }
 
 // judge returns the gate's reply, which may be zero, and the event that records it.
 func (t *turn) judge(took time.Duration) (reply adapter.Reply, use ledger.Entry, err error) {
-	doubted := slices.DeleteFunc(slices.Clone(t.claims), func(c claims.Claim) bool { return !slices.Contains(blockingVerdicts, c.Verdict) })
+	doubted := slices.DeleteFunc(slices.Clone(t.claims), func(c claims.Claim) bool { return !t.blocks(c) })
 	earlier, err := t.earlierUses()
 	if err != nil {
 		return reply, use, err

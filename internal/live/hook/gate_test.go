@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/live/hook"
+	"github.com/ansdb/ansdb/internal/live/relay"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 
@@ -17,9 +19,11 @@ const (
 	edit  = `,"tool_name":"Edit","tool_use_id":"e","tool_input":{"file_path":"/app/up.py","old_string":"3","new_string":"4"},"tool_response":{}`
 )
 
+const gateOn = `{"kind":"config","body":{"key":"ans.stop_gate","value":true}}`
+
 func gated(t *testing.T) *claude {
 	c := start(t)
-	storetest.Append(t, c.db, `{"kind":"config","body":{"key":"ans.stop_gate","value":true}}`)
+	storetest.Append(t, c.db, gateOn)
 	c.send("UserPromptSubmit", `,"prompt":"Fix the upload."`)
 	return c
 }
@@ -143,5 +147,33 @@ func TestTheGateLetsTheTurnEndWhenTheRecordMayLackARun(t *testing.T) {
 	storetest.Check(t, os.WriteFile(filepath.Join(c.dir, "spool"), nil, 0o600))
 	if got := c.stop("All tests pass.", ""); got != (reply{}) {
 		t.Errorf("the reply is %+v", got)
+	}
+}
+
+func TestTheGateAsksForNoRunInATurnWhoseStartItMissed(t *testing.T) {
+	c := start(t)
+	storetest.Append(t, c.db, gateOn)
+	if got := c.stop("All tests pass.", ""); got != (reply{}) {
+		t.Errorf("the reply is %+v", got)
+	}
+}
+
+func TestTheGateJudgesOnlyTheEndOfAWholeTurn(t *testing.T) {
+	for said, want := range map[string]string{
+		"All tests pass. Now I will rename it.\nI renamed it.":       "",
+		"Now I will rename it.\nI renamed it. **All tests pass.**\n": "block",
+	} {
+		c := gated(t)
+		handler := hook.Handler{Dir: c.dir, Patience: time.Minute}
+		send := func(event, members string) reply {
+			payload := `{"session_id":"g"` + members + "}"
+			return replyOf(t, handler.Handle(t.Context(), relay.Call{From: "gemini", Event: event, Time: time.Now(), Payload: []byte(payload)}))
+		}
+		send("BeforeAgent", `,"prompt":"Rename it."`)
+		send("AfterTool", `,"tool_name":"run_shell_command","tool_input":{"command":"pytest"},"tool_response":{"llmContent":"Output: 12 passed in 0.3s"}`)
+		send("AfterTool", `,"tool_name":"replace","tool_input":{"file_path":"/app/up.py","old_string":"a","new_string":"b"},"tool_response":{"llmContent":"Done."}`)
+		if got := send("AfterAgent", fmt.Sprintf(`,"prompt_response":%q`, said)); got.Decision != want {
+			t.Errorf("after %q the reply is %+v", said, got)
+		}
 	}
 }
