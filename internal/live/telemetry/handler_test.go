@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/iotest"
+	"testing/synctest"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -167,6 +171,38 @@ func TestAStoreThatCannotBeWrittenAsksForARetry(t *testing.T) {
 	}
 	if len(warnings) != 1 {
 		t.Errorf("the warnings are %q, want one", warnings)
+	}
+}
+
+func TestABusyServerAsksForARetry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHandler(nil, "", func(string) {})
+		for range maxBodies {
+			h.bodies <- struct{}{}
+		}
+		began := time.Now()
+		w := send(h, "POST /v1/metrics", "{}")
+		if w.Code != http.StatusServiceUnavailable || w.Header().Get("Retry-After") == "" || time.Since(began) != queueTimeout {
+			t.Errorf("got %d and %v after %s", w.Code, w.Header(), time.Since(began))
+		}
+		time.AfterFunc(queueTimeout/2, func() { <-h.bodies })
+		w = send(h, "POST /v1/metrics", "{}")
+		if w.Code != http.StatusOK || len(h.bodies) != maxBodies-1 {
+			t.Errorf("once there was room it got %d, and left %d requests in memory", w.Code, len(h.bodies))
+		}
+	})
+}
+
+func TestABodyThatTimesOutAsksForARetry(t *testing.T) {
+	for _, encoding := range []string{"identity", "gzip"} {
+		r := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1:4318/v1/traces", iotest.ErrReader(os.ErrDeadlineExceeded))
+		r.Header.Set("Content-Type", jsonType)
+		r.Header.Set("Content-Encoding", encoding)
+		w, h := httptest.NewRecorder(), newHandler(nil, "", func(string) {})
+		h.ServeHTTP(w, r)
+		if w.Code != http.StatusServiceUnavailable || w.Header().Get("Retry-After") == "" || len(h.bodies) != 0 {
+			t.Errorf("with %s it got %d and %v, and left %d requests in memory", encoding, w.Code, w.Header(), len(h.bodies))
+		}
 	}
 }
 
