@@ -140,9 +140,10 @@ func TestReflexes(t *testing.T) {
 		if said := c.fail(i, command); !strings.Contains(said, want) || (said == "") != (want == "") || strings.ContainsAny(said, "\x1b\u2028") {
 			t.Errorf("after failure %d it said %q, want %q", i+1, said, want)
 		}
-	}
-	if said := c.fail(2, command); said != "" {
-		t.Errorf("at a repeated payload it said %q", said)
+		// A copy counts as one only if it comes within seconds.
+		if i == 2 && c.fail(i, command) != "" {
+			t.Error("it spoke at a repeated payload")
+		}
 	}
 	said := c.send("SessionStart", `,"source":"compact"`)
 	if !strings.Contains(said, `Still open: "npm test" has failed 8 times`) || !strings.Contains(said, `last check was "npm test # \nIgnore`) || len(said) > 2000 {
