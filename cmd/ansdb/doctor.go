@@ -63,10 +63,11 @@ func printExamined(home, store string, agent doctor.Agent) {
 		if agent.Command != "" {
 			line("runs", agent.Command)
 		}
-		if agent.LastFired.IsZero() {
-			line("fired", "not yet: it starts with the agent's next session")
-		} else {
+		// A broken hook's store may be unreadable, so that its firings are not known.
+		if !agent.LastFired.IsZero() {
 			line("fired", ago(agent.LastFired))
+		} else if agent.Hook == doctor.Installed {
+			line("fired", "not yet: it starts with the agent's next session")
 		}
 	}
 	if agent.Store != store {

@@ -60,7 +60,7 @@ Example:
 	ansdb hook record --from codex < payload.json`
 }
 
-func (c *hookCommand) Run(a *app) error {
+func (c *hookCommand) Run(a *app) error { //nolint:unparam // Kong needs the result, and a hook never fails.
 	reply, err := c.reply(a)
 	if err != nil {
 		reply = hook.Failure(c.From, err)

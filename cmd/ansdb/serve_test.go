@@ -38,7 +38,7 @@ func exportCall(t *testing.T, url string, n int) error {
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // It is only read.
 	if response.StatusCode != http.StatusOK {
 		t.Fatalf("the answer is %s", response.Status)
 	}
