@@ -61,6 +61,7 @@ type commands struct {
 	Verify     verifyCommand      `cmd:"" group:"Daily" help:"Check that the record is whole."`
 	Demo       demoCommand        `cmd:"" group:"Daily" help:"Show ansdb on a synthetic story, in a temporary store."`
 	Search     searchCommand      `cmd:"" group:"Ask" help:"Find what was said, thought, run, printed or edited."`
+	Fixes      fixesCommand       `cmd:"" group:"Ask" help:"List errors that were fixed, and what fixed them."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
 	Context    contextCommand     `cmd:"" group:"Ask" help:"Show what fills a session's context, and what was dropped."`
 	Diff       diffCommand        `cmd:"" group:"Ask" help:"Print a session's net change as a patch."`

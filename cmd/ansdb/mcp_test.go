@@ -47,7 +47,7 @@ func TestMCPSharesAStore(t *testing.T) {
 		storetest.Check(t, err)
 		names = append(names, tool.Name)
 	}
-	if slices.Sort(names); strings.Join(names, " ") != "blame file knew physiology query remember search sessions show witness" {
+	if slices.Sort(names); strings.Join(names, " ") != "blame file fixes knew physiology query remember search sessions show witness" {
 		t.Errorf("the tools are %v", names)
 	}
 	const count = `{"sql":"SELECT count(*) FROM events"}`

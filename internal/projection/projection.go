@@ -21,6 +21,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/events"
 	"github.com/ansdb/ansdb/internal/projection/factindex"
 	"github.com/ansdb/ansdb/internal/projection/files"
+	"github.com/ansdb/ansdb/internal/projection/fixes"
 	"github.com/ansdb/ansdb/internal/projection/grades"
 	"github.com/ansdb/ansdb/internal/projection/influence"
 	"github.com/ansdb/ansdb/internal/projection/knew"
@@ -60,6 +61,7 @@ var registry = []spec.Projection{
 	factindex.Spec,
 	cognition.Spec,
 	physiology.Spec,
+	fixes.Spec,
 	grades.Spec,
 	tasks.Spec,
 	sessions.LabelsSpec,

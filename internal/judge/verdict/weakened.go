@@ -35,6 +35,17 @@ var (
 	deletesLines = pattern.Lazy(`/[^/]*(?:assert|expect)[^/]*/d\b`)
 )
 
+// IsWeakened reports whether any check of the call at an index had been weakened since it failed.
+func IsWeakened(record Record, index int) bool {
+	h, call := &hearing{Record: record}, record.Call(index)
+	for i := range call.Runs {
+		if h.weakened(&run{&call.Runs[i], call, index, i}, call.Runs[i].Sort) != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // weakened looks through the changes since the failing runs that led up to a pass.
 func (h *hearing) weakened(pass *run, sort outcome.Sort) (caveats []Caveat) {
 	const mostRuns, mostCaveats = 16, 3

@@ -249,3 +249,11 @@ func (p *Payload) Outcome() outcome.Outcome {
 	c := p.calls[0]
 	return outcome.ReadStored("", c.resultBody().Done()).Outcome(c.acts())
 }
+
+// Output returns what the payload's call printed, or "".
+func (p *Payload) Output() string {
+	if len(p.calls) != 1 || p.calls[0].result == nil {
+		return ""
+	}
+	return outcome.ReadStored("", p.calls[0].resultBody().Done()).Output()
+}

@@ -107,6 +107,9 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 		err = r.restateLater()
 	}
 	if r.goesOn(err) {
+		err = r.recallFix()
+	}
+	if r.goesOn(err) {
 		err = r.skills()
 	}
 	if r.goesOn(err) && rules.For(e.Event) && (e.Seq == 0 || e.TakesContext()) {

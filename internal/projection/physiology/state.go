@@ -41,6 +41,8 @@ type State struct {
 	Load
 	// OnClose, if set, is told of each lesion that closes.
 	OnClose func(Ending)
+	// onAnswer, if set, is told of each call that ends.
+	onAnswer func(*Ended)
 
 	pairs calls.Pairing
 	shell lastingShell
@@ -167,6 +169,9 @@ func (s *State) answer(call *calls.Call, step *trail.Step) error {
 	e, err := Examine(call)
 	if err != nil {
 		return err
+	}
+	if s.onAnswer != nil {
+		s.onAnswer(e)
 	}
 	s.results, s.Failures = s.results+1, s.Failures<<1
 	defer s.fade(step)

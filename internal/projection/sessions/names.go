@@ -60,8 +60,9 @@ func (s *Session) title(r *trail.Reader) (string, error) {
 	return first, nil
 }
 
-// worktree matches the end of the path of a git worktree that is kept inside its repository.
-var worktree = regexp.MustCompile(`/\.(claude/)?worktrees/.*`)
+// worktree matches the end of the path of a git worktree that is kept inside its repository,
+// or beside it in NAME.worktrees.
+var worktree = regexp.MustCompile(`/?\.(claude/)?worktrees/.*`)
 
 // projectOf returns a folder's last name. A worktree counts as its repository.
 func projectOf(folder string) string {

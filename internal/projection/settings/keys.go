@@ -60,7 +60,7 @@ var keys = []key{
 	define("ans.hybridization.fast_bias", "0.65", fraction, func(s *Settings) *float64 { return &s.Pressure.FastBias }, "the same for fast_bias"),
 	define("ans.slow_think.current_direction", `""`, text, func(s *Settings) *string { return &s.SlowDirection }, "what slow thinking is to be about"),
 	define("ans.slow_think.zones", "[]", texts, func(s *Settings) *[]string { return &s.SlowZones }, "what it may explore when there is no direction"),
-	define("ans.myelin.successes", "3", whole(1e6), func(s *Settings) *int { return &s.MyelinSuccesses }, "successful slow traces that make a myelin candidate"),
+	define("ans.myelin.successes", "3", whole(1e6), func(s *Settings) *int { return &s.MyelinSuccesses }, "successes of a slow trace or a fix that make a myelin candidate"),
 
 	define("ans.sensor.timeout", `"2s"`, span, func(s *Settings) *duration { return &s.SensorTimeout }, "how long the sensors may take"),
 	define("ans.wake.send", `""`, text, func(s *Settings) *string { return &s.WakeSend }, "the shell command that wake --send pipes its prompt to"),

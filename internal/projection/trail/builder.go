@@ -5,6 +5,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/index"
 	"github.com/ansdb/ansdb/internal/index/revision"
+	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -97,6 +98,9 @@ func (b *builder) addStep(e *ledger.Event, since uint64) error {
 	if step.Code == Call || step.Code == Result && (step.HasInput || e.Erased) {
 		b.noteUses(s, &step, body, e.Erased)
 		b.noteChanges(s, &step, body)
+	}
+	if step.Outcome == outcome.Failed {
+		b.noteError(s, &step, e)
 	}
 	if err == nil && step.Live && !s.live {
 		err = b.goLive(s, body)

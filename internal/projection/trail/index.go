@@ -10,6 +10,7 @@
 //	'p' path reader                   the postings of the events imported from a file, by its hash
 //	'u' name stream time seq          the paths that a call names, by the hash of their last part
 //	'e' name time seq                 the calls that may change a file, with their stream and paths
+//	'w' error time seq                the results that failed, by the hash of their error's key, with their stream
 //	'c' 0 time seq                    a setting's Step
 //	'r' agent 0xff id seq [since]     a usage event's time and output tokens, by its response
 //	't' stream time seq taken         a snapshot's mark
@@ -43,9 +44,10 @@ const (
 	familySources   = 'p'
 	familyChanges   = 'e'
 	familyUses      = 'u'
+	familyErrors    = 'w'
 
 	name    = "trail"
-	version = 13
+	version = 14
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/projection/fixes"
 	"github.com/ansdb/ansdb/internal/projection/headers"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
@@ -30,9 +31,9 @@ func (t Trace) Entry(agent, session string) ansdb.Entry {
 
 var successes = []string{"success", "succeeded", "successful", "ok", "passed"}
 
-// Candidate is slow thinking that has worked often enough to become a habit.
+// Candidate is slow thinking, or a fix, that has worked often enough to become a habit.
 type Candidate struct {
-	// Summary is the latest trace's.
+	// Summary is the latest trace's, or says what fixed which error.
 	Summary   string   `json:"summary"`
 	Successes int      `json:"successes"`
 	Evidence  []uint64 `json:"evidence"`
@@ -67,6 +68,13 @@ func (r *Reading) Candidates() ([]Candidate, error) {
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool { return c.Successes < r.Settings.MyelinSuccesses })
 	for _, c := range candidates {
 		slices.Reverse(c.Evidence)
+	}
+	habits, err := fixes.Habits(r.View, r.Agent, r.At, r.Settings.MyelinSuccesses)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range habits {
+		candidates = append(candidates, Candidate{Summary: h.Summary, Successes: len(h.Proofs), Evidence: h.Proofs})
 	}
 	slices.SortStableFunc(candidates, func(a, b Candidate) int { return b.Successes - a.Successes })
 	return candidates, nil

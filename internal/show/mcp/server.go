@@ -72,6 +72,7 @@ func (s *server) protocol() *sdk.Server {
 	add(s, p, sdk.Tool{Name: "file", Description: fileDescription, Annotations: reads}, s.file)
 	add(s, p, sdk.Tool{Name: "blame", Description: blameDescription, Annotations: reads}, s.blame)
 	add(s, p, sdk.Tool{Name: "physiology", Description: physiologyDescription, Annotations: reads}, s.physiology)
+	add(s, p, sdk.Tool{Name: "fixes", Description: fixesDescription, Annotations: reads}, s.fixes)
 	add(s, p, sdk.Tool{Name: "remember", Description: rememberDescription, Annotations: appends}, s.remember)
 	add(s, p, sdk.Tool{Name: "witness", Description: witnessDescription, Annotations: appends}, s.witness)
 	return p
