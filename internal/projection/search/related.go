@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/projection/headers"
@@ -24,6 +23,9 @@ const (
 	readSaid    = 16
 	readOther   = 4
 )
+
+// settledTogether is the widest range of seqs over which segments share a look-up of roles.
+const settledTogether = 1 << 15
 
 // role is what an event is to Related.
 type role uint8
@@ -45,9 +47,14 @@ type candidate struct {
 // latest first. A word may end with *. The index picks those with the most words. Facts and
 // the kernel's turns are left out, since each has an index that knows which still count.
 func Related(view *ledger.View, agent string, words []string, least int) (hits []Hit, err error) {
-	q, err := parseWords(strings.Join(words, " "))
-	if err != nil {
-		return nil, nil // No word has a letter or a digit, so no event has one of them.
+	q := &Query{}
+	for _, word := range words {
+		if c, hasWords := chunkOf(word); hasWords {
+			q.phrases = append(q.phrases, phrase{c})
+		}
+	}
+	if len(q.phrases) == 0 {
+		return nil, nil
 	}
 	reader, err := trail.Open(view, view.Head().Seq, when.Max)
 	if err != nil {
@@ -96,7 +103,8 @@ func (f *finder) promising(agent string) (seqs []uint64, err error) {
 			seqs = append(seqs, c.seq)
 		}
 	}
-	roles, err := rolesOf(f.view, agent, indexed+1, f.reader.Seq)
+	// The kernel's other events have no text, so only in the tail could they cost a read.
+	roles, err := rolesOf(f.view, agent, indexed+1, f.reader.Seq, kind.Fact, kind.Turn, kind.Influence, kind.Narrative, kind.CogState)
 	for i, r := range roles {
 		if r != leftOut {
 			seqs = append(seqs, indexed+1+uint64(i))
@@ -105,8 +113,27 @@ func (f *finder) promising(agent string) (seqs []uint64, err error) {
 	return seqs, err
 }
 
-// gather returns the agent's candidates, from the latest segment back.
+// gather returns the agent's candidates, from the latest segment back. Segments may be small,
+// so those that lie close together have their roles looked up at once.
 func (f *finder) gather(stored kv.Reader, indexed uint64, agent string) (gathered []candidate, err error) {
+	var (
+		pending     []candidate
+		first, last uint64
+	)
+	settle := func() error {
+		if len(pending) == 0 {
+			return nil
+		}
+		// A turn's input is told by the event two after it.
+		roles, err := rolesOf(f.view, agent, first, last+2, kind.Fact)
+		for _, c := range pending {
+			if roles != nil && roles[c.seq-first] != leftOut {
+				gathered = append(gathered, candidate{c.seq, c.words, roles[c.seq-first]})
+			}
+		}
+		pending = pending[:0]
+		return err
+	}
 	for s, err := range segments(stored, nil, table.Always) {
 		if err != nil || len(gathered) >= maxGathered {
 			return gathered, err
@@ -114,30 +141,33 @@ func (f *finder) gather(stored kv.Reader, indexed uint64, agent string) (gathere
 		if s.name.Seq > indexed {
 			continue
 		}
-		blocks := binenc.NewReader(s.value)
-		first := blocks.Uint()
-		roles, err := rolesOf(f.view, agent, first, s.name.Seq)
+		found, err := s.withPhrases(f.phrases, len(f.phrases)-f.mayLack)
 		if err != nil {
 			return nil, err
-		} else if roles == nil {
+		} else if len(found) == 0 {
 			continue
 		}
-		counts, err := s.countPhrases(f.phrases, first)
-		if err != nil {
-			return nil, err
-		}
-		for i, count := range slices.Backward(counts) {
-			if roles[i] != leftOut && count >= len(f.phrases)-f.mayLack {
-				gathered = append(gathered, candidate{first + uint64(i), count, roles[i]})
+		low, high := found[len(found)-1].seq, found[0].seq
+		if max(last, high)-min(first, low) > settledTogether {
+			if err := settle(); err != nil {
+				return nil, err
 			}
 		}
+		if len(pending) == 0 {
+			first, last = low, high
+		}
+		pending, first, last = append(pending, found...), min(first, low), max(last, high)
 	}
-	return gathered, nil
+	err = settle()
+	return gathered, err
 }
 
-// countPhrases returns how many of the phrases each of a segment's events may have.
-func (s *segment) countPhrases(phrases []phrase, first uint64) ([]int, error) {
-	counts := make([]int, s.name.Seq+1-first)
+// withPhrases returns a segment's events that may have at least so many of the phrases, the
+// last first. The segment was found by its blocks, whose value starts with its first seq.
+func (s *segment) withPhrases(phrases []phrase, least int) (found []candidate, err error) {
+	value := binenc.NewReader(s.value)
+	first := value.Uint()
+	counts := make([]uint16, s.name.Seq+1-first)
 	for _, p := range phrases {
 		blocks, err := s.candidates((&Query{phrases: []phrase{p}}).needs())
 		if err != nil {
@@ -149,12 +179,17 @@ func (s *segment) countPhrases(phrases []phrase, first uint64) ([]int, error) {
 			}
 		}
 	}
-	return counts, nil
+	for i, count := range slices.Backward(counts) {
+		if int(count) >= least {
+			found = append(found, candidate{seq: first + uint64(i), words: int(count)})
+		}
+	}
+	return found, nil
 }
 
 // rolesOf returns the role of each event from first to last, or nil if none is the agent's.
 // It reads only the index of headers.
-func rolesOf(view *ledger.View, agent string, first, last uint64) (roles []role, err error) {
+func rolesOf(view *ledger.View, agent string, first, last uint64, unwantedKinds ...string) (roles []role, err error) {
 	each := func(field headers.Field, values []string, visit func(offset uint64)) {
 		for seq, scanErr := range headers.With(view, field, values, headers.Span{First: first, Last: last}) {
 			if scanErr != nil {
@@ -178,7 +213,7 @@ func rolesOf(view *ledger.View, agent string, first, last uint64) (roles []role,
 			roles[offset] = said
 		}
 	})
-	each(headers.Kind, []string{kind.Fact, kind.Turn, kind.Influence, kind.Narrative, kind.CogState}, func(offset uint64) { roles[offset] = leftOut })
+	each(headers.Kind, unwantedKinds, func(offset uint64) { roles[offset] = leftOut })
 	// A turn that has an input starts with that observation, the turn event and a memory.
 	each(headers.Kind, []string{kind.Memory}, func(offset uint64) {
 		roles[offset] = leftOut
