@@ -46,9 +46,45 @@ func (s *story) add(session, kind, format string, args ...any) {
 	}
 }
 
+// episode makes a run of events that chance would hardly put together.
+func (s *story) episode(session string) {
+	call := func(tool, input, outcome, output string) {
+		id := len(s.entries)
+		s.add(session, "tool.call", `{"call_id":"c%d","tool":%q,"input":%s}`, id, tool, input)
+		s.add(session, "tool.result", `{"call_id":"c%d","outcome":%q,"output":%q}`, id, outcome, output)
+	}
+	run := func(command, outcome, output string) {
+		call("Bash", fmt.Sprintf(`{"command":%q}`, command), outcome, output)
+	}
+	topic := s.pick("loop", "edit-loop", "tests", "cd", "wait", "end")
+	if topic == "end" {
+		s.add(session, "other", `{"ends_session":true}`)
+		return
+	}
+	for i := range 4 {
+		switch topic {
+		case "loop":
+			run("git status", "ok", "clean")
+		case "edit-loop":
+			call("Edit", fmt.Sprintf(`{"file_path":"e","old_string":"%d","new_string":"%d"}`, i%2, 1-i%2), "ok", "")
+		case "tests":
+			file := s.pick("t/a.py", "t/b.py")
+			run("pytest "+file+s.pick("", " | tail"), "failed", "FAILED "+file+"::test_"+s.pick("up", "down")+" - KeyError: "+s.pick("name", "size")+"\n1 failed, 2 passed in 1s")
+		case "cd":
+			run(s.pick("cd web", "cd .."), "ok", "")
+			run(fmt.Sprint("cat f", i), "failed", "cat: f: No such file or directory")
+		default:
+			run("sleep 5", "ok", "")
+			run("curl x", "failed", "Connection refused")
+		}
+	}
+}
+
 func (s *story) step() {
 	session := s.pick("main", "main", "live", "fork")
-	switch n := s.IntN(24); {
+	switch n := s.IntN(28); {
+	case n >= 24:
+		s.episode(session)
 	case n < 15:
 		id, input := len(s.entries), s.pick(`"Bash","input":{"command":"pytest"}`, `"Bash","input":{"command":"pytest"}`, `"Bash","input":{"command":"./ship"}`,
 			`"Edit","input":{"file_path":"a"}`, `"Read","input":{"file_path":"b"}`)
@@ -139,6 +175,11 @@ func TestSnapshotsReplayAndAPlainFoldAgree(t *testing.T) {
 				if got, want := answer(t, often, statement), answer(t, never, statement); got != want {
 					t.Fatalf("seed %d: %s\nwith snapshots:\n%s\nwithout:\n%s", seed, statement, got, want)
 				}
+			}
+		}
+		for _, reached := range []string{"sort = 'loop'", "sort = 'edit-loop'", "CAST(tests AS text) LIKE '%::%'"} {
+			if shared == nil && answer(t, often, "SELECT 1 FROM lesions FOR VALID_TIME ALL WHERE "+reached) == "" {
+				t.Errorf("the story has no lesion where %s", reached)
 			}
 		}
 		_, err := often.Verify(t.Context(), ledger.Deep())

@@ -54,6 +54,19 @@ func (f Failing) With(other Failing) Failing {
 	return f
 }
 
+// After returns the set as it stands after a run in which those tests failed. The others that the
+// run took have passed, unless it didn't get as far as any test, or a pipe may have hidden them.
+func (f Failing) After(r *Run, failed Failing) Failing {
+	mayHideSome := len(r.Command.Pipe) > 0 && (!r.Counted || len(r.Failing) < r.Failures)
+	switch {
+	case failed.Len() == 0, len(failed.Tests) == 0 && len(f.Tests) > 0:
+		return f
+	case mayHideSome:
+		return failed.With(f)
+	}
+	return failed.With(f.LeftOutBy(r))
+}
+
 func union(first, second []string) (both []string) {
 	for _, name := range slices.Concat(first, second) {
 		if len(both) < maxFailing && !slices.Contains(both, name) {
@@ -85,10 +98,14 @@ func (f Failing) LeftOutBy(r *Run) Failing {
 	// A runner that lists what it ran is believed, unless the same check was asked for everything:
 	// then a pipe has cut the list, or the file has gone.
 	listed := slices.Concat(r.PassingUnits, r.FailingUnits)
-	goesByList := len(listed) > 0 && r.Paths == nil && (r.Scope != All || r.Name != f.Name) && len(r.Command.Pipe) == 0
+	isNarrowed := r.Scope != All || r.Name != f.Name || slices.Contains(r.Command.Args, "--")
+	isWhole := len(r.Command.Pipe) == 0
+	goesByList := len(listed) > 0 && r.Paths == nil && isNarrowed && isWhole
+	// cargo names each test that it ran, and no file.
+	goesByNames := r.Language == "rust" && r.Scope == Some && isWhole && r.Passed > 0 && len(r.Passing) == r.Passed
 	leavesOut := func(test, unit string) bool {
 		isListed := slices.ContainsFunc(listed, func(ran string) bool { return strings.Contains(ran, unit) || strings.HasSuffix(unit, ran) })
-		return r.LeavesOut(test, unit) || goesByList && !isListed
+		return r.LeavesOut(test, unit) || goesByList && !isListed || goesByNames && test != "" && !slices.Contains(r.Failing, test)
 	}
 	units := f.Paths
 	if len(units) == 0 {

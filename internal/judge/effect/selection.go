@@ -133,6 +133,10 @@ func (r *Run) filtersOut(test string) bool {
 		// Gradle names a failing test's class without its package.
 		mayPick := slices.ContainsFunc(strings.Split(class, "."), func(name string) bool { return strings.Contains(test, name) })
 		return isOmitted && strings.Contains(test, class) || !isOmitted && !mayPick
+	case r.Language == "javascript" && !strings.Contains(r.Filter, "^") && r.Command.Has("-t --testNamePattern"):
+		// The pattern is matched against the names of the suites and the test, with spaces between.
+		matches, err := regexp.MatchString("(?i)"+r.Filter, strings.NewReplacer(" › ", " ", " > ", " ").Replace(test))
+		return err == nil && !matches
 	case r.Language == "rust":
 		return !strings.Contains(test, r.Filter)
 	}

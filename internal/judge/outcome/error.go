@@ -34,7 +34,7 @@ func ReadError(output string) Error {
 		lines, telling = own, mostTelling(own)
 	}
 	if len(telling) == 0 {
-		telling = []string{fallback(lines)}
+		telling = []string{complaintIn(lines)}
 	}
 	message := messageOf(lines, telling[0])
 	printed := slices.Compact(slices.Clone(telling[:min(len(telling), printedLines)]))
@@ -55,7 +55,7 @@ func ReadError(output string) Error {
 
 var (
 	// epilogue is what a task runner adds to any failure, and taskName what it puts before each line.
-	epilogue = pattern.Lazy(`^error: script ".*" exited|^ERROR task failed|^g?make(?:\[\d+\])?: \*\*\* \[|ELIFECYCLE|^FAIL$|^exit status \d+$|^error Command failed`)
+	epilogue = pattern.Lazy(`^error: script ".*" exited|^ERROR task failed|^g?make(?:\[\d+\])?: \*\*\* \[|ELIFECYCLE|^FAIL$|^exit status \d+$|^error Command failed|^error: test failed, to rerun|^\$ `)
 	taskName = pattern.Lazy(`^\[[a-z][\w:-]*\] +`)
 )
 
@@ -69,16 +69,34 @@ func withoutTaskRunner(lines []string) (own []string) {
 	return own
 }
 
+// refusalLine is how a program refuses, when it uses none of an error's words.
+var refusalLine = pattern.Lazy(`^(?:[a-z][\w.-]*: \S|Unknown |Unrecogni[sz]ed )`)
+
+// complaintIn picks a line when none is telling. What follows a complaint is mostly help.
+func complaintIn(lines []string) string {
+	if refusalLine().MatchString(lines[0]) {
+		return lines[0]
+	}
+	return fallback(lines)
+}
+
 // printedLines is how many telling lines are quoted, besides a test's message.
 const printedLines = 2
 
-// testMessage is how Go's tests report a line.
-var testMessage = pattern.Lazy(`^\w+_test\.go:\d+: \S`)
+var (
+	// testMessage is how Go's tests report a line, and how Jest begins a failed assertion.
+	testMessage = pattern.Lazy(`^\w+_test\.go:\d+: \S|^expect\(.*\)\.\w`)
+	// rustPanic has its message on the next line.
+	rustPanic = pattern.Lazy(`^thread '.*panicked at \S+:$`)
+)
 
 // messageOf returns the line that says why. That is the first telling line, unless it only names a test.
 func messageOf(lines []string, first string) string {
 	if !tellingLines[0]().MatchString(first) {
 		return first
+	}
+	if i := slices.IndexFunc(lines[:len(lines)-1], rustPanic().MatchString); i >= 0 {
+		return lines[i+1]
 	}
 	isMessage := func(line string) bool {
 		return !tellingLines[0]().MatchString(line) && (testMessage().MatchString(line) || tellingLines[1]().MatchString(line))
@@ -131,7 +149,7 @@ func keyOf(message string) string {
 
 var (
 	notFound = pattern.Lazy(`(?i)no such file or directory|file or directory not found|pathspec .* did not match|can't open file|can't cd to|` +
-		`directory not found|cannot find main module|go\.mod file not found|could not find .cargo\.toml|no makefile found|not a git repository`)
+		`directory not found|cannot find main module|go\.mod file not found|could not find .cargo\.toml|no makefile found|no rule to make target .[\w-]+.\.|not a git repository`)
 	absolutePath = pattern.Lazy(`(?:^|[\s'"(])(?:/|~/|[A-Za-z]:[\\/])\w`)
 	// resolved is a message in which the program has made the path whole.
 	resolved = pattern.Lazy(`(?i)can't open file|package\.json|cargo\.toml|directory not found`)

@@ -8,14 +8,17 @@ import (
 
 func TestAnErrorIsQuotedAsPrinted(t *testing.T) {
 	for output, want := range map[string]string{
-		"Exit code 1\nFAILED t.py::test_a - assert 4 == 3\n1 failed in 1s":             "FAILED t.py::test_a - assert 4 == 3",
-		"E   assert 4 == 3\nFAILED t.py::test_a - assert 4 == 3":                       "FAILED t.py::test_a - assert 4 == 3",
-		"E   KeyError: 'Name'\nFAILED t.py::test_a":                                    "FAILED t.py::test_a\nE   KeyError: 'Name'",
-		"--- FAIL: TestA (0.00s)\n    a_test.go:9: got 4\nFAIL":                        "--- FAIL: TestA (0.00s)\na_test.go:9: got 4",
-		"=== RUN TestA\n    a_test.go:9: got 4\n--- FAIL: TestA (0.00s)\nFAIL":         "--- FAIL: TestA (0.00s)\na_test.go:9: got 4",
-		"error: logged on purpose\nerror: expect(a).toBe(b)\n(fail) up > stops":        "(fail) up > stops\nerror: expect(a).toBe(b)",
-		"[lint:go] a.go:3:1: unused variable X\n[lint:go] ERROR task failed":           "a.go:3:1: unused variable X",
-		"\x1b[31mTypeError: x is not a function\x1b[0m\nerror: script \"a\" exited: 1": "TypeError: x is not a function",
+		"Exit code 1\nFAILED t.py::test_a - assert 4 == 3\n1 failed in 1s":                                                "FAILED t.py::test_a - assert 4 == 3",
+		"E   assert 4 == 3\nFAILED t.py::test_a - assert 4 == 3":                                                          "FAILED t.py::test_a - assert 4 == 3",
+		"E   KeyError: 'Name'\nFAILED t.py::test_a":                                                                       "FAILED t.py::test_a\nE   KeyError: 'Name'",
+		"--- FAIL: TestA (0.00s)\n    a_test.go:9: got 4\nFAIL":                                                           "--- FAIL: TestA (0.00s)\na_test.go:9: got 4",
+		"=== RUN TestA\n    a_test.go:9: got 4\n--- FAIL: TestA (0.00s)\nFAIL":                                            "--- FAIL: TestA (0.00s)\na_test.go:9: got 4",
+		"error: logged on purpose\nerror: expect(a).toBe(b)\n(fail) up > stops":                                           "(fail) up > stops\nerror: expect(a).toBe(b)",
+		"[lint:go] a.go:3:1: unused variable X\n[lint:go] ERROR task failed":                                              "a.go:3:1: unused variable X",
+		"\x1b[31mTypeError: x is not a function\x1b[0m\nerror: script \"a\" exited: 1":                                    "TypeError: x is not a function",
+		"● up › stops\nexpect(received).toBe(expected)\nExpected: 3":                                                      "● up › stops\nexpect(received).toBe(expected)",
+		"test up ... FAILED\nthread 'up' panicked at a.rs:9:5:\nno tries left\nerror: test failed, to rerun pass `--lib`": "test up ... FAILED\nno tries left",
+		"go: updates to go.mod needed; to update it:\n\tgo mod tidy":                                                      "go: updates to go.mod needed; to update it:",
 		"": "",
 	} {
 		if got := outcome.ReadError(output).Printed; got != want {

@@ -53,6 +53,9 @@ func (e *Ended) attempt() uint64 {
 // It is 0 if there is none.
 func (e *Ended) program() uint64 {
 	for _, c := range slices.Backward(e.acts.Commands()) {
+		if c.Is("uv") && c.Verb() == "pip" {
+			c.Args = c.Args[slices.Index(c.Args, "pip"):]
+		}
 		if !c.Is("cd echo true head tail grep") {
 			return trail.Hash(strings.TrimRight(c.Program(), "0123456789.") + " " + c.Verb())
 		}
@@ -63,11 +66,15 @@ func (e *Ended) program() uint64 {
 func (e *Ended) runs() []effect.Run { return effect.RunsOf(e.acts, e.input, e.Checks) }
 
 // Blamed returns the action of a failure, and the run of it if that is a check, or else the zero
-// run. A check that passed, or never started, leaves the blame with the whole command.
+// run. A check that passed, never started, or ran on other code than the agent's, leaves the
+// blame with the whole command.
 func (e *Ended) Blamed() (Action, *effect.Run) {
 	run := new(effect.Run)
 	if c := outcome.Telling(e.Checks, outcome.Failed); c.Sort != 0 && c.Outcome != outcome.OK && !c.NotRun {
 		run = &effect.RunsOf(e.acts, e.input, []outcome.Check{c})[0]
+	}
+	if run.Baseline {
+		run = new(effect.Run)
 	}
 	return ActionOf(e.Call.Tool, e.acts, run.Name), run
 }
@@ -120,6 +127,48 @@ func (e *Ended) waits() bool {
 	}
 	return e.acts.Target == "" || slices.ContainsFunc(e.acts.Commands(), func(c shell.Command) bool {
 		return c.Is("sleep wait watch") || c.Has("--watch --wait")
+	})
+}
+
+// pollers show what changes without the agent: a job, a log or a process.
+const pollers = "gh glab kubectl docker tail ps pgrep tmux squeue journalctl systemctl nvidia-smi"
+
+var (
+	// steppingTool moves something on at each call, and gives the same answer each time.
+	steppingTool = pattern.Lazy(`(?i)press_?key|scroll`)
+	pending      = pattern.Lazy(`(?i)\b(?:pending|queued|in[ _]progress|running|starting)\b`)
+	notPending   = pattern.Lazy(`(?i)\b(?:fail\w*|error|not|no|cannot)\b`)
+)
+
+// leadsWith reports whether the first program of a command, after any cd or sleep, is one of those.
+func (e *Ended) leadsWith(programs string) bool {
+	commands := e.acts.Commands()
+	i := slices.IndexFunc(commands, func(c shell.Command) bool { return !c.Is("cd sleep") })
+	return i >= 0 && commands[i].Is(programs)
+}
+
+// polls reports whether a call is worth making again, though it gave the same result.
+func (e *Ended) polls() bool {
+	return e.leadsWith(pollers) || !e.acts.Shell && steppingTool().MatchString(e.acts.Tool)
+}
+
+// asksAfterPending reports whether a command asked a service about work that is not yet done.
+func (e *Ended) asksAfterPending(output string) bool {
+	return e.leadsWith(pollers+" curl wget aws gcloud az") && pending().MatchString(output)
+}
+
+// isStillPending reports whether a failure says only "not yet", as that of "gh pr checks" does.
+func (e *Ended) isStillPending() bool {
+	return e.leadsWith("gh glab") && pending().MatchString(e.Output) && !notPending().MatchString(e.Output)
+}
+
+// findsRelativePath reports whether a command has succeeded on a path that begins in the shell's folder.
+func (e *Ended) findsRelativePath() bool {
+	isRelative := func(word string) bool {
+		return !shell.IsAbs(word) && !strings.HasPrefix(word, "..") && strings.Contains(word, "/")
+	}
+	return e.Outcome == outcome.OK && slices.ContainsFunc(e.acts.Commands(), func(c shell.Command) bool {
+		return c.Is("cat ls head tail wc") && slices.ContainsFunc(c.Operands(""), isRelative)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/projection/calls"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
@@ -33,8 +34,11 @@ func (s *State) failureOf(e *Ended) failure {
 	switch {
 	case !e.acts.Shell:
 		// A tool words its refusals alike, whatever it was asked.
+	case slices.ContainsFunc(e.runs(), func(run effect.Run) bool { return run.Baseline }):
+		// To ask whether the error was there before is no try at mending it.
 	case f.error.MissesPath && s.shell.hasStrayed() && !e.namesItsFolder():
-		f.folder = s.shell.Folder
+		// A test file that was not found has not failed.
+		f.folder, f.failing = s.shell.Folder, effect.Failing{}
 		f.key = trail.Hash("\x00" + f.folder)
 	default:
 		f.key = trail.Hash(f.error.Key)
@@ -76,52 +80,47 @@ func (f failure) isNewTryOf(l *openLesion) bool {
 	return !isBatch && !isCloserLook
 }
 
-// settleOthers is for the other lesions whose tests a failed run took. If those failed too, the
-// lesions become one. If not, they have passed.
-func (s *State) settleOthers(l *openLesion, f failure, step *trail.Step) {
+// passBeside is for the lesions whose tests a failed run took, and shows to have passed.
+func (s *State) passBeside(f failure, step *trail.Step) {
+	if !f.run.NamesAllFailures() {
+		return
+	}
+	for _, l := range slices.Clone(s.Lesions) {
+		if !l.Failing.Overlaps(f.failing) {
+			s.passTests(l, []effect.Run{*f.run}, f.Ended, step)
+		}
+	}
+}
+
+// mergeInto is for the other lesions whose tests a failed run took too. They become one.
+func (s *State) mergeInto(l *openLesion, f failure, step *trail.Step) {
 	for _, other := range slices.Clone(s.Lesions) {
-		switch {
-		case other == l:
-		case other.Failing.Overlaps(f.failing):
-			l.Failing, l.Depth = l.Failing.With(other.Failing), max(l.Depth, other.Depth)
+		if other != l && other.Failing.Overlaps(f.failing) {
+			l.Failing, l.Depth, l.strain = l.Failing.With(other.Failing), max(l.Depth, other.Depth), max(l.strain, other.strain)
 			s.close(step, Merged, 0, hasID(other.ID))
-		case f.run.NamesAllFailures():
-			s.passTests(other, []effect.Run{*f.run}, f.Ended, step)
 		}
 	}
 }
 
 func (s *State) fail(e *Ended, step *trail.Step) {
 	f := s.failureOf(e)
+	s.passBeside(f, step)
 	l := s.change(s.lesionOf(f), step)
 	l.cite(step)
-	s.settleOthers(l, f, step)
-	isNewTry := f.isNewTryOf(l)
-	id, signature := f.action.ID(), trail.Hash(f.error.Signature)
-	isSameError := l.signature == signature || l.key == f.key && f.key != 0 && l.attempt != e.attempt()
-	// Numbers are folded out of a signature, but fewer failures than ever are progress.
-	if !isSameError || 0 < f.run.Failures && f.run.Failures < l.fewest {
-		l.Streak, l.fewest = 0, f.run.Failures
-	}
-	if !isSameError && !l.Failing.Overlaps(f.failing) {
+	s.mergeInto(l, f, step)
+	if !f.hasLastErrorOf(l) && !l.Failing.Overlaps(f.failing) {
 		l.actions, l.Check = nil, false
 	}
-	if !slices.Contains(l.actions, id) {
-		l.actions = pushed(l.actions, id, maxActions)
+	l.deepen(f)
+	if !slices.Contains(l.actions, f.action.ID()) {
+		l.actions = pushed(l.actions, f.action.ID(), maxActions)
 	}
-	// A run that names no test, as when it didn't compile, leaves the lesion's as they were.
-	if f.failing.Len() > 0 {
-		l.Failing = f.failing.With(l.Failing.LeftOutBy(f.run))
-	}
-	l.Check = l.Check || f.action.Sort == SortCheck || l.Failing.Len() > 0
+	l.Failing = l.Failing.After(f.run, f.failing)
+	l.Check = l.Check || f.action.Sort == SortCheck && f.folder == "" || l.Failing.Len() > 0
 	l.Last, l.Path, l.Cause = e.Call, f.folder, f.error.Cause
-	if isNewTry {
-		l.Depth++
-		l.Streak++
-	}
-	l.Streak = max(l.Streak, 1)
 	l.isHalfSeen = len(f.run.Command.Pipe) > 0
-	l.signature, l.key, l.attempt, l.program, l.tended = signature, f.key, e.attempt(), e.program(), false
+	l.key, l.attempt, l.program = f.key, e.attempt(), e.program()
+	l.tended, l.hasWaited = false, false
 	// What a failed edit quotes is the file's text, not the error's.
 	if e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
 		l.Cause = ""
@@ -134,15 +133,21 @@ func (s *State) pass(e *Ended, step *trail.Step) {
 		return
 	}
 	succeeded := e.succeeded()
+	// An edit that a tool refused may be made in another way, as by sed.
+	for _, c := range e.changes() {
+		succeeded = append(succeeded, Action{SortEdit, "edit " + c.Path}, Action{SortEdit, "edit " + shell.Resolve(s.shell.Home, c.Path)})
+	}
 	passed := slices.DeleteFunc(e.runs(), func(run effect.Run) bool { return !e.hasPassed(run.Check) })
 	for _, l := range slices.Clone(s.Lesions) {
 		if l.Failing.Len() > 0 {
 			s.passTests(l, passed, e, step)
 		} else if l.Loop == "" && isProvedBy(l, e, succeeded) {
 			s.prove(l, e, step)
+		} else if l.Loop == "" && s.SeverityOf(l) >= acheLevel && e.isAnotherFormOf(l) {
+			// That proves nothing of the command itself, which will not be run again.
+			s.close(step, Faded, 0, hasID(l.ID))
 		}
 	}
-	s.tend(e)
 }
 
 // passTests takes from a lesion the tests that have passed in those runs.
@@ -168,8 +173,14 @@ func isProvedBy(l *openLesion, e *Ended, succeeded []Action) bool {
 		}
 	}
 	// One error under many commands is usually mended by yet another form of them.
-	isAnotherForm := e.program() == l.program && l.program != 0 || l.Path != "" && e.movesShell()
-	return len(l.actions) > 1 && !l.Check && e.Outcome == outcome.OK && isAnotherForm
+	isWayBack := l.Path != "" && e.movesShell() && !l.Check && e.Outcome == outcome.OK
+	return len(l.actions) > 1 && (isWayBack || e.isAnotherFormOf(l))
+}
+
+// isAnotherFormOf reports whether a command has succeeded with the program and subcommand of a lesion's last.
+func (e *Ended) isAnotherFormOf(l *openLesion) bool {
+	onlyAsks := slices.ContainsFunc(e.acts.Commands(), func(c shell.Command) bool { return c.Has("--help --version --dry-run") })
+	return !l.Check && e.Outcome == outcome.OK && l.program != 0 && e.program() == l.program && !onlyAsks
 }
 
 // prove closes a lesion, unless it ached and now passes for no reason.
@@ -180,5 +191,5 @@ func (s *State) prove(l *openLesion, e *Ended, step *trail.Step) {
 	}
 	flaky := s.change(l.ID, step)
 	flaky.cite(step)
-	flaky.Depth, flaky.Streak, flaky.Flaky = 1, 0, true
+	flaky.Depth, flaky.strain, flaky.Streak, flaky.Flaky = 1, fullStrain, 0, true
 }

@@ -23,6 +23,8 @@ const (
 	goRed      = "--- FAIL: TestUp (0.00s)\n    up_test.go:9: got 4\nFAIL\nFAIL\texample.com/m/up\t0.01s\nFAIL"
 	bunRed     = "error: expect(received).toBe(expected)\n(fail) up > gives up [1.00ms]\n\n 3 pass\n 1 fail\nRan 4 tests across 1 file. [9.00ms]"
 	bunGreen   = " 4 pass\n 0 fail\nRan 4 tests across 1 file. [9.00ms]"
+	cargoRed   = "running 1 test\ntest up ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out"
+	cargoGreen = "running 1 test\ntest %s ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
 	managedEnv = "error: externally-managed-environment"
 )
 
@@ -62,6 +64,12 @@ func TestALesionOfTestsFollowsThem(t *testing.T) {
 		"even from inside that":      {goAched().run(1, "cd down && go test", "ok", "PASS\nok  \texample.com/m/down\t0.01s"), "ache make test×3"},
 		"a name with no file":        {start().run(1, "bun test src/up.test.ts", "failed", bunRed).run(1, "bun test src/down.test.ts", "ok", bunGreen), "watch bun test×1"},
 		"a file with no name":        {start().fail(1, "pytest a/test_a.py").green("pytest a/test_b.py"), "watch pytest×1"},
+
+		"a pipe may hide a failure": {start().run(1, "go test ./...", "failed", "--- FAIL: TestDown (0.00s)\n"+goRed).run(1, "go test ./... | tail -5", "failed", goRed).run(1, "go test ./up -run TestUp", "ok", "ok  \texample.com/m/up\t0.01s"), "watch go test×2"},
+		"another name for Bun":      {start().run(1, "bun test", "failed", bunRed).run(1, "bun test -t other", "ok", bunGreen), "watch bun test×1"},
+		"and its own":               {start().run(1, "bun test", "failed", bunRed).run(1, "bun test -t 'up gives'", "ok", bunGreen), "clear"},
+		"another target of cargo":   {start().run(1, "cargo test", "failed", cargoRed).run(1, "cargo test --test cli", "ok", fmt.Sprintf(cargoGreen, "works")), "watch cargo test×1"},
+		"and the one that has it":   {start().run(1, "cargo test", "failed", cargoRed).run(1, "cargo test --lib", "ok", fmt.Sprintf(cargoGreen, "up")), "clear"},
 
 		"a closer look is no new try": {start().red(1, "pytest | tail -2", up).red(1, "pytest | grep FAILED", up).red(1, "pytest -v "+up, up), "watch pytest×1"},
 		"after an edit it is":         {start().red(1, "pytest | tail -2", up).edit().red(1, "pytest | tail -3", up), "watch pytest×2"},
@@ -112,6 +120,8 @@ func TestOneErrorUnderManyCommands(t *testing.T) {
 		"a stray cd":              {lost(start().pass("cd web")), "ache git add src×3"},
 		"to a whole path":         {lost(home().pass("cd /p/web && ls")), "ache git add src×3"},
 		"the way back closes it":  {lost(start().pass("cd web")).pass("cd .."), "clear"},
+		"though a check was lost": {lost(start().pass("cd web")).run(1, "pytest t/a.py", "failed", "ERROR: file or directory not found: t/a.py").pass("cd .."), "clear"},
+		"a folder that was meant": {lost(start().pass("cd web").run(1, "cat a", "failed", "cat: a: No such file or directory").pass("cat src/a.ts")), "ache git add src×3, cat a×1"},
 		"missing files are not":   {lost(start()), apart},
 		"nor a cd home":           {lost(home().pass("cd /p && ls")), apart},
 		"nor one that was undone": {lost(start().pass("cd web").pass("cd ..")), apart},

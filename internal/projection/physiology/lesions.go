@@ -108,13 +108,17 @@ type openLesion struct {
 	// actions have failed with its last error, or on its tests.
 	actions []ID
 	// key and program stand for its last error's key, and for the program that failed.
-	signature, key, attempt, program uint64
+	key, attempt, program uint64
+	// errors has the fingerprints of its last failures.
+	errors []uint64
+	// strain is its depth, weighted by how little progress each failure showed.
+	strain int
 	// fewest is the least number of failures that a summary of its streak has counted.
 	fewest int
 	// results is the state's count at its last change.
 	results int64
-	// tended says that something was done since its last failure.
-	tended bool
+	// tended says that something was done since its last failure, and hasWaited that a wait was.
+	tended, hasWaited bool
 	// isHalfSeen says that a pipe cut the output of its last failure, and that no file has changed since.
 	isHalfSeen bool
 }
@@ -124,7 +128,7 @@ func (s *State) SeverityOf(l *openLesion) level {
 	switch {
 	case l.Streak >= s.Settings.Pain.BlockStreak:
 		return blockLevel
-	case l.Depth >= s.Settings.Pain.AcheDepth:
+	case l.strain >= fullStrain*s.Settings.Pain.AcheDepth:
 		return acheLevel
 	}
 	return watchLevel
@@ -139,13 +143,21 @@ func (s *State) severities() (each []level) {
 
 // tend notes that a call may have repaired something.
 func (s *State) tend(e *Ended) {
-	if e.onlyLooks() {
+	if len(s.Lesions) == 0 || e.onlyLooks() {
 		return
 	}
 	edits := len(e.changes()) > 0
 	for _, l := range s.Lesions {
+		if l.Last == e.Call {
+			continue
+		}
 		l.tended = true
+		l.hasWaited = l.hasWaited || e.waits()
 		l.isHalfSeen = l.isHalfSeen && !edits
+		// An agent that finds a path from its folder knows where it is, so a later miss is another matter.
+		if l.Path != "" && e.findsRelativePath() {
+			l.key = 0
+		}
 	}
 }
 
@@ -188,7 +200,7 @@ func pushed[T any](list []T, item T, most int) []T {
 func (s *State) fade(step *trail.Step) {
 	pain := s.Settings.Pain
 	s.close(step, Faded, 0, func(l *openLesion) bool {
-		isOwed := l.Check || l.Loop == "" && len(l.actions) == 1 && l.Depth >= pain.AcheDepth
+		isOwed := l.Check || l.Loop == "" && len(l.actions) == 1 && s.SeverityOf(l) >= acheLevel
 		return !isOwed && s.results-l.results >= int64(pain.FadeResults)
 	})
 }

@@ -77,7 +77,7 @@ func (s *State) watchLoops(e *Ended, step *trail.Step) error {
 			s.noteChange(c, e, step)
 		}
 	}
-	if len(changes) > 0 || e.waits() || e.input == nil {
+	if len(changes) > 0 || e.waits() || e.polls() || e.input == nil {
 		s.forgetRepeats(step)
 		return nil
 	}
@@ -94,6 +94,9 @@ func (s *State) noteChange(c effect.Change, e *Ended, step *trail.Step) {
 	now := before.after(c)
 	// To restore a file that nothing has edited takes it nowhere.
 	isReturn := slices.Contains(file.states, now) && (now != before || c.Action != effect.Revert)
+	// To try something new and undo it, as with a print for debugging, counts only the first time.
+	wasNew := !slices.Contains(file.states[:len(file.states)-1], before)
+	isReturn = isReturn && (file.returns == 0 || !wasNew)
 	if isReturn {
 		file.returns++
 	}
@@ -114,7 +117,8 @@ func (s *State) noteCall(e *Ended, step *trail.Step) error {
 		if err := cmp.Or(earlierErr, err); err != nil {
 			return err
 		}
-		isRepeat, hasOutput = earlier.Output == latest.Output, latest.Output != ""
+		isRepeat = earlier.Output == latest.Output && !e.asksAfterPending(latest.Output)
+		hasOutput = latest.Output != ""
 		if isRepeat {
 			call.times = s.recent[i].times
 		}
@@ -157,6 +161,7 @@ func (s *State) comeRound(action Action, rounds int, e *Ended, step *trail.Step)
 	l := s.change(action.ID(), step)
 	l.cite(step)
 	l.Loop, l.Last, l.Depth, l.Streak = action.Sort, e.Call, rounds, rounds
+	l.strain = fullStrain * rounds
 	if action.Sort == SortLoop {
 		l.actions = []ID{ActionOf(e.Call.Tool, e.acts, "").ID()}
 	}

@@ -77,7 +77,8 @@ func appendLesion(w binenc.Writer, l *openLesion) binenc.Writer {
 	w = appendList(w, l.Failing.Paths, binenc.Writer.Text)
 	w = w.Len(l.Depth).Len(l.Streak).Int(l.Opened).Int(l.Changed)
 	w = appendList(appendList(w, l.Evidence, appendNumber), l.actions, appendNumber)
-	return w.Uint(l.signature).Uint(l.key).Uint(l.attempt).Uint(l.program).Len(l.fewest).Int(l.results).Bool(l.tended).Bool(l.isHalfSeen)
+	w = appendList(w, l.errors, appendNumber).Len(l.strain).Bool(l.hasWaited)
+	return w.Uint(l.key).Uint(l.attempt).Uint(l.program).Len(l.fewest).Int(l.results).Bool(l.tended).Bool(l.isHalfSeen)
 }
 
 func (s *State) readLesion(r *binenc.Reader) *openLesion {
@@ -89,7 +90,8 @@ func (s *State) readLesion(r *binenc.Reader) *openLesion {
 		},
 		Depth: int(r.Uint()), Streak: int(r.Uint()), Opened: r.Int(), Changed: r.Int(),
 		Evidence: readList(r, readNumber[uint64]), actions: readList(r, readNumber[ID]),
-		signature: r.Uint(), key: r.Uint(), attempt: r.Uint(), program: r.Uint(), fewest: int(r.Uint()), results: r.Int(), tended: r.Bool(), isHalfSeen: r.Bool(),
+		errors: readList(r, readNumber[uint64]), strain: int(r.Uint()), hasWaited: r.Bool(),
+		key: r.Uint(), attempt: r.Uint(), program: r.Uint(), fewest: int(r.Uint()), results: r.Int(), tended: r.Bool(), isHalfSeen: r.Bool(),
 	}
 }
 

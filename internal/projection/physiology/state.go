@@ -13,7 +13,7 @@ import (
 )
 
 // Projection is the fold of a State.
-var Projection = trail.Projection{Name: "physiology", Version: 7, New: func(r *trail.Reader) trail.Fold {
+var Projection = trail.Projection{Name: "physiology", Version: 8, New: func(r *trail.Reader) trail.Fold {
 	return &State{
 		Settings: settings.Default(), Signals: map[string]signalState{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never}, Presence: Presence{Seen: Never, Until: Never, Resumed: Never},
@@ -180,10 +180,11 @@ func (s *State) answer(call *calls.Call, step *trail.Step) error {
 	}
 	s.noteChecks(e)
 	s.pass(e, step)
-	if e.Outcome == outcome.Failed {
+	if e.Outcome == outcome.Failed && !e.isStillPending() {
 		s.Failures, s.Failure = s.Failures|1, step.Seq
 		s.fail(e, step)
 	}
+	s.tend(e)
 	s.shell.follow(e)
 	return s.watchLoops(e, step)
 }
