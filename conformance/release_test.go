@@ -54,6 +54,9 @@ func TestRelease(t *testing.T) {
 				t.Errorf("%s lacks %q", path, part)
 			}
 		}
+		if !strings.Contains(u.read(t, folder+"/THIRD_PARTY_NOTICES.txt"), "Pydantic Services") {
+			t.Error("the notices lack that of the price list")
+		}
 		u.doMainJob(t, u.path(folder+"/ansdb"), "unpacked", strings.TrimSpace(u.run(t, "origin", "git", "rev-parse", "HEAD")))
 		if help := u.run(t, ".", u.path(folder+"/ansdb-hook"), "--help"); !strings.Contains(help, "ansdb hook") {
 			t.Errorf("ansdb-hook didn't find the ansdb beside it: %s", help)

@@ -13,7 +13,9 @@ import (
 
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-_.].*)?$`)
 
-// notices returns the licences of Go and of every package that is linked in.
+const pricesLicence = "internal/judge/prices/LICENSE.genai-prices"
+
+// notices returns the licences of Go, of every package that is linked in, and of the price list.
 func (r release) notices(env []string) ([]byte, error) {
 	goRoot, err := r.output(env, "go", "env", "GOROOT")
 	if err != nil {
@@ -24,7 +26,7 @@ func (r release) notices(env []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths := map[string]string{}
+	paths := map[string]string{"@pydantic/genai-prices, the source of the price list: LICENSE": filepath.Join(r.root, pricesLicence)}
 	for line := range strings.SplitSeq("Go\t"+goRoot+"\t"+goRoot+"\n"+packages, "\n") {
 		if fields := strings.Split(line, "\t"); len(fields) == 3 {
 			if err := findNotices(paths, fields[0], fields[1], fields[2]); err != nil {

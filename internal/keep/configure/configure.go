@@ -76,6 +76,8 @@ func asJSON(n *yaml.Node, outermost bool) rawjson.Value {
 		return rawjson.Value("null")
 	case n.Kind == yaml.ScalarNode:
 		return rawjson.Quote(n.Value)
+	case n.Kind == yaml.MappingNode && outermost:
+		return mappingAsJSON(n)
 	case n.Kind != yaml.SequenceNode || !outermost:
 		return rawjson.Value("{}")
 	case len(n.Content) == 0:
@@ -86,6 +88,17 @@ func asJSON(n *yaml.Node, outermost bool) rawjson.Value {
 		items = append(items, asJSON(yamlfile.Resolve(item), false))
 	}
 	return rawjson.NewArray(items)
+}
+
+// mappingAsJSON keeps the types of a mapping's values. One that JSON can't hold becomes a value that no setting takes.
+func mappingAsJSON(n *yaml.Node) rawjson.Value {
+	var mapping map[string]any
+	decodeErr := n.Decode(&mapping)
+	text, err := json.Marshal(mapping)
+	if decodeErr != nil || err != nil {
+		return rawjson.Value("[{}]")
+	}
+	return text
 }
 
 // Apply records, as one batch, the changes that change anything, and sets their Seq.

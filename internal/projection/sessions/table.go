@@ -2,7 +2,6 @@ package sessions
 
 import (
 	"iter"
-	"sort"
 	"sync"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/projection/usage"
 	"github.com/ansdb/ansdb/internal/projection/value"
-	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // Spec registers the projection.
@@ -22,8 +20,7 @@ var Spec = spec.Projection{ReadFrom: spec.Trail, Folds: []trail.Projection{snaps
 type row struct {
 	Session
 	reader *trail.Reader
-	// totals is shared by a session's rows, and reads its responses only once it is called.
-	totals func() ([]usage.Usage, error)
+	sums   *sums
 }
 
 var sessionsTable = sync.OnceValue(func() *table.Table {
@@ -51,6 +48,7 @@ var sessionsTable = sync.OnceValue(func() *table.Table {
 			tokens("cache_read_tokens", func(u *usage.Usage) int64 { return u.CacheReadTokens }),
 			tokens("cache_write_tokens", func(u *usage.Usage) int64 { return u.CacheWriteTokens }),
 			tokens("output_tokens", func(u *usage.Usage) int64 { return u.OutputTokens }),
+			table.Lazy("cost_usd", value.Float, "the sum over those of its rows in usage that have a cost, or null if none has", costColumn),
 		),
 		rows,
 	)
@@ -61,42 +59,13 @@ func rows(scan *streams.Scan, s streams.Stream) iter.Seq2[row, error] {
 		if s.Session() == "" {
 			return
 		}
-		totals := sync.OnceValues(func() ([]usage.Usage, error) { return runningTotals(scan.Trail, s) })
+		sums := sumsOf(scan.Trail, s)
 		for state, err := range statesFrom(History(scan.Trail, s), scan.First, func(s *Session) time.Time { return s.Ended }) {
-			if !yield(row{state, scan.Trail.Reader, totals}, err) {
+			if !yield(row{state, scan.Trail.Reader, sums}, err) {
 				return
 			}
 		}
 	}
-}
-
-// runningTotals returns the sums of a session's tokens after each of its responses. They can't be
-// in the fold, because a later event, even of another session, may take a response's place.
-func runningTotals(t *streams.Trail, s streams.Stream) (totals []usage.Usage, err error) {
-	var sum usage.Usage
-	for u, err := range usage.Of(t, s, when.FromMicros(when.Min), when.FromMicros(when.Max)) {
-		if err != nil {
-			return nil, err
-		}
-		sum.Time = u.Time
-		sum.InputTokens += u.InputTokens
-		sum.CacheReadTokens += u.CacheReadTokens
-		sum.CacheWriteTokens += u.CacheWriteTokens
-		sum.OutputTokens += u.OutputTokens
-		totals = append(totals, sum)
-	}
-	return totals, nil
-}
-
-func tokens(name string, get func(*usage.Usage) int64) table.Field[streams.Row[row]] {
-	return table.Lazy(name, value.Int, "the sum over its rows in usage, or null if it has none", func(r *streams.Row[row]) (value.Value, error) {
-		totals, err := r.Item.totals()
-		responses := sort.Search(len(totals), func(i int) bool { return totals[i].Time.After(r.Item.Ended) })
-		if responses == 0 {
-			return value.Value{}, err
-		}
-		return value.OfInt(get(&totals[responses-1])), nil
-	})
 }
 
 // statesFrom yields the state that held at first, and every later one.

@@ -68,6 +68,8 @@ var keys = []key{
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
 	define("ans.stop_gate", "false", toggle, func(s *Settings) *bool { return &s.StopGate }, "whether the hook sends back, once, an agent that ends its turn on a false claim"),
 
+	pricesKey,
+
 	define("ans.tools.tests", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Tests }, "an agent's own tools, or the beginnings of commands, that run tests"),
 	define("ans.tools.build", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Build }, "those that build"),
 	define("ans.tools.types", "[]", texts, func(s *Settings) *[]string { return &s.Tools.Types }, "those that check types"),

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/judge/prices"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -26,6 +27,7 @@ type Settings struct {
 	Breaker, StopGate bool
 	Witness           Witness
 	Tools             outcome.Tools
+	Prices            prices.Overrides
 }
 
 // Witness has the gate's mode and folder, and the thresholds of a degraded skill.

@@ -47,7 +47,7 @@ const (
 	familyErrors    = 'w'
 
 	name    = "trail"
-	version = 14
+	version = 15
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

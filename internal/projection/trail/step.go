@@ -114,6 +114,11 @@ type Step struct {
 	Claims bool
 	// Total says that a usage is the sum of many responses.
 	Total bool
+	// StatesCost says that a usage has the source's own figure, which is Cost, in US dollars.
+	StatesCost bool
+	Cost       float64
+	// CacheWriteHour is the part of a usage's cache writes that is kept for an hour.
+	CacheWriteHour int64
 	// HasInput says that a result can stand for its own call.
 	HasInput bool
 	// Numbers are a response's tokens, a fork's seqs, or a signal's level and value.
@@ -178,6 +183,16 @@ func count(v rawjson.Value) int64 {
 	return Missing
 }
 
+// maxCost is far above any real cost, and keeps sums finite.
+const maxCost = 1e9
+
+func dollars(v rawjson.Value) (float64, bool) {
+	if usd, ok := v.Float(); ok && usd >= 0 && usd <= maxCost {
+		return usd, true
+	}
+	return 0, false
+}
+
 // maxName bounds what a step copies from a body.
 const maxName = 8 * ledger.MaxHeaderBytes
 
@@ -204,6 +219,10 @@ func stepOf(e *ledger.Event) Step {
 			s.HasInput = value.Given()
 		case string(key) == "total" && s.Code == Usage:
 			s.Total = value.True()
+		case string(key) == "cost_usd" && s.Code == Usage:
+			s.Cost, s.StatesCost = dollars(value)
+		case string(key) == "cache_write_1h_tokens" && s.Code == Usage:
+			s.CacheWriteHour = max(count(value), 0)
 		case string(key) == "level" && s.Code == Signal:
 			s.Numbers[Level] = int64(slices.Index(Levels, value.Text()))
 		case string(key) == "value" && s.Code == Signal:
@@ -259,6 +278,9 @@ func (s *Step) encode() []byte {
 		}
 		w = w.Bool(s.Total)
 	}
+	if s.Code == Usage {
+		w = w.Int(s.CacheWriteHour).Bool(s.StatesCost).Uint(math.Float64bits(s.Cost))
+	}
 	return append(w, s.Name...)
 }
 
@@ -289,6 +311,9 @@ func (s *Step) decode(stored kv.Pair, names map[string]string) error {
 			s.Numbers[i] = r.Int()
 		}
 		s.Total = r.Bool()
+	}
+	if s.Code == Usage {
+		s.CacheWriteHour, s.StatesCost, s.Cost = r.Int(), r.Bool(), math.Float64frombits(r.Uint())
 	}
 	if name := r.Rest(); len(name) > 0 {
 		if s.Name = names[string(name)]; s.Name == "" {

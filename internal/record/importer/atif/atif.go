@@ -20,7 +20,7 @@ type Format struct{}
 func (Format) Name() string { return "atif" }
 
 // Version implements format.Format.
-func (Format) Version() int64 { return 2 }
+func (Format) Version() int64 { return 3 }
 
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool { return format.SniffDocuments(head, isTrajectory) }

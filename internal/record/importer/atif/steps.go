@@ -73,6 +73,7 @@ func (t *trajectory) act(step rawjson.Fields, place string) {
 			Model: cmp.Or(step.Get("model_name").Text(), t.model),
 			Input: t.Count(metrics.Get("prompt_tokens")), Output: t.Count(metrics.Get("completion_tokens")),
 			CacheRead: t.Count(metrics.Get("cached_tokens")), CacheWrite: t.Count(metrics.Get("extra").Get("cache_creation_input_tokens")),
+			Cost: metrics.Get("cost_usd"),
 		})
 	}
 	var results []rawjson.Value

@@ -16,7 +16,7 @@ type Format struct{}
 func (Format) Name() string { return "claude-code" }
 
 // Version implements format.Format.
-func (Format) Version() int64 { return 3 }
+func (Format) Version() int64 { return 4 }
 
 // Detect implements format.Format.
 func (Format) Detect(head []byte) bool {

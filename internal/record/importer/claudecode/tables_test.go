@@ -149,14 +149,23 @@ func TestAGatewaysCallsAreAllKept(t *testing.T) {
 	})
 }
 
+func costState(dollars string) string {
+	return `{"type":"cost-state","sessionId":"s","startTime":1,"modelUsage":{"x":{"costUSD":` + dollars + `}}}`
+}
+
 func TestCostsAndCacheLifetimes(t *testing.T) {
-	cost := func(dollars string) string {
-		return `{"type":"cost-state","sessionId":"s","startTime":1,"modelUsage":{"x":{"costUSD":` + dollars + `}}}`
-	}
 	const writes = `"costUSD":0.5,"message":{"content":"a","usage":{"cache_creation_input_tokens":9,"cache_creation":{"ephemeral_1h_input_tokens":4}}}`
 	wantRows(t, "SELECT body.cost_usd, body.cache_write_1h_tokens FROM events WHERE kind = 'usage'", []example{
 		{"on a line", list(record("assistant", 1, writes)), list("0.5|4")},
-		{"so far", list(user(1, `"a"`), cost("0.1"), cost("0.1"), cost("0.3")), list("0.1|NULL", "0.2|NULL")},
+		{"so far", list(user(1, `"a"`), costState("0.1"), costState("0.1"), costState("0.3")), list("0.1|NULL", "0.2|NULL")},
+	})
+}
+
+func TestAStatedCostCountsOnce(t *testing.T) {
+	response := record("assistant", 2, `"message":{"content":"a","model":"claude-sonnet-4","usage":{"output_tokens":10000}}`)
+	wantRows(t, "SELECT cost_usd FROM sessions", []example{
+		{"a stated cost includes its responses", list(user(1, `"a"`), response, costState("0.2")), list("0.2")},
+		{"but none before its start", list(user(1, `"a"`), response, strings.Replace(costState("0.2"), `:1,`, `:4000000000000,`, 1)), list("0.35")},
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/record/importer/format"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
@@ -201,11 +202,21 @@ func (r *reader) statedCost(rec *record, e format.Event) {
 		cost, _ := total.Get("costUSD").Float()
 		if cost > c.ByModel[model] && !c.InTotal {
 			e.ID = fmt.Sprintf("cost:%s:%s:%v", since, model, cost)
-			r.addUsage(e.ID, model, tokens{}, dollars(cost-c.ByModel[model]), e)
+			r.addStatedCost(model, cost-c.ByModel[model], rec.raw.Get("startTime"), e)
 		}
 		c.ByModel[model] = cost
 	}
 	c.InTotal = false
+}
+
+// addStatedCost adds a total. It leaves out what the session cost before start, which is in milliseconds.
+func (r *reader) addStatedCost(model string, cost float64, start rawjson.Value, e format.Event) {
+	body := format.Usage{Total: true, ResponseID: e.ID, Model: model, Cost: dollars(cost)}.Body()
+	if millis, ok := start.Int(); ok {
+		body = body.Text("since", time.UnixMilli(millis).UTC().Format(time.RFC3339Nano))
+	}
+	e.Forkable = false
+	r.add(kind.Usage, body, e)
 }
 
 // dollars writes a difference of costs without the noise of subtracting them.
