@@ -64,6 +64,7 @@ type commands struct {
 	Fixes      fixesCommand       `cmd:"" group:"Ask" help:"List errors that were fixed, and what fixed them."`
 	Repl       replCommand        `cmd:"" group:"Ask" help:"Run statements interactively, or from a pipe."`
 	Context    contextCommand     `cmd:"" group:"Ask" help:"Show what fills a session's context, and what was dropped."`
+	Cost       costCommand        `cmd:"" group:"Ask" help:"Estimate what was spent, by day, project, model, agent or session."`
 	Diff       diffCommand        `cmd:"" group:"Ask" help:"Print a session's net change as a patch."`
 	Blame      blameCommand       `cmd:"" group:"Ask" help:"Trace a file's lines to their edits and instructions."`
 	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`

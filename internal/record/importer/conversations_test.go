@@ -148,7 +148,7 @@ func TestTrajectoriesThatShareASessionID(t *testing.T) {
 	db := storetest.Open(t)
 	ask := `{"source":"user","message":"Go."}`
 	passed := `{"source":"agent","tool_calls":[{"function_name":"bash","arguments":{"command":"cd a"}},{"function_name":"bash","arguments":{"command":"pytest"}}],
-		"observation":{"results":[{"content":"1 passed in 0.1s"}]},"metrics":{"prompt_tokens":5}}`
+		"observation":{"results":[{"content":"1 passed in 0.1s"}]},"metrics":{"prompt_tokens":5,"cost_usd":0.25}}`
 	claim := `{"source":"agent","message":"All tests pass."}`
 	runText(t, db, trajectory(`"final_metrics":{"total_prompt_tokens":99},"subagent_trajectories":[{"trajectory_id":"t","steps":[`+ask+`]}],`, ask, passed))
 	runText(t, db, trajectory("", `{"source":"user","message":"So far…","is_copied_context":true}`, claim))
@@ -157,7 +157,7 @@ func TestTrajectoriesThatShareASessionID(t *testing.T) {
 	storetest.Want(t, db, "SELECT target, outcome FROM tool_calls", "cd a|unknown", "pytest|ok")
 	storetest.Want(t, db, "SELECT substr(session, 1, 2), verdict FROM claims ORDER BY seq", "s|supported", "s~|unknown", "s~|unknown")
 	storetest.Want(t, db, "SELECT session FROM sessions WHERE parent = 's'", "s/t")
-	storetest.Want(t, db, "SELECT sum(input_tokens) FROM usage", "5")
+	storetest.Want(t, db, "SELECT sum(input_tokens), sum(cost_usd) FROM usage", "5|0.25")
 }
 
 func spans(items ...string) string {
