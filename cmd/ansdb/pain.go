@@ -89,7 +89,7 @@ type painStatusCommand struct {
 func (*painStatusCommand) Help() string {
 	return `A lesion is something that has failed and not yet succeeded, a loop, or a signal that is not ok. It prints JSON when piped.
 
-Examples:
+Example:
 
 	ansdb pain status --all
 	ansdb pain status claude-code --at '2025-07-14 23:17'`

@@ -78,6 +78,11 @@ func TestLostInstructionsAreGivenBackOnce(t *testing.T) {
 
 	c = begin()
 	c.send("PostCompact", summary)
+	wantSaid(t, "on resuming", c.send("SessionStart", `,"source":"resume"`), forbidden, lost)
+	wantSaid(t, "when it is then asked", c.send("SessionStart", compacted))
+
+	c = begin()
+	c.send("PostCompact", summary)
 	wantSaid(t, "never having been asked", c.send("UserPromptSubmit", `,"prompt":"Go on."`), forbidden, lost, "!"+kept)
 }
 

@@ -40,7 +40,8 @@ func (r *router) restateNow() error {
 		return err
 	}
 	if i := slices.IndexFunc(steps, func(s trail.Step) bool { return s.ShowsLife() }); i >= 0 && isCompaction(steps[i]) {
-		return r.restate(nil, "")
+		told, err := r.restatedIn(steps[:i])
+		return cmp.Or(err, r.restate(nil, told))
 	}
 	reader, session, err := r.session()
 	if err != nil {
