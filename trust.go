@@ -15,6 +15,11 @@ func (db *DB) Anchor(ctx context.Context, keyFile string) (ledger.Checkpoint, er
 	return db.ledger.Anchor(ctx, keyFile)
 }
 
+// Attest signs a checkpoint with a statement, as [ledger.Ledger.Attest] describes.
+func (db *DB) Attest(ctx context.Context, keyFile, statement string) (ledger.Checkpoint, error) {
+	return db.ledger.Attest(ctx, keyFile, statement)
+}
+
 // VerifierKey returns the key that checks what Anchor signs, as [ledger.Ledger.VerifierKey] describes.
 func (db *DB) VerifierKey(keyFile string) (string, error) { return db.ledger.VerifierKey(keyFile) }
 

@@ -35,16 +35,21 @@ func (l *Ledger) Anchor(ctx context.Context, keyFile string) (Checkpoint, error)
 	if l.site.has(replicaName) {
 		return l.site.pinnedCheckpoint()
 	}
+	return l.signLocked(ctx, keyFile, "")
+}
+
+// signLocked signs while it holds the key's lock. extension is any further lines of the checkpoint.
+func (l *Ledger) signLocked(ctx context.Context, keyFile, extension string) (Checkpoint, error) {
 	keyFile = cmp.Or(keyFile, l.site.path(keyName))
 	lock := flock.New(keyFile + lockSuffix)
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return Checkpoint{}, fmt.Errorf("locking the signing key: %w", err)
 	}
-	c, err := l.sign(ctx, keyFile)
+	c, err := l.sign(ctx, keyFile, extension)
 	return c, errors.Join(err, lock.Close())
 }
 
-func (l *Ledger) sign(ctx context.Context, keyFile string) (c Checkpoint, err error) {
+func (l *Ledger) sign(ctx context.Context, keyFile, extension string) (c Checkpoint, err error) {
 	view, err := l.View(ctx)
 	if err == nil {
 		// An empty append syncs any events that an owner wrote just before it died.
@@ -75,7 +80,7 @@ func (l *Ledger) sign(ctx context.Context, keyFile string) (c Checkpoint, err er
 		c.Root, err = view.Root(c.Size)
 	}
 	if err == nil {
-		c.Signed, err = note.Sign(&note.Note{Text: c.text()}, signer)
+		c.Signed, err = note.Sign(&note.Note{Text: c.text() + extension}, signer)
 	}
 	if err != nil {
 		return Checkpoint{}, err

@@ -52,6 +52,9 @@ type View struct {
 	indexers []indexer
 	indexes  map[string]kv.Reader
 	erasures func() (erasures, error)
+
+	// excerpted, unless it is nil, has all the events of a view from [OpenExcerpts], which has no log.
+	excerpted []Event
 }
 
 // View returns a view of every event that has been acknowledged. ctx governs
@@ -103,6 +106,14 @@ func (v *View) Event(seq uint64, detail Detail) (Event, error) {
 // thing that it yields.
 func (v *View) Events(first uint64) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
+		if v.excerpted != nil {
+			for _, e := range v.excerpted {
+				if e.Seq >= first && !yield(e, nil) {
+					return
+				}
+			}
+			return
+		}
 		for seq := max(first, 1); seq <= v.tip.Seq; seq++ {
 			e, err := v.Event(seq, Whole)
 			if !yield(e, err) || err != nil {
@@ -182,6 +193,9 @@ func (v *View) buildIndex(ix indexer) (kv.Reader, error) {
 func (v *View) event(seq uint64, detail Detail) (*Event, error) {
 	if seq == 0 || seq > v.tip.Seq {
 		return nil, fmt.Errorf("there is no seq %d: the head is %d", seq, v.tip.Seq)
+	}
+	if v.excerpted != nil {
+		return v.excerptedEvent(seq)
 	}
 	p, err := v.page(seq)
 	if err != nil {
