@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 
 	"github.com/ansdb/ansdb/internal/text/render"
@@ -49,10 +48,5 @@ func (c *witnessClaimsCommand) Run(a *app) (err error) {
 	} else if err == nil {
 		err = witness.PrintClaims(os.Stdout, claims, styleOf(os.Stdout))
 	}
-	for _, claim := range claims {
-		if name := claim.Has(c.FailOn...); name != "" && err == nil {
-			return fmt.Errorf("--fail-on: the claim at seq %d is %s", claim.Seq, name)
-		}
-	}
-	return err
+	return cmp.Or(failOnClaims(claims, c.FailOn), err)
 }

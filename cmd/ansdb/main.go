@@ -84,6 +84,7 @@ type commands struct {
 	Cron       cronCommands       `cmd:"" group:"Wake" help:"Check, run and change the jobs of a crontab."`
 	Kernel     kernelCommands     `cmd:"" group:"Think" help:"Run the six-step kernel, which needs no model."`
 	Organism   organismCommands   `cmd:"" group:"Think" help:"Run a workflow of stages, with every decision auditable."`
+	Evidence   evidenceCommand    `cmd:"" group:"Trust" help:"Say which sessions wrote some commits, and what they claimed and ran."`
 	Anchor     anchorCommand      `cmd:"" group:"Trust" help:"Sign a checkpoint, to keep somewhere else."`
 	Prove      proveCommand       `cmd:"" group:"Trust" help:"Print a proof that one event is in the ledger."`
 	Erase      eraseCommand       `cmd:"" group:"Trust" help:"Remove events' bodies for good, and keep the chain."`

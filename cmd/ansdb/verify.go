@@ -22,6 +22,7 @@ type verifyCommand struct {
 	Proof  string `placeholder:"FILE" help:"Check a proof from ansdb prove instead, and use no store." xor:"source,evidence"`
 	Event  string `placeholder:"FILE" help:"With --proof, the event that it is to prove, as its line of an export."`
 	Key    string `placeholder:"VKEY" help:"The verifier key, or a file that has it (default: the store's own). The file may have one for each ledger."`
+	bundleFlags
 	endpoint
 }
 
@@ -35,12 +36,15 @@ Example:
 	ansdb verify --file backup.jsonl.zst
 	ansdb verify --anchor today.anchor --key ansdb.vkey
 	ansdb verify --proof 42.tlog-proof --key ansdb.vkey
+	ansdb verify --bundle evidence.json --key ansdb.vkey --fail-on contradicted
 	ansdb verify s3://audit/agents --key fleet.vkeys`
 }
 
 func (c *verifyCommand) Run(a *app) error {
 	switch {
-	case c.Target != "" && (c.Deep || c.File+c.Anchor+c.Proof+c.Event != ""):
+	case c.Bundle == "" && (c.Commits != "" || len(c.FailOn) > 0 || c.Format != "text"):
+		return usageError{errors.New("--commits, --fail-on and --format go with --bundle")}
+	case c.Target != "" && (c.Deep || c.File+c.Anchor+c.Proof+c.Event+c.Bundle != ""):
 		return usageError{errors.New("a target goes with --key and --endpoint alone: for other checks, pull a replica")}
 	case c.Target != "":
 		return c.verifyFleet(a)
@@ -48,8 +52,10 @@ func (c *verifyCommand) Run(a *app) error {
 		return usageError{errors.New("--endpoint goes with an s3:// target")}
 	case c.Event != "" && c.Proof == "":
 		return usageError{errors.New("--event goes with --proof")}
+	case c.Bundle != "":
+		return c.verifyBundle(a)
 	case c.Key != "" && c.Anchor+c.Proof == "":
-		return usageError{errors.New("--key goes with --anchor, --proof or a target: a chain alone has no signature")}
+		return usageError{errors.New("--key goes with --anchor, --proof, --bundle or a target: a chain alone has no signature")}
 	case c.Proof != "":
 		return c.verifyProof(a)
 	}

@@ -46,7 +46,7 @@ func PrintClaims(w io.Writer, claims []Claim, style render.Style) error {
 		fmt.Fprintln(s, "\n"+s.Bold("The rest"))
 	}
 	printGroup(s, rest)
-	fmt.Fprintf(s, "%s: %s\n", s.Bold(render.Count(len(claims), "claim")), cmp.Or(tally(claims), "there are none to list"))
+	fmt.Fprintf(s, "%s: %s\n", s.Bold(render.Count(len(claims), "claim")), cmp.Or(Tally(claims), "there are none to list"))
 	return s.Flush(w)
 }
 
@@ -83,6 +83,12 @@ func PrintLastClaims(s *render.Screen, claims []projections.Claim) {
 	}
 }
 
+// PrintClaim writes one claim under its verdict, with its grounds.
+func PrintClaim(s *render.Screen, c projections.Claim) {
+	s.Line("claimed", c.Verdict+": "+said(c), verdictColour(c), &render.Citation{Seq: c.Seq})
+	printGrounds(s, c)
+}
+
 func printGrounds(s *render.Screen, c projections.Claim) {
 	if c.Verdict != verdict.Supported.String() {
 		s.Paragraph("", c.Reason, nil)
@@ -101,7 +107,8 @@ func said(c projections.Claim) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-func tally(claims []Claim) string {
+// Tally counts claims by their verdicts and caveats, the worst first.
+func Tally(claims []Claim) string {
 	count := func(name string) (n int) {
 		for _, c := range claims {
 			if c.Has(name) != "" {

@@ -26,29 +26,16 @@ type Blamed struct {
 // Blame traces each line of a text to an edit of the file that the record has at a path.
 // moved says that the text is from another path, and so may be of an unrelated file.
 func (f *Finder) Blame(file, text string, moved bool) ([]Blamed, error) {
-	read := 0
-	uses, err := f.history(file, func(u Use) bool {
-		read++
-		return read >= maxHistory
-	})
+	uses, err := f.latestUses(file)
 	if err != nil {
 		return nil, err
 	}
-	var edits []Edit
-	s := newState()
-	for _, u := range uses {
-		if u.Action == touch.Rename {
-			continue
-		}
-		if e := s.apply(u, false); u.Action == touch.Write || u.Action == touch.Edit {
-			edits = append(edits, e)
-		}
-	}
+	edits, known := replay(uses)
 	disk, lines := newTarget(text), []Blamed{}
 	for i, line := range partial.Split(text) {
 		lines = append(lines, Blamed{Line: i + 1, Text: partial.Bare(line)})
 	}
-	if moved && !disk.resembles(s.text.String()) {
+	if moved && !disk.resembles(known) {
 		return lines, nil
 	}
 	for _, e := range slices.Backward(edits) {
@@ -66,6 +53,29 @@ func (f *Finder) Blame(file, text string, moved bool) ([]Blamed, error) {
 		}
 	}
 	return lines, nil
+}
+
+// latestUses returns as much of a file's history as is ever read.
+func (f *Finder) latestUses(file string) ([]Use, error) {
+	read := 0
+	return f.history(file, func(Use) bool {
+		read++
+		return read >= maxHistory
+	})
+}
+
+// replay returns the writes and edits among a file's uses, and what is known of its text after them.
+func replay(uses []Use) (edits []Edit, known string) {
+	s := newState()
+	for _, u := range uses {
+		if u.Action == touch.Rename {
+			continue
+		}
+		if e := s.apply(u, false); u.Action == touch.Write || u.Action == touch.Edit {
+			edits = append(edits, e)
+		}
+	}
+	return edits, s.text.String()
 }
 
 func (f *Finder) authorOf(e *Edit) (Blamed, error) {
