@@ -116,7 +116,7 @@ func TestABadOverrideSaysWhatIsWrong(t *testing.T) {
 		`{"m":{"input":"1","output":1}}`:   "input can't be that string",
 		`{"m":{"input":1,"output":-1}}`:    "not -1",
 		`{"m":{"input":1e999,"output":1}}`: "input can't be that number",
-		`{"m":{"input":1,"ouput":1}}`:      `unknown field "ouput"`,
+		`{"m":{"input":1,"cached":1}}`:     `unknown field "cached"`,
 		`{"m":{"from":"March"}}`:           `"March" is no date`,
 		`{"gpt-*":{"input":1,"output":1}}`: "no model's name",
 		`{"":{"input":1,"output":1}}`:      "no model's name",

@@ -28,7 +28,7 @@ func (r *Report) PrintRows(w io.Writer, format render.Format, style render.Style
 	return render.Listing(w, columns, rows, format, style)
 }
 
-// Print writes a table for people, with the total last.
+// Print writes a table for people, with the total last. To fit a terminal, it has one column for all input.
 func (r *Report) Print(w io.Writer, style render.Style) error {
 	var rows [][]any
 	for _, row := range r.Rows {
@@ -39,7 +39,7 @@ func (r *Report) Print(w io.Writer, style render.Style) error {
 		total[0] = "total"
 		rows = append(rows, append(total, r.Total.figures()...))
 	}
-	columns := r.columns("cost", "in pain", "responses", "input", "cache read", "cache write", "output")
+	columns := r.columns("cost", "in pain", "responses", "input", "output")
 	for i := len(r.By); i < len(columns); i++ {
 		alignRight(rows, i, columns[i])
 	}
@@ -76,7 +76,7 @@ func (s *Sum) figures() []any {
 	if s.InPain != 0 {
 		inPain = dollars(s.InPain)
 	}
-	return []any{cost, inPain, fmt.Sprint(s.Responses), short(s.InputTokens), short(s.CacheReadTokens), short(s.CacheWriteTokens), short(s.OutputTokens)}
+	return []any{cost, inPain, fmt.Sprint(s.Responses), short(s.InputTokens + s.CacheReadTokens + s.CacheWriteTokens), short(s.OutputTokens)}
 }
 
 // alignRight pads a column of text to the width of its widest cell, or of its heading.
