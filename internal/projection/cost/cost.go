@@ -125,6 +125,8 @@ type Report struct {
 	Prices     string `json:"prices"`
 	PricesDate string `json:"prices_date"`
 	Zone       string `json:"zone"`
+
+	costsOnly bool
 }
 
 // priced is a row of usage, with what it adds to a Sum.
@@ -303,6 +305,7 @@ func (a *adder) markPain(s streams.Stream, rows []priced) error {
 
 func (a *adder) finish() *Report {
 	r := &a.report
+	r.costsOnly = a.CostsOnly
 	r.Prices, r.PricesDate = prices.Edition()
 	for group, sum := range a.groups {
 		r.Rows = append(r.Rows, Row{group, *sum})

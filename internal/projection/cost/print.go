@@ -124,7 +124,7 @@ func (r *Report) Notes() []string {
 	}
 	if total := r.Total.dollars(); r.Total.InPain > 0 && total > 0 {
 		notes = append(notes, fmt.Sprintf("%s (%.1f%%) was spent while pain was at ache or worse.", dollars(r.Total.InPain), 100*r.Total.InPain/total))
-	} else if r.Total.Cost != nil {
+	} else if r.Total.Cost != nil && !r.costsOnly {
 		notes = append(notes, "Nothing was spent while pain was at ache or worse.")
 	}
 	if len(r.Unpriced) > 0 {
