@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -86,7 +87,10 @@ func (a *attributor) link(ctx context.Context, commit git.Commit) (Linked, error
 	if err != nil {
 		return Linked{}, err
 	}
-	if err := a.addMakers(commit, shares); err != nil {
+	for _, share := range shares {
+		linked.Accounted.add(share.Lines)
+	}
+	if err := cmp.Or(a.addTwins(shares), a.addMakers(commit, shares)); err != nil {
 		return Linked{}, err
 	}
 	for f, share := range shares {
@@ -96,7 +100,6 @@ func (a *attributor) link(ctx context.Context, commit git.Commit) (Linked, error
 		if err != nil {
 			return Linked{}, err
 		}
-		linked.Accounted.add(share.Lines)
 		linked.Links = append(linked.Links, Link{
 			Agent: f.members[0].Agent(), Session: f.members[0].Session(), MadeCommit: s.made != nil, Wrote: share.Lines, First: pointAt(s.first()), Last: pointAt(last),
 		})
@@ -117,6 +120,26 @@ func summarise(commit git.Commit, changes []fileChange) Summary {
 		}
 	}
 	return s
+}
+
+// addTwins adds the other record of a session that is there twice, as from its log and its
+// telemetry. A line is traced to only one of them, and that may be the one that lacks the claims.
+func (a *attributor) addTwins(shares map[*family]*share) error {
+	for f, s := range maps.Clone(shares) {
+		for _, other := range a.streams {
+			if !files.IsRecordedTwice(f.members[0].Info, other.Info) {
+				continue
+			}
+			twin, err := a.familyOf(other.Agent(), other.Session())
+			if err != nil {
+				return err
+			}
+			if shares[twin] == nil {
+				shares[twin] = s
+			}
+		}
+	}
+	return nil
 }
 
 // addMakers adds the families that made a commit, and wrote none of it.

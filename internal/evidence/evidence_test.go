@@ -83,6 +83,11 @@ func TestWhichSessionsBelongToACommit(t *testing.T) {
 			s.Session("a/helper", s.Root).Write("retry.py", retry)
 			s.Commit("Retry")
 		}, "4/4 a: wrote 4 lines"},
+		{"a session that is on record twice", func(s *story) {
+			s.Session("0123456789abcdef", s.Root).Write("retry.py", retry)
+			storetest.Append(s, s.DB, `{"kind":"message","agent":"otlp","session":"0123456789abcdef","valid_from":"2025-03-04T09:01:05Z","body":{"text":"Done."}}`)
+			s.Commit("Retry")
+		}, "4/4 0123456789abcdef: wrote 4 lines 0123456789abcdef: wrote 4 lines"},
 		{"another path", func(s *story) {
 			s.Session("a", "/home/dev/tree-2").Write("retry.py", retry)
 			s.Commit("Retry")

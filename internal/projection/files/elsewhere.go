@@ -41,9 +41,9 @@ func (f *Finder) ChangedElsewhere(file string, stream trail.Info, after trail.Po
 	return nil, nil
 }
 
-// isRecordedTwice reports whether two streams are one session under two agents' names, as when
+// IsRecordedTwice reports whether two streams are one session under two agents' names, as when
 // its log and its telemetry are both imported. A short name may be shared by chance.
-func isRecordedTwice(a, b trail.Info) bool {
+func IsRecordedTwice(a, b trail.Info) bool {
 	const shortestID = 16
 	return a.Session == b.Session && len(a.Session) >= shortestID
 }
@@ -51,7 +51,7 @@ func isRecordedTwice(a, b trail.Info) bool {
 // changeBy returns the change that a call is known to have made to a file, or nil.
 func (f *Finder) changeBy(use trail.Use, file string, asker trail.Info) (*Use, error) {
 	session, err := f.sessionOf(use)
-	if session == nil || isRecordedTwice(session.info, asker) {
+	if session == nil || IsRecordedTwice(session.info, asker) {
 		return nil, err
 	}
 	// Resolving a path costs less than reading the call.
