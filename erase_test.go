@@ -126,6 +126,11 @@ func eraseSeqs(t *testing.T, db *ansdb.DB, seqs ...uint64) {
 }
 
 func TestAnErasedSecretIsInNoFile(t *testing.T) {
+	t.Run("whole", func(t *testing.T) { testErasedSecretIsInNoFile(t, false) })
+	t.Run("masked", func(t *testing.T) { testErasedSecretIsInNoFile(t, true) })
+}
+
+func testErasedSecretIsInNoFile(t *testing.T, mask bool) {
 	dir := filepath.Join(t.TempDir(), "store")
 	leaks := strings.ReplaceAll(`{"kind":"observation","agent":"a","body":{"text":"use SECRET"}}
 {"kind":"fact","agent":"a","subject":"api","body":{"predicate":"key","value":"SECRET"}}
@@ -161,7 +166,8 @@ func TestAnErasedSecretIsInNoFile(t *testing.T) {
 	storetest.Check(t, err)
 	plan, err := erasure.Find(view, nil, secret)
 	storetest.Check(t, err)
-	eraseSeqs(t, db, plan.Seqs()...)
+	_, err = erasure.Apply(t.Context(), db, plan, "a leak", mask)
+	storetest.Check(t, err)
 	if got := holders(t, dir); got != nil || len(plan.Targets) != 14 {
 		t.Errorf("after erasing %d events, the open store has the secret in %v", len(plan.Targets), got)
 	}

@@ -1,6 +1,7 @@
 package ansdb
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -46,6 +47,9 @@ func (db *DB) Erase(ctx context.Context, erasure ledger.Erasure) (ledger.Erased,
 	}
 	return erased, spool.Purge(db.dir, func(line []byte) bool {
 		if erasure.Secret != "" && rawjson.Holds(line, erasure.Secret) {
+			return true
+		}
+		if erasure.Mask != nil && !bytes.Equal(erasure.Mask(line), line) {
 			return true
 		}
 		seq, _ := view.SeqOfID(rawjson.Value(line).Get("id").Text())

@@ -1,10 +1,13 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +26,10 @@ type Erasure struct {
 	Reason string
 	// Secret, if set, is the text that the erasure is about. It is kept out of the erase event.
 	Secret string
+	// Mask, if set, returns JSON without what is to go, or nil if nothing of it may stay. Each
+	// target that can be revised is then revised with its masked body, in the erase event's
+	// batch. So the limits of a batch apply to those copies.
+	Mask func(json.RawMessage) json.RawMessage
 }
 
 // Erased is the outcome of an erasure.
@@ -45,19 +52,21 @@ func (l *Ledger) Erase(ctx context.Context, erasure Erasure) (Erased, error) {
 	} else if erasure.Secret != "" && strings.Contains(erasure.Reason, erasure.Secret) {
 		return Erased{}, errors.New("the reason has the text that is to be erased, and a reason stays for ever")
 	}
-	erased, err := l.eraseOnce(ctx, erasure)
+	erased, err := l.eraseOnce(ctx, erasure, math.MaxUint64)
 	if err != nil || erased.Seqs == nil {
 		return erased, err
 	}
 	// A revision may have been appended after its event was picked. None can be now.
-	late, err := l.eraseOnce(context.WithoutCancel(ctx), erasure)
+	erasure.Mask = nil
+	late, err := l.eraseOnce(context.WithoutCancel(ctx), erasure, erased.Head.Seq)
 	if late.Seqs != nil {
 		erased = Erased{append(erased.Seqs, late.Seqs...), late.Head}
 	}
 	return erased, err
 }
 
-func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure) (Erased, error) {
+// eraseOnce spares the revisions after seq last, which are an erasure's own masked copies.
+func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure, last uint64) (Erased, error) {
 	view, err := l.View(ctx)
 	if err != nil {
 		return Erased{}, err
@@ -69,6 +78,7 @@ func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure) (Erased, error)
 	var (
 		erased  Erased
 		targets []rawjson.Value
+		copies  = maskedCopies{}
 	)
 	for _, seq := range seqs {
 		switch e, err := view.event(seq, Bodies); {
@@ -76,15 +86,19 @@ func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure) (Erased, error)
 			return Erased{}, err
 		case e.Kind == kindErase:
 			return Erased{}, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
-		case !e.Erased:
-			erased.Seqs, targets = append(erased.Seqs, seq), append(targets, remnantOf(e, erasure.Secret))
+		case !e.Erased && seq <= last:
+			erased.Seqs, targets = append(erased.Seqs, seq), append(targets, remnantOf(e, erasure))
+			copies.add(e, erasure)
 		}
 	}
 	if targets == nil {
 		return erased, nil
 	}
 	r := &request{drafts: []draft{{Entry: Entry{Kind: kindErase, Body: eraseBody(erasure.Reason, targets)}}}}
-	_, _ = rand.Read(r.drafts[0].salt[:]) // It never fails.
+	r.drafts = append(r.drafts, copies.drafts()...)
+	for i := range r.drafts {
+		_, _ = rand.Read(r.drafts[i].salt[:]) // It never fails.
+	}
 	if err := r.prepare(); err != nil {
 		return Erased{}, fmt.Errorf("erasing %d events at once: %w", len(targets), err)
 	}
@@ -92,13 +106,20 @@ func (l *Ledger) eraseOnce(ctx context.Context, erasure Erasure) (Erased, error)
 	if err != nil {
 		return Erased{}, err
 	}
+	erased.Head = Head{result.Receipts[0].Seq, result.Receipts[0].Hash}
 	// The owner has let the store go, and opening it again deletes the old files.
 	if _, err := l.View(context.WithoutCancel(ctx)); err != nil {
-		return Erased{}, fmt.Errorf("the erasure is recorded as seq %d, but the old files stay until the store can be opened: %w", result.Head.Seq, err)
+		return Erased{}, fmt.Errorf("the erasure is recorded as seq %d, but the old files stay until the store can be opened: %w", erased.Head.Seq, err)
 	}
-	erased.Head = result.Head
 	return erased, nil
 }
+
+// spares reports whether a value has nothing that the erasure is about.
+func (e Erasure) spares(v rawjson.Value) bool {
+	return !e.isHeldBy(v) && (e.Mask == nil || bytes.Equal(e.Mask(json.RawMessage(v)), v))
+}
+
+func (e Erasure) isHeldBy(text []byte) bool { return e.Secret != "" && rawjson.Holds(text, e.Secret) }
 
 func eraseBody(reason string, targets []rawjson.Value) []byte {
 	return rawjson.Builder{}.Text("reason", reason).Raw("targets", rawjson.NewArray(targets)).Done()
@@ -106,13 +127,13 @@ func eraseBody(reason string, targets []rawjson.Value) []byte {
 
 // remnantOf returns what an erase event keeps of its target: enough to tell which fact
 // or call it was, so that erasing it revives no older value and leaves no call running.
-func remnantOf(e *Event, secret string) rawjson.Value {
+func remnantOf(e *Event, erasure Erasure) rawjson.Value {
 	body, remnant := rawjson.Value(e.Body), rawjson.Builder{}.Int("seq", int64(e.Seq))
 	if kind, right, valid := revision.Read(body); e.Kind == revision.Kind && valid {
 		remnant, body = remnant.Text("kind", kind).Raw("withdrawn", body.Get("withdrawn")), right
 	}
 	for _, key := range []string{"predicate", "call_id"} {
-		if name := body.Get(key); name.Given() && (secret == "" || !rawjson.Holds(name, secret)) {
+		if name := body.Get(key); name.Given() && erasure.spares(name) {
 			remnant = remnant.Raw(key, name)
 		}
 	}

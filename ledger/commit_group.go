@@ -75,11 +75,13 @@ func (g *group) place(r *request, applied map[salt]uint64, taken []uint64) ([]Re
 		if err := checkTimes(&e, last, now); err != nil {
 			return nil, &EntryError{i, err}
 		}
-		if err := g.checkRevision(&e); err != nil {
+		if err := g.checkRevision(&e, r); err != nil {
 			return nil, &EntryError{i, err}
 		}
 		if e.Kind == kindErase {
-			g.noteErase(&e)
+			if err := g.noteErase(&e, r); err != nil {
+				return nil, err
+			}
 		}
 		if e.ID != "" {
 			if g.ids == nil {

@@ -51,7 +51,7 @@ func (v *View) exportRemains(w io.Writer) (Head, error) {
 		} else if by := known[seq]; e.Erased && by.seq > v.tip.Seq {
 			orphans = append(orphans, by.remnant)
 		} else if e.Erased && by.seq == 0 {
-			orphans = append(orphans, remnantOf(e, ""))
+			orphans = append(orphans, remnantOf(e, Erasure{}))
 		}
 	}
 	if err := v.Export(w, 1, v.tip.Seq); err != nil || orphans == nil {

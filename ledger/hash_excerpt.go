@@ -53,7 +53,7 @@ func (v *View) Excerpt(seq uint64, withBody bool) (Excerpt, error) {
 		}
 		x.Remnant = string(all[seq].remnant)
 	case !withBody:
-		x.Remnant = string(remnantOf(&e, ""))
+		x.Remnant = string(remnantOf(&e, Erasure{}))
 		e.digest, e.Erased = digestOf(&e.salt, e.Body), true
 	}
 	x.Line = string(bytes.TrimSpace(e.appendExport(nil)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/keep/configure"
+	"github.com/ansdb/ansdb/internal/keep/redact"
 	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/internal/text/render"
@@ -91,7 +92,14 @@ func (a *app) applySettings(changes []configure.Change) error {
 	if err != nil {
 		return err
 	}
-	return configure.Apply(a.ctx, db, changes)
+	if err := configure.Apply(a.ctx, db, changes); err != nil {
+		return err
+	}
+	dir, err := a.dir()
+	if err == nil {
+		_, err = redact.Note(a.ctx, db, dir)
+	}
+	return err
 }
 
 func (a *app) set(key string, value rawjson.Value) error {

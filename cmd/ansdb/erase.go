@@ -16,6 +16,7 @@ import (
 type eraseCommand struct {
 	Seqs   []uint64 `arg:"" optional:"" name:"seq" help:"The events whose bodies are to go."`
 	Match  *string  `placeholder:"TEXT" help:"Erase every body that holds this text, also escaped. With -, it is read from standard input, and so stays out of your shell's history."`
+	Mask   bool     `help:"Keep a copy of each event in which the text of --match is masked, so that runs, outcomes and claims read as before."`
 	Reason string   `placeholder:"TEXT" help:"Why. It is recorded for ever, so leave the secret out of it."`
 	Yes    bool     `help:"Really erase. Without it, this only lists what would go."`
 }
@@ -26,7 +27,7 @@ func (*eraseCommand) Help() string {
 Example:
 
 	ansdb erase --match sk-live-4242
-	ansdb erase --match sk-live-4242 --reason 'a leaked key' --yes`
+	ansdb erase --match sk-live-4242 --mask --reason 'a leaked key' --yes`
 }
 
 func (c *eraseCommand) secret() (string, error) {
@@ -59,6 +60,8 @@ func (c *eraseCommand) Run(a *app) error {
 		return err
 	case secret == "" && len(c.Seqs) == 0:
 		return usageError{errors.New("name the events to erase by seq, or with --match TEXT")}
+	case c.Mask && (secret == "" || len(c.Seqs) > 0):
+		return usageError{errors.New("--mask needs --match TEXT, and no seq, to know what to mask")}
 	case c.Yes && strings.TrimSpace(c.Reason) == "":
 		return usageError{errors.New("--yes needs --reason TEXT, which is recorded with the erasure")}
 	}
@@ -70,22 +73,34 @@ func (c *eraseCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	outcome := erasure.Outcome{DryRun: !c.Yes}
-	if outcome.Plan, err = erasure.Find(view, c.Seqs, secret); err != nil {
+	plan, err := erasure.Find(view, c.Seqs, secret)
+	if err != nil {
 		return err
 	}
-	if c.Yes {
-		erased, err := db.Erase(a.ctx, ledger.Erasure{Seqs: outcome.Seqs(), Reason: c.Reason, Secret: secret})
-		if err != nil {
-			return err
-		}
-		if outcome.Erased = len(erased.Seqs); outcome.Erased > 0 {
-			outcome.Head = &erased.Head
-			// Otherwise the next reader would have to wait for this, or the hook would.
-			limitMemory()
-			if _, err := db.Replay(a.ctx, ledger.ReplayOptions{}); err != nil {
-				warn(fmt.Sprintf("the erasure is done, but its indexes will catch up only when they are read: %v", err))
-			}
+	return a.erase(plan, erasing{reason: c.Reason, mask: c.Mask, confirmed: c.Yes, toConfirm: "--reason TEXT --yes"})
+}
+
+// erasing is how a plan is to be carried out.
+type erasing struct {
+	reason          string
+	mask, confirmed bool
+	toConfirm       string
+}
+
+// erase carries out a plan if that is confirmed, and prints it.
+func (a *app) erase(plan *erasure.Plan, how erasing) (err error) {
+	outcome := erasure.Outcome{DryRun: true, Plan: plan, Masks: how.mask, ToConfirm: how.toConfirm}
+	if how.confirmed {
+		outcome, err = erasure.Apply(a.ctx, a.db, plan, how.reason, how.mask)
+	}
+	if err != nil {
+		return err
+	}
+	if outcome.Erased > 0 {
+		// Otherwise the next reader would have to wait for this, or the hook would.
+		limitMemory()
+		if _, err := a.db.Replay(a.ctx, ledger.ReplayOptions{}); err != nil {
+			warn(fmt.Sprintf("the erasure is done, but its indexes will catch up only when they are read: %v", err))
 		}
 	}
 	if a.json {

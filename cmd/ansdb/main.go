@@ -87,6 +87,7 @@ type commands struct {
 	Evidence   evidenceCommand    `cmd:"" group:"Trust" help:"Say which sessions wrote some commits, and what they claimed and ran."`
 	Anchor     anchorCommand      `cmd:"" group:"Trust" help:"Sign a checkpoint, to keep somewhere else."`
 	Prove      proveCommand       `cmd:"" group:"Trust" help:"Print a proof that one event is in the ledger."`
+	Secrets    secretsCommand     `cmd:"" group:"Trust" help:"Find keys and passwords in the record, and remove them."`
 	Erase      eraseCommand       `cmd:"" group:"Trust" help:"Remove events' bodies for good, and keep the chain."`
 	Doctor     doctorCommand      `cmd:"" group:"Keep" help:"Check that each agent is being recorded."`
 	Config     configCommands     `cmd:"" group:"Keep" help:"Settings, kept as events."`

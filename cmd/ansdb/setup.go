@@ -26,8 +26,9 @@ const maxWorthALook = 5
 type setupCommand struct {
 	DryRun bool `help:"Show the plan, and change nothing."`
 	Yes    bool `short:"y" help:"Don't ask. What is only offered stays as it is, unless its flag is given."`
-	Remove bool `xor:"gate" help:"Take the hook out of every agent's settings. The store is kept."`
+	Remove bool `xor:"gate,redact" help:"Take the hook out of every agent's settings. The store is kept."`
 	Gate   bool `xor:"gate" help:"Turn on the gate, which sends back an agent that ends its turn on a false claim."`
+	Redact bool `xor:"redact" help:"Mask keys and passwords before they are stored."`
 }
 
 func (*setupCommand) Help() string {
@@ -106,7 +107,7 @@ func (c *setupCommand) plan(a *app) (*setupRun, error) {
 	if err != nil && !errors.Is(err, ledger.ErrNoStore) {
 		return nil, err
 	}
-	accepted := map[string]bool{"gate": c.Gate}
+	accepted := map[string]bool{"gate": c.Gate, "redact": c.Redact}
 	for _, offer := range setup.Offers {
 		switch {
 		case slices.ContainsFunc(current, func(s settings.Setting) bool { return s.Key == offer.Key && rawjson.Value(s.Value).True() }):

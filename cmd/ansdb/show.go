@@ -55,6 +55,7 @@ func (c *showCommand) question(a *app) (q conversation.Question, err error) {
 	case a.json && c.Format == "markdown":
 		return q, usageError{errors.New("give --json or --format markdown, not both")}
 	}
+	q.Masked = c.Format == "markdown"
 	q.Moment, err = c.moment(a)
 	return q, err
 }

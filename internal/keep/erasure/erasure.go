@@ -1,14 +1,12 @@
-// Package erasure finds what an erasure would remove, and what it would have to leave.
+// Package erasure finds what an erasure would remove and what it would have to leave, and carries it out.
 package erasure
 
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/index/revision"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -21,6 +19,8 @@ type Target struct {
 	Session   string    `json:"session"`
 	ValidFrom time.Time `json:"valid_from"`
 	Bytes     int       `json:"bytes"`
+	// Quote says that it has only ansdb's changed quotation of the text.
+	Quote bool `json:"quote,omitzero"`
 
 	// revises is the event that this one is a revision of, or 0.
 	revises uint64
@@ -39,6 +39,10 @@ type Plan struct {
 	Remaining []Remainder `json:"remaining"`
 	// AlreadyErased lists the events that were named, and have no body.
 	AlreadyErased []uint64 `json:"already_erased"`
+
+	texts *texts
+	// head is the last event that was looked at.
+	head uint64
 }
 
 // Seqs returns the targets' seqs.
@@ -49,11 +53,19 @@ func (p *Plan) Seqs() (seqs []uint64) {
 	return seqs
 }
 
-// Find plans the erasure of the events named, and of those whose body holds text, unless that is "".
-// An event and its revisions go together.
+// Find plans the erasure of the events named, and of those whose body holds text or ansdb's
+// quotation of it, unless text is "". An event and its revisions go together.
 func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
-	p := &Plan{[]Target{}, []Remainder{}, []uint64{}}
-	matched, err := p.match(view, text)
+	if text == "" {
+		return FindTexts(view, named, nil)
+	}
+	return FindTexts(view, named, []Text{{Value: text, Rule: matchRule}})
+}
+
+// FindTexts is [Find] for any number of texts, none of them empty.
+func FindTexts(view *ledger.View, named []uint64, texts []Text) (*Plan, error) {
+	p := &Plan{Targets: []Target{}, Remaining: []Remainder{}, AlreadyErased: []uint64{}, texts: newTexts(texts), head: view.Head().Seq}
+	matched, err := p.match(view)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +83,7 @@ func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
 		case e.Kind == kind.Erase:
 			return nil, fmt.Errorf("seq %d is an erase event, which can't be erased", seq)
 		case !e.Erased:
-			p.add(&e, text)
+			p.add(&e)
 		case slices.Contains(named, seq):
 			p.AlreadyErased = append(p.AlreadyErased, seq)
 		}
@@ -79,20 +91,22 @@ func Find(view *ledger.View, named []uint64, text string) (*Plan, error) {
 	return p, nil
 }
 
-// match returns the events whose body holds text, and notes where it would remain.
-func (p *Plan) match(view *ledger.View, text string) (seqs []uint64, err error) {
-	for seq := uint64(1); seq <= view.Head().Seq && text != ""; seq++ {
+// match returns the events whose body holds a text or a quotation of one, and notes where a text would remain.
+func (p *Plan) match(view *ledger.View) (seqs []uint64, err error) {
+	for seq := uint64(1); seq <= view.Head().Seq && len(p.texts.all) > 0; seq++ {
 		e, err := view.Event(seq, ledger.Bodies)
 		if err != nil {
 			return nil, err
 		}
-		if holds := rawjson.Holds(e.Body, text); holds && e.Kind == kind.Erase {
+		holds := p.texts.areIn(e.Body)
+		switch {
+		case e.Kind == kind.Erase && holds:
 			p.Remaining = append(p.Remaining, Remainder{seq, "body"})
-		} else if holds {
+		case e.Kind != kind.Erase && (holds || p.texts.quotes.find(e.Kind, e.Body) != nil):
 			seqs = append(seqs, seq)
 		}
 		for i, header := range [...]string{e.Kind, e.Agent, e.Session, e.Subject, e.ID} {
-			if strings.Contains(header, text) {
+			if p.texts.areInHeader(header) {
 				p.Remaining = append(p.Remaining, Remainder{seq, [...]string{"kind", "agent", "session", "subject", "id"}[i]})
 			}
 		}
@@ -100,13 +114,10 @@ func (p *Plan) match(view *ledger.View, text string) (seqs []uint64, err error) 
 	return seqs, nil
 }
 
-// add keeps the secret out of the listing, which may go to a terminal that an agent reads.
-func (p *Plan) add(e *ledger.Event, secret string) {
-	hide := func(header string) string {
-		if secret == "" {
-			return header
-		}
-		return strings.ReplaceAll(header, secret, "…")
-	}
-	p.Targets = append(p.Targets, Target{e.Seq, hide(e.Kind), hide(e.Agent), hide(e.Session), e.ValidFrom, len(e.Body), revision.Target(e.Seq, e.Kind, e.Subject)})
+func (p *Plan) add(e *ledger.Event) {
+	p.Targets = append(p.Targets, Target{
+		Seq: e.Seq, Kind: p.texts.hide(e.Kind), Agent: p.texts.hide(e.Agent), Session: p.texts.hide(e.Session), ValidFrom: e.ValidFrom, Bytes: len(e.Body),
+		Quote:   !p.texts.areIn(e.Body) && p.texts.quotes.find(e.Kind, e.Body) != nil,
+		revises: revision.Target(e.Seq, e.Kind, e.Subject),
+	})
 }

@@ -51,18 +51,24 @@ type Handler struct {
 
 // Parse decodes a call's payload.
 func Parse(call relay.Call) (*adapter.Payload, error) {
+	text, err := decode(call)
+	if err != nil {
+		return nil, err
+	}
+	return adapter.Parse(call.From, call.Event, text)
+}
+
+// decode returns a call's payload in UTF-8.
+func decode(call relay.Call) ([]byte, error) {
 	decoded, err := textio.Decode(bytes.NewReader(call.Payload))
 	if err != nil {
 		return nil, err
 	}
 	text, err := io.ReadAll(decoded)
-	switch {
-	case len(call.Payload) > relay.MaxPayload:
+	if len(call.Payload) > relay.MaxPayload {
 		return nil, errors.New("the payload is over the limit of 128 MiB")
-	case err != nil:
-		return nil, err
 	}
-	return adapter.Parse(call.From, call.Event, text)
+	return text, err
 }
 
 // AgentOf returns the name that a payload's events go under: the sender's, unless the flag has another.
@@ -125,7 +131,9 @@ type delivery struct {
 	call    relay.Call
 	event   Event
 	entries []ledger.Entry
-	rules   reflex.Rules
+	// masked is the payload with its secrets masked, or nil if it has none.
+	masked *reading
+	rules  reflex.Rules
 
 	// The work on the store may be left behind, and goes on writing to sofar.
 	mu    sync.Mutex
@@ -158,7 +166,11 @@ func (d *delivery) warn(message string) {
 
 // handle fails only if the event could not be kept.
 func (d *delivery) handle(ctx context.Context) ([]byte, error) {
-	p, err := Parse(d.call)
+	text, err := decode(d.call)
+	if err != nil {
+		return nil, err
+	}
+	p, err := adapter.Parse(d.call.From, d.call.Event, text)
 	if err != nil {
 		return nil, err
 	}
@@ -168,6 +180,10 @@ func (d *delivery) handle(ctx context.Context) ([]byte, error) {
 		if err := entry.Validate(); err != nil {
 			return nil, err
 		}
+	}
+	d.masked, err = d.readMasked(text)
+	if err != nil {
+		return nil, err
 	}
 	// Bad rules must not cost the record.
 	var complaint string
@@ -230,18 +246,20 @@ func (d *delivery) withStore(short, long context.Context) (err error) {
 		d.warn("events that the hook spooled were not all taken in: " + err.Error())
 	}
 	var result ledger.Result
-	if len(d.entries) > 0 {
-		result, err = spool.Append(short, db, d.entries)
+	stored := d.toStore(short, db)
+	entries := stored.entries
+	if len(entries) > 0 {
+		result, err = spool.Append(short, db, entries)
 	}
 	if err != nil {
 		return err
 	}
 	d.advance(func(p *progress) { p.isRecorded = true })
-	if len(d.entries) == 0 || result.Receipts[len(d.entries)-1].Duplicate {
+	if len(entries) == 0 || result.Receipts[len(entries)-1].Duplicate {
 		return nil
 	}
 	e := d.event
-	e.Seq = result.Receipts[len(d.entries)-1].Seq
+	e.Payload, e.Seq = stored.payload, result.Receipts[len(entries)-1].Seq
 	if e.Event == adapter.Stop {
 		return d.gate(short, long, db)
 	}
@@ -266,7 +284,7 @@ func (d *delivery) spool(cause error) (complaint string, err error) {
 	if _, err := os.Stat(filepath.Join(d.Dir, "LOCK")); err != nil && !isSlow {
 		return "", cause
 	}
-	if err := spool.Put(d.Dir, d.entries); err != nil {
+	if err := spool.Put(d.Dir, d.toSpool()); err != nil {
 		return "", fmt.Errorf("%w; and the spool: %w", cause, err)
 	}
 	complaint = fmt.Sprintf("events wait in %s for the next command, because", filepath.Join(d.Dir, spool.Folder))

@@ -22,6 +22,7 @@ type Offer struct {
 // Offers are made before the import, so that a setting can apply to it.
 var Offers = []Offer{
 	{"gate", "ans.stop_gate", "Send an agent back, once, when it ends its turn on a false claim such as \"all tests pass\"?"},
+	{"redact", "ans.redact", "Mask keys and passwords before they are stored?"},
 }
 
 // Action is what a Step does to a settings file.

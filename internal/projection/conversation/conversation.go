@@ -32,7 +32,9 @@ type Question struct {
 	Search string
 	// Full leaves long texts whole.
 	Full bool
-	Zone *time.Location
+	// Masked masks secrets before a text is folded, which could leave a part of one that no rule knows.
+	Masked bool
+	Zone   *time.Location
 }
 
 const aroundLimit = 21

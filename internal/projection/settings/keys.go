@@ -67,6 +67,8 @@ var keys = []key{
 	define("ans.alert.send", `""`, text, func(s *Settings) *string { return &s.AlertSend }, "the shell command that heartbeat gives each new alert to"),
 	define("ans.breaker", "false", toggle, func(s *Settings) *bool { return &s.Breaker }, "whether the hook asks the user before a blocked action runs again"),
 	define("ans.stop_gate", "false", toggle, func(s *Settings) *bool { return &s.StopGate }, "whether the hook sends back, once, an agent that ends its turn on a false claim"),
+	define("ans.redact", "false", toggle, func(s *Settings) *bool { return &s.Redact }, "whether imports, hooks and telemetry mask secrets before storing"),
+	define("ans.secrets.allow", "[]", texts, func(s *Settings) *[]string { return &s.AllowedSecrets }, "the fingerprints that ansdb secrets takes for false alarms"),
 
 	pricesKey,
 

@@ -25,9 +25,12 @@ type Settings struct {
 	WakeSend          string
 	AlertSend         string
 	Breaker, StopGate bool
-	Witness           Witness
-	Tools             outcome.Tools
-	Prices            prices.Overrides
+	// Redact says to mask secrets before storing, and AllowedSecrets has the fingerprints of false alarms.
+	Redact         bool
+	AllowedSecrets []string
+	Witness        Witness
+	Tools          outcome.Tools
+	Prices         prices.Overrides
 }
 
 // Witness has the gate's mode and folder, and the thresholds of a degraded skill.

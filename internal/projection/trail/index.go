@@ -47,7 +47,7 @@ const (
 	familyErrors    = 'w'
 
 	name    = "trail"
-	version = 15
+	version = 16
 )
 
 // Info is a stream's entry in the directory. Its bounds are those of all events

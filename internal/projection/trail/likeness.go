@@ -7,6 +7,7 @@ import (
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
@@ -21,7 +22,8 @@ func (b *builder) likenesses(s *entry, step *Step, body rawjson.Value) ([]uint64
 		exact, loose uint64
 		isLoose      bool
 	)
-	text := strings.TrimSpace(body.Get("text").Text())
+	// One twin may have been stored with its secrets masked, and the other not.
+	text := secret.Mask(strings.TrimSpace(body.Get("text").Text()))
 	switch step.Code {
 	case Compaction:
 		return []uint64{0}, nil
@@ -70,7 +72,7 @@ func action(tool string, input rawjson.Value) string {
 	file := call.Target[strings.LastIndexAny(call.Target, `/\`)+1:]
 	switch {
 	case call.Shell:
-		return "\x00runs " + strings.TrimSpace(call.Target)
+		return "\x00runs " + secret.Mask(strings.TrimSpace(call.Target))
 	case call.File == outcome.ReadsFile:
 		return "\x00reads " + file
 	case call.File == outcome.EditsFile:

@@ -12,8 +12,10 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
+	"github.com/ansdb/ansdb/internal/keep/redact"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -60,6 +62,16 @@ func (v *reviser) open(ctx context.Context) (*trail.Reader, error) {
 	return trail.Open(view, view.Head().Seq, when.Max)
 }
 
+// event returns an event as revised. It counts as erased also if a masked copy stands in for it.
+func (v *reviser) event(stored *trail.Reader, seq uint64) (e ledger.Event, isErased bool, err error) {
+	recorded, err := v.view.Event(seq, ledger.Headers)
+	if err != nil {
+		return e, false, err
+	}
+	e, err = stored.Event(seq)
+	return e, recorded.Erased || e.Erased, err
+}
+
 // corrections returns the revisions that a committed batch's duplicates call for.
 func (v *reviser) corrections(ctx context.Context, b *batch, receipts []ledger.Receipt) (*batch, error) {
 	for _, in := range b.ended {
@@ -87,9 +99,12 @@ func (v *reviser) corrections(ctx context.Context, b *batch, receipts []ledger.R
 }
 
 func (v *reviser) correct(revisions *batch, stored *trail.Reader, seq uint64, entry *ledger.Entry, from origin) error {
-	old, err := stored.Event(seq)
-	if err != nil || old.Erased || v.met[seq] {
+	old, isErased, err := v.event(stored, seq)
+	if err != nil || isErased || v.met[seq] {
 		return err
+	}
+	if secret.HasMask(old.Body) {
+		entry.Body = redact.Body(entry.Body) // Redaction may have been turned off since.
 	}
 	was, withdrawn := trail.OriginOf(old.Body), old.Kind == ""
 	if !withdrawn && (was.Path == "" || was.Reader >= from.input.Reader) {
@@ -152,9 +167,12 @@ func (v *reviser) withdrawVersion(revisions *batch, stored *trail.Reader, in *in
 		if _, yielded := v.met[seq]; yielded {
 			continue
 		}
-		old, err := stored.Event(seq)
+		old, isErased, err := v.event(stored, seq)
 		if err != nil {
 			return err
+		}
+		if isErased {
+			continue
 		}
 		isOwn := strings.HasPrefix(old.ID, in.Format+":")
 		// The rest came after today's reader had first read the file.

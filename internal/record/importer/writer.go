@@ -10,7 +10,9 @@ import (
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/index/revision"
+	"github.com/ansdb/ansdb/internal/keep/redact"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
@@ -23,6 +25,8 @@ type writer struct {
 	forks   []*fork
 	authors []author
 	reviser reviser
+	// redacts is the setting ans.redact, once it has been read.
+	redacts *bool
 }
 
 func newWriter(db *ansdb.DB, report *Report) *writer {
@@ -94,8 +98,30 @@ func (w *writer) revise(ctx context.Context, revisions *batch) error {
 	return nil
 }
 
+// redact masks a batch's secrets if the store asks for that. Ids stay as the reader made them,
+// so that a record is the same event whether or not it was masked.
+func (w *writer) redact(ctx context.Context, b *batch) error {
+	if w.redacts == nil && len(b.entries) > 0 {
+		on, err := redact.IsOn(ctx, w.db)
+		if err != nil {
+			return err
+		}
+		w.redacts = &on
+	}
+	if len(b.entries) == 0 || !*w.redacts {
+		return nil
+	}
+	return parallel.Each(len(b.entries), 128, func(i int) error {
+		b.entries[i].Body = redact.Body(b.entries[i].Body)
+		return nil
+	})
+}
+
 // append commits a batch, less any entry that the ledger refuses.
 func (w *writer) append(ctx context.Context, b *batch) (ledger.Result, error) {
+	if err := w.redact(ctx, b); err != nil {
+		return ledger.Result{}, err
+	}
 	for len(b.entries) > 0 {
 		result, err := w.db.Append(ctx, b.entries, ledger.KeepFirst())
 		refused, ok := errors.AsType[*ledger.EntryError](err)

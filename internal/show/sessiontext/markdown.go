@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/conversation"
 	"github.com/ansdb/ansdb/internal/text/render"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // markdownWidth is where prose is wrapped, since a fenced block doesn't wrap itself.
@@ -17,6 +18,7 @@ const markdownWidth = 100
 
 // Markdown writes a conversation for pasting, and returns the event to go on from, or 0. All that
 // was stored is in code spans and fenced blocks, where it can't be a link, an image, HTML or a mention.
+// Secrets are masked.
 func Markdown(w io.Writer, c *conversation.Conversation) (next uint64, err error) {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n", span(cmp.Or(c.Session.Title, c.Session.ID)))
@@ -104,7 +106,7 @@ func backticks(text string, least int) string {
 
 // span returns a text as inline code.
 func span(text string) string {
-	text = render.Safe(strings.TrimSpace(text))
+	text = render.Safe(strings.TrimSpace(secret.Mask(text)))
 	if text == "" {
 		return ""
 	}
@@ -117,7 +119,7 @@ func span(text string) string {
 
 func fence(language, text string, width int) string {
 	var body strings.Builder
-	for _, line := range safeLines(text) {
+	for _, line := range safeLines(secret.Mask(text)) {
 		body.WriteString(strings.Join(wrap(line, width), "\n") + "\n")
 	}
 	ticks := backticks(body.String(), 3)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // This file has the rules for values that only their place gives away.
@@ -55,6 +56,18 @@ func tellingOf(name []byte) telling {
 	return namesNothing
 }
 
+// mayEndName is a quick test of a name's last two letters, since JSON has a name at every colon.
+func mayEndName(a, b byte) bool { return lastPairs()[a%32][b%32] }
+
+// lastPairs goes by a letter's place in the alphabet, which is the same in both cases.
+var lastPairs = sync.OnceValue(func() *[32][32]bool {
+	var pairs [32][32]bool
+	for _, ending := range slices.Concat(passwordEndings, keyEndings) {
+		pairs[ending[len(ending)-2]%32][ending[len(ending)-1]%32] = true
+	}
+	return &pairs
+})
+
 func isNamePart(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' }
 
 // readAssignment reads NAME=value, name: value, "name": "value", env["NAME"] = 'value' and the like.
@@ -69,6 +82,9 @@ func readAssignment(text []byte, at, after int) (Match, bool) {
 	if nameEnd > 0 && isQuote(text[nameEnd-1]) {
 		nameEnd--
 	}
+	if nameEnd < 2 || !mayEndName(text[nameEnd-2], text[nameEnd-1]) {
+		return Match{}, false
+	}
 	nameStart := nameEnd
 	for nameStart > 0 && nameEnd-nameStart < mostName && isNamePart(text[nameStart-1]) {
 		nameStart--
@@ -77,6 +93,12 @@ func readAssignment(text []byte, at, after int) (Match, bool) {
 		after++ // It is :=, == or =>.
 	}
 	return readValue(text, text[nameStart:nameEnd], after)
+}
+
+// readPair reads {"name":"NAME","value":"value"}, and an attribute of OpenTelemetry, which wraps its value.
+func readPair(text []byte, at, after int) (Match, bool) {
+	rest := bytes.TrimPrefix(text[after:], []byte(`{"stringValue":`))
+	return readAssignment(text, at, len(text)-len(rest))
 }
 
 // readFlag reads --name value.

@@ -79,9 +79,12 @@ func rules() []rule {
 		{"url-password", []string{"://"}, readURLPassword},
 		{"authorization", []string{"Bearer ", "bearer ", "Authorization: Basic ", "Authorization: token ", "Authorization: Token "}, readCredentials},
 		{"named-secret", []string{"=", ":"}, readAssignment},
+		{"named-secret", []string{`","value":`}, readPair},
 		{"named-secret", []string{"--"}, readFlag},
 	}
 }
+
+const leastOfCutKey = 12
 
 // prefixed reads a provider's key: a prefix, and then from least to most random characters.
 func prefixed(chars *charset, least, most int) reader {
@@ -93,11 +96,13 @@ func prefixed(chars *charset, least, most int) reader {
 		for end > after && text[end-1] == '.' {
 			end-- // A full stop ends the sentence.
 		}
-		if end-after < least || end-after > most || isPlaceholder(text[after:end]) {
+		// A title or a quotation may have been cut in the middle of a key.
+		isCut := end-after >= leastOfCutKey && bytes.HasPrefix(text[end:], []byte("…"))
+		if end-after < least && !isCut || end-after > most || isPlaceholder(text[after:end]) {
 			return Match{}, false
 		}
 		// A name may start as a key does, but would seldom have just its length too.
-		isName := least != most && readsAsWords(text[after:end])
+		isName := (least != most || isCut) && readsAsWords(text[after:end])
 		return Match{Start: at, End: end, Hint: string(text[at:after]) + "…"}, !isName
 	}
 }

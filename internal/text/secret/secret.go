@@ -95,10 +95,7 @@ var openings = sync.OnceValue(func() *openingIndex {
 // scan finds the secrets in text that has no escapes.
 func scan(text []byte) (matches []Match) {
 	index := openings()
-	for at := 0; at+1 < len(text); at++ {
-		if !index.startsWithPair[int(text[at])<<8|int(text[at+1])] {
-			continue
-		}
+	for at := index.next(text, 0); at < len(text); at = index.next(text, at+1) {
 		m, ok := index.matchAt(text, at)
 		if ok {
 			matches = append(matches, index.named(text, m))
@@ -108,11 +105,23 @@ func scan(text []byte) (matches []Match) {
 	return matches
 }
 
+// next returns the first place from there on at which a rule may open, or len(text).
+func (index *openingIndex) next(text []byte, from int) int {
+	var pair uint16 // No opening starts with a zero byte.
+	for i, c := range text[from:] {
+		pair = pair<<8 | uint16(c)
+		if index.startsWithPair[pair] {
+			return from + i - 1
+		}
+	}
+	return len(text)
+}
+
 // matchAt tries each rule that opens at text[at]. A match starts there or later.
 func (index *openingIndex) matchAt(text []byte, at int) (Match, bool) {
 	for _, o := range index.byFirstByte[text[at]] {
 		after := at + len(o.text)
-		if after > len(text) || string(text[at:after]) != o.text {
+		if after > len(text) || text[after-1] != o.text[len(o.text)-1] || string(text[at:after]) != o.text {
 			continue
 		}
 		m, ok := o.rule.read(text, at, after)

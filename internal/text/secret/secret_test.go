@@ -73,6 +73,7 @@ func TestMasksThroughEscapes(t *testing.T) {
 		{`"\u0067hp\u005f` + token[4:] + `"`, `"[REDACTED:github-token]"`},
 		{quote(quote(`{"password":"` + token[4:] + `"}`)), quote(quote(`{"password":"[REDACTED:named-secret]"}`))},
 		{`"redis:\/\/:` + token[4:] + `@cache\\"`, `"redis:\/\/:[REDACTED:url-password]@cache\\"`},
+		{token[:20] + "…", "[REDACTED:github-token]…"},
 		{"https://" + token + ":x-oauth-basic@host/", "https://[REDACTED:github-token]:x-oauth-basic@host/"},
 	} {
 		got := Mask(tc.text)
