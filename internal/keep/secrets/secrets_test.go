@@ -74,7 +74,7 @@ func TestMaskingKeepsTheStory(t *testing.T) {
 			storetest.Check(t, err)
 			restored, err := ansdb.Open(t.Context(), dir)
 			storetest.Check(t, err)
-			defer restored.Close()
+			defer func() { storetest.Check(t, restored.Close()) }()
 			for _, db := range []*ansdb.DB{db, restored} {
 				if after := storetest.Rows(t, db, story); after != before || !strings.Contains(after, "contradicted") {
 					t.Errorf("the story was %s, and is %s", before, after)
