@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-var groups = []string{"bulk", "verify", "queries", "facts", "commits", "memory", "import", "live", "reading", "search", "samples", "agenda", "claims", "secrets"}
+var groups = []string{"bulk", "verify", "queries", "facts", "commits", "memory", "import", "live", "reading", "search", "page", "samples", "agenda", "claims", "secrets"}
 
 // bench is one run of the harness.
 type bench struct {
@@ -105,7 +105,7 @@ func (b *bench) all(sizes []int) error {
 		err := b.each(
 			part{[]string{"bulk", "verify", "queries", "facts", "commits"}, b.library},
 			part{[]string{"memory"}, b.memory}, part{[]string{"import"}, b.commandLine}, part{[]string{"live"}, b.live},
-			part{[]string{"reading"}, b.reading}, part{[]string{"search"}, b.search},
+			part{[]string{"reading"}, b.reading}, part{[]string{"search"}, b.search}, part{[]string{"page"}, b.page},
 		)
 		if err != nil {
 			return err

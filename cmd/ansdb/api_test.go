@@ -53,6 +53,11 @@ func promisesOf(command *kong.Node, path string) []string {
 
 func promisesOfValue(name string, v *kong.Value) (lines []string) {
 	line := name + " " + spelling(v.Target.Type())
+	// A flag that has come to repeat still takes one value.
+	if v.Tag.Has("once") {
+		lines = append(lines, line)
+		line = strings.TrimSuffix(line, "...")
+	}
 	if v.IsSlice() && v.Flag != nil && v.Tag.Sep > 0 {
 		line += fmt.Sprintf(" split at %q", v.Tag.Sep)
 	}

@@ -50,12 +50,13 @@ type commands struct {
 
 	Setup      setupCommand       `cmd:"" group:"Daily" help:"Find your agents, import their logs and record them live."`
 	Import     importCommand      `cmd:"" group:"Daily" help:"Import agents' logs. It is safe to run again."`
+	UI         uiCommand          `cmd:"" name:"ui" group:"Daily" help:"Read, search and query the whole record in a browser."`
 	Sessions   sessionsCommand    `cmd:"" group:"Daily" help:"List the latest sessions, and what in them needs a look."`
 	Show       showCommand        `cmd:"" group:"Daily" help:"Read a session as a conversation."`
 	Knew       knewCommand        `cmd:"" group:"Daily" help:"Say what an agent knew at one moment."`
 	File       fileCommand        `cmd:"" group:"Daily" help:"Print a file as it was, and what the agent had seen of it."`
 	Query      queryCommand       `cmd:"" group:"Daily" help:"Run one statement."`
-	Report     reportCommand      `cmd:"" group:"Daily" help:"Write an agent's sessions as one HTML page."`
+	Report     reportCommand      `cmd:"" group:"Ask" help:"Write chosen sessions as one HTML page."`
 	Pain       painCommands       `cmd:"" group:"Daily" help:"What is failing, and closing it with a proof."`
 	Witness    witnessCommands    `cmd:"" group:"Daily" help:"Grade skills and claims against the tool trail."`
 	Verify     verifyCommand      `cmd:"" group:"Daily" help:"Check that the record is whole."`

@@ -62,9 +62,9 @@ func (f *queryFlags) options(a *app) ([]query.Option, error) {
 		}
 		options = append(options, query.Param(name, paramValue(text)))
 	}
-	limit, err := parseSize(cmp.Or(f.MaxMemory, strconv.Itoa(query.DefaultMaxMemory)))
+	limit, err := parseSize("--max-memory", cmp.Or(f.MaxMemory, strconv.Itoa(query.DefaultMaxMemory)))
 	if err != nil {
-		return nil, usageError{err}
+		return nil, err
 	}
 	boundHeap(limit)
 	return append(options, query.MaxMemory(limit)), nil
@@ -92,13 +92,13 @@ func paramValue(text string) any {
 	return text
 }
 
-func parseSize(text string) (int64, error) {
+func parseSize(flag, text string) (int64, error) {
 	digits := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
 	unit := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(strings.ToUpper(text)[len(digits):]), "B"), "I")
 	n, err := strconv.ParseFloat(digits, 64)
 	power := slices.Index([]string{"", "K", "M", "G", "T"}, unit)
 	if n = math.Ldexp(n, 10*power); err != nil || power < 0 || !(n >= 1 && n < 1<<62) {
-		return 0, fmt.Errorf("--max-memory %.40q is not a size, such as 512MiB or 4GiB", text)
+		return 0, usageError{fmt.Errorf("%s %.40q is not a size, such as 512MiB or 4GiB", flag, text)}
 	}
 	return int64(n), nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/show/report"
@@ -14,17 +15,21 @@ import (
 )
 
 type reportCommand struct {
-	Agent   string `arg:"" optional:"" help:"The agent (default: the one last active)."`
-	Session string `placeholder:"PREFIX" help:"Only this session and its subagents (default: the one last active, and other recent ones)."`
-	Output  string `short:"o" placeholder:"FILE" help:"Where to write the page, or - for standard output (the default when that is not a terminal)."`
+	Agent   string   `arg:"" optional:"" help:"The agent (default: the one last active)."`
+	Session []string `placeholder:"PREFIX" sep:"none" once:"" help:"This session and its subagents. It may be given again (default: the one last active, and other recent ones)."`
+	Since   string   `placeholder:"TIME" help:"The sessions that were active since then, such as 'yesterday'."`
+	Project string   `placeholder:"NAME" help:"The sessions of a project: its name, or a folder such as '.'."`
+	MaxSize string   `placeholder:"SIZE" default:"32MiB" help:"About the most to write. It says what didn't fit."`
+	Output  string   `short:"o" placeholder:"FILE" help:"Where to write the page, or - for standard output (the default when that is not a terminal)."`
 	momentFlags
 }
 
 func (*reportCommand) Help() string {
-	return `The page plots pain, fatigue and mode above the trail of prompts, calls and claims. Picking a moment shows what the agent knew then. With --at or --at-seq the page ends there. It is one file that fetches nothing, and it holds prompts and parts of outputs, so read it before you share it.
+	return `It is the page of ansdb ui, as one file that fetches nothing, and has nothing of other sessions. With --at or --at-seq it ends there. Secrets that ansdb recognises are masked, but it holds prompts, outputs and files, so read it before you share it.
 
 Example:
 
+	ansdb report --project . --since yesterday --output report.html
 	ansdb report claude-code --session 37f83ec9 --output report.html`
 }
 
@@ -43,11 +48,21 @@ func (c *reportCommand) check(a *app) error {
 	return nil
 }
 
+func (c *reportCommand) options(a *app) (report.Options, error) {
+	moment, momentErr := c.moment(a)
+	since, sinceErr := a.moment("--since", c.Since)
+	project, projectErr := absoluteIfDotted(c.Project)
+	size, sizeErr := parseSize("--max-size", c.MaxSize)
+	sessions := slices.DeleteFunc(c.Session, func(prefix string) bool { return prefix == "" })
+	o := report.Options{Agent: c.Agent, Sessions: sessions, Since: since, Project: project, Moment: moment, Size: int(size), Zone: a.zone}
+	return o, cmp.Or(momentErr, sinceErr, projectErr, sizeErr)
+}
+
 func (c *reportCommand) Run(a *app) error {
 	if err := c.check(a); err != nil {
 		return err
 	}
-	moment, err := c.moment(a)
+	options, err := c.options(a)
 	if err != nil {
 		return err
 	}
@@ -55,7 +70,7 @@ func (c *reportCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	page, err := report.Build(a.ctx, view, report.Options{Agent: c.Agent, Session: c.Session, Moment: moment, Zone: a.zone})
+	page, err := report.Build(a.ctx, view, options)
 	if err != nil {
 		return err
 	}
@@ -64,6 +79,9 @@ func (c *reportCommand) Run(a *app) error {
 		Bytes  int64  `json:"bytes"`
 		report.Summary
 	}{Summary: page.Summary()}
+	for _, cut := range result.Cut {
+		warn(cut + " A larger --max-size makes room.")
+	}
 	write := func(w io.Writer) (err error) {
 		result.Bytes, err = page.WriteTo(w)
 		return err

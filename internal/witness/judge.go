@@ -9,6 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/skillfile"
 	"github.com/ansdb/ansdb/internal/projection/grades"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 const (
@@ -204,7 +205,7 @@ func clip(text string) string {
 	if len(text) <= maxQuoted {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxQuoted], "") + "…"
+	return strings.ToValidUTF8(secret.Cut(text, maxQuoted), "") + "…"
 }
 
 // nameOf returns the name that a skill gives itself, or else its folder's.

@@ -13,9 +13,12 @@ import (
 
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-_.].*)?$`)
 
-const pricesLicence = "internal/judge/prices/LICENSE.genai-prices"
+const (
+	pricesLicence = "internal/judge/prices/LICENSE.genai-prices"
+	pageLicences  = "internal/show/page/bundle/LICENSES.txt"
+)
 
-// notices returns the licences of Go, of every package that is linked in, and of the price list.
+// notices returns the licences of Go, of every package that is linked in, of the price list, and of the web page's libraries.
 func (r release) notices(env []string) ([]byte, error) {
 	goRoot, err := r.output(env, "go", "env", "GOROOT")
 	if err != nil {
@@ -27,6 +30,7 @@ func (r release) notices(env []string) ([]byte, error) {
 		return nil, err
 	}
 	paths := map[string]string{"@pydantic/genai-prices, the source of the price list: LICENSE": filepath.Join(r.root, pricesLicence)}
+	paths["The web page's libraries"] = filepath.Join(r.root, pageLicences)
 	for line := range strings.SplitSeq("Go\t"+goRoot+"\t"+goRoot+"\n"+packages, "\n") {
 		if fields := strings.Split(line, "\t"); len(fields) == 3 {
 			if err := findNotices(paths, fields[0], fields[1], fields[2]); err != nil {

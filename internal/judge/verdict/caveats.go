@@ -9,6 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/sentence"
 	"github.com/ansdb/ansdb/internal/judge/shell"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 func (h *hearing) caveats(pass *run, part sentence.Part) []Caveat {
@@ -89,7 +90,7 @@ func clip(text string) string {
 	const longest = 120
 	text = strings.Join(strings.Fields(text), " ")
 	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
+		return strings.ToValidUTF8(secret.Cut(text, longest), "") + "…"
 	}
 	return text
 }

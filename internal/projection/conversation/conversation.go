@@ -75,7 +75,8 @@ type Conversation struct {
 	info      trail.Info
 	subagents []subagent
 	// first is where the items begin.
-	first trail.Position
+	first    trail.Position
+	hasNotes bool
 }
 
 // subagent is one that the session itself started, at its first step.
@@ -111,7 +112,8 @@ func Open(view *ledger.View, q Question) (*Conversation, error) {
 		return c, err
 	}
 	c.question.Limit = cmp.Or(q.Limit, aroundLimit)
-	return c, c.backUp((c.question.Limit - 1) / 2)
+	_, err = c.backUp((c.question.Limit - 1) / 2)
+	return c, err
 }
 
 // choose picks the session. holder is the stream of the event that the question names, if any.

@@ -35,6 +35,8 @@ const (
 	Rewind     Kind = "rewind"
 	Fork       Kind = "fork"
 	Subagent   Kind = "subagent"
+	// Note is an event that is no part of the talk, such as a fact or a signal.
+	Note Kind = "note"
 )
 
 // kinds has the steps that are always items. Of some others only the event tells.
@@ -119,8 +121,10 @@ func (d *describer) describeText(item *Item, step *trail.Step) error {
 		item.Text = "continues session " + step.Name
 	case step.Code == trail.Other && sort == "rewind":
 		item.Kind, item.Text = Rewind, d.rewindText(body)
-	case event.Kind == kind.Thinking && item.Text != "":
+	case event.Kind == kind.Thinking && (item.Text != "" || item.Erased && d.hasNotes):
 		item.Kind = Thinking
+	case d.hasNotes && noted[event.Kind] != nil:
+		item.Kind, item.Text = Note, d.noteText(event)
 	}
 	item.Text = d.fold(item, item.Text, textFolds[item.Kind])
 	return err

@@ -103,18 +103,18 @@ func (c *Conversation) warmUp() (trail.Position, error) {
 }
 
 // backUp moves the first position from an event to some items before that event's own. A
-// result is part of its call's item.
-func (c *Conversation) backUp(items int) error {
+// result is part of its call's item. It reports whether there may be earlier items.
+func (c *Conversation) backUp(items int) (hasEarlier bool, err error) {
 	event := c.first
-	var err error
 	c.first, err = c.warmUp()
 	if err != nil {
-		return err
+		return false, err
 	}
+	hasEarlier = c.first != trail.Start
 	var earlier []*entry
 	for e, err := range c.entries() {
 		if err != nil {
-			return err
+			return false, err
 		}
 		if !e.step.Before(event) {
 			break
@@ -127,19 +127,20 @@ func (c *Conversation) backUp(items int) error {
 	}
 	c.first = event
 	for _, e := range slices.Backward(earlier) {
-		if items == 0 {
-			break
-		}
 		shown, err := c.isShown(e)
 		if err != nil {
-			return err
+			return false, err
 		}
-		if shown {
-			c.first = e.step.Position
-			items--
+		if !shown {
+			continue
 		}
+		if items == 0 {
+			return true, nil
+		}
+		c.first = e.step.Position
+		items--
 	}
-	return nil
+	return hasEarlier, nil
 }
 
 func (c *Conversation) isShown(e *entry) (bool, error) {
@@ -171,7 +172,7 @@ func (q *queue) add(step *trail.Step) {
 	case answered != nil && q.overdue[answered]:
 		q.entries = append(q.entries, &entry{step: *step, call: answered, late: true})
 	case answered != nil:
-	case step.Code != trail.Usage && step.Code != trail.Session && step.Code != trail.Signal:
+	case step.Code != trail.Usage && step.Code != trail.Session:
 		q.entries = append(q.entries, &entry{step: *step})
 	}
 }

@@ -31,6 +31,9 @@ func Open(view *ledger.View, seq uint64, valid time.Time) (*Reader, error) {
 	return &Reader{streams: streams}, nil
 }
 
+// At returns a reader at a trail's point.
+func At(streams *trail.Reader) *Reader { return &Reader{streams: streams} }
+
 // Through returns a reader whose point is just after an earlier position.
 func (r *Reader) Through(at trail.Position) *Reader {
 	return &Reader{r.streams.Through(at), r.isWaking}

@@ -10,6 +10,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // maxTitle is the most characters that a title has.
@@ -21,7 +22,7 @@ func asTitle(text string) string {
 	for word := range strings.FieldsSeq(text) {
 		title = append(title, []rune(" "+word[:min(len(word), utf8.UTFMax*(maxTitle+1))])...)
 		if len(title) > 1+maxTitle {
-			return string(title[1:maxTitle]) + "…"
+			return secret.Cut(string(title[1:]), len(string(title[1:maxTitle]))) + "…"
 		}
 	}
 	return strings.TrimPrefix(string(title), " ")

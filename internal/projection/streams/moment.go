@@ -16,6 +16,11 @@ type Moment struct {
 	Seq uint64
 }
 
+// NoEvent is the error for a seq that a ledger with that head lacks.
+func NoEvent(seq, head uint64) error {
+	return fmt.Errorf("%w: there is no event %d: the last is %d", ErrNotFound, seq, head)
+}
+
 // Open returns the trail at the moment. With a seq it also returns that event's stream, and
 // otherwise the zero one.
 func (m Moment) Open(view *ledger.View) (*Trail, Stream, error) {
@@ -28,7 +33,7 @@ func (m Moment) Open(view *ledger.View) (*Trail, Stream, error) {
 		return t, Stream{}, err
 	}
 	if m.Seq > view.Head().Seq {
-		return nil, Stream{}, fmt.Errorf("%w: there is no event %d: the last is %d", ErrNotFound, m.Seq, view.Head().Seq)
+		return nil, Stream{}, NoEvent(m.Seq, view.Head().Seq)
 	}
 	e, err := t.Reader.Headers(m.Seq)
 	if err != nil {

@@ -6,11 +6,12 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/text/render"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // LesionLine says in a few words what is wrong. Its text is not yet safe.
 func LesionLine(l physiology.Lesion) string {
-	action := strings.Join(strings.Fields(l.Action[:min(len(l.Action), 400)]), " ")
+	action := strings.Join(strings.Fields(secret.Mask(secret.Cut(l.Action, 400))), " ")
 	switch {
 	case l.Sort == physiology.SortSignal:
 		return action + " is " + l.Signature

@@ -1,78 +1,65 @@
-// Package report writes an agent's sessions as one HTML page that fetches nothing.
-//
-// Everything that the page says is worked out here, from one view of the ledger, and
-// embedded as JSON. The scripts in assets only draw it, and only ever as text.
+// Package report packs chosen sessions into the web page, as one file that fetches nothing.
 package report
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/streams"
-	"github.com/ansdb/ansdb/internal/projection/trail"
-	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/internal/show/page"
+	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/ledger"
-	"github.com/ansdb/ansdb/query"
 )
 
-// The session that was asked for is always whole. Others join it within these limits.
-const (
-	maxSessions = 12
-	maxCalls    = 10_000
-	// maxListed is how many sessions are named, whether or not the page holds them.
-	maxListed = 200
-)
+// DefaultSize is about the most that a report holds, in bytes.
+const DefaultSize = 32 << 20
 
-// Options says what to report on.
+// Options says what to report on. With no sessions, time or project, that is the last active
+// session and as many of its agent's others as fit.
 type Options struct {
-	// Agent may be "" for whichever was last active.
+	// Agent may be "" for any.
 	Agent string
-	// Session is a prefix, as KNEW takes it. The page then holds that session and its
-	// subagents. If it is "", the page opens on the last active one, and holds recent ones.
-	Session string
+	// Sessions are prefixes, as KNEW takes them. Each comes with its subagents.
+	Sessions []string
+	// Since and Project choose as they do in a list of sessions.
+	Since   time.Time
+	Project string
 	// Moment is where the page ends. The zero one is now.
 	Moment streams.Moment
-	Zone   *time.Location
+	// Size is about the most bytes to write, or 0 for [DefaultSize].
+	Size int
+	Zone *time.Location
 }
 
-// Page is a report, ready to be written.
-type Page struct {
-	Agent string `json:"agent"`
-	// Sessions begins with the one that the page opens on.
-	Sessions []*Session `json:"sessions"`
-	// Unlisted counts the sessions beyond those.
-	Unlisted  int         `json:"unlisted"`
-	Grades    []grade     `json:"grades"`
-	Influence graph       `json:"influence"`
-	Head      ledger.Head `json:"head"`
-	Recorded  time.Time   `json:"recorded"`
-	Zone      string      `json:"zone"`
-	// Texts has each text once. Everything of the type text is a position in it.
-	Texts []string `json:"texts"`
+// Report is what the page is given in the place of a server.
+type Report struct {
+	page.Ledger
+	// Opening is the session that the page opens on.
+	Opening page.Name     `json:"opening"`
+	Cards   []page.Card   `json:"cards"`
+	Claims  []page.Claim  `json:"claims"`
+	Held    []*Session    `json:"held"`
+	Skills  []page.Skills `json:"skills"`
+	// Cut has a sentence for each thing that didn't fit.
+	Cut []string `json:"cut"`
+
+	leftOut int
 }
 
-// Session is one of an agent's, or the agent as a whole if it has none.
+// Session is all that the page shows of one stream.
 type Session struct {
-	Name     string    `json:"name"`
-	Parent   string    `json:"parent,omitzero"`
-	Cwd      string    `json:"cwd,omitzero"`
-	Ended    time.Time `json:"ended"`
-	Calls    int       `json:"calls"`
-	Failures int       `json:"failures"`
-	// Arguments name it on a command line.
-	Arguments string `json:"arguments"`
-	// Recording is nil if the page only lists the session.
-	Recording *recording `json:"recording,omitzero"`
-
-	stream streams.Stream
+	Card  page.Card                     `json:"card"`
+	Items []page.Item                   `json:"items"`
+	Plot  *page.Plot                    `json:"plot"`
+	Knew  *page.Recording               `json:"knew"`
+	Files map[string][]page.FileVersion `json:"files"`
 }
 
-// Summary says what a page holds.
+// Summary says what a report holds.
 type Summary struct {
 	Agent string `json:"agent"`
 	// Session is the one that it opens on, and Sessions counts all that it holds.
@@ -81,137 +68,132 @@ type Summary struct {
 	Calls    int         `json:"calls"`
 	Moments  int         `json:"moments"`
 	Head     ledger.Head `json:"head"`
+	// LeftOut counts the sessions that were chosen and didn't fit, and Cut says all that didn't.
+	LeftOut int      `json:"left_out"`
+	Cut     []string `json:"cut"`
 }
 
-// Summary returns what the page holds.
-func (p *Page) Summary() Summary {
-	opening := p.Sessions[0].stream
-	summary := Summary{Agent: opening.Agent(), Session: opening.Session(), Head: p.Head}
-	for _, s := range p.Sessions {
-		if s.Recording != nil {
-			summary.Sessions, summary.Calls, summary.Moments = summary.Sessions+1, summary.Calls+s.Calls, summary.Moments+len(s.Recording.Moments)
-		}
+// Summary returns what the report holds.
+func (r *Report) Summary() Summary {
+	s := Summary{Agent: r.Opening.Agent, Session: r.Opening.Session, Sessions: len(r.Held), Head: r.Head, LeftOut: r.leftOut, Cut: r.Cut}
+	for _, card := range r.Cards {
+		s.Calls += card.Calls
 	}
-	return summary
+	for _, held := range r.Held {
+		s.Moments += len(held.Plot.Seqs)
+	}
+	return s
 }
 
-// builder reads one view, as of one instant.
-type builder struct {
-	ctx   context.Context
-	view  *ledger.View
-	head  uint64
-	now   time.Time
-	zone  *time.Location
-	trail *streams.Trail
-	texts texts
-	// end is the page's last event, if one was named.
-	end trail.Position
+// WriteTo writes the report as HTML.
+func (r *Report) WriteTo(w io.Writer) (int64, error) {
+	data, err := page.Encode(r)
+	if err != nil {
+		return 0, err
+	}
+	n, err := w.Write(page.HTML(data))
+	return int64(n), err
 }
 
-func newBuilder(ctx context.Context, view *ledger.View, zone *time.Location) (b *builder, err error) {
-	b = &builder{ctx: ctx, view: view, head: view.Head().Seq, now: view.Now(), zone: cmp.Or(zone, time.UTC), texts: newTexts()}
-	b.trail, err = streams.Open(view, b.head, b.now)
-	return b, err
-}
-
-// Build reads a report. Its cost is in proportion to the events of the sessions
-// that it lists. It fails if the agent or the session is unknown or ambiguous.
-func Build(ctx context.Context, view *ledger.View, o Options) (*Page, error) {
-	b, err := newBuilder(ctx, view, o.Zone)
+// Build reads a report. Its cost is in proportion to the sessions that it holds. It fails if an
+// agent or a session is unknown or ambiguous, or if nothing is chosen.
+func Build(ctx context.Context, view *ledger.View, o Options) (*Report, error) {
+	reader, err := page.Open(ctx, view, o.Moment, o.Zone)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := b.choose(o)
-	if err != nil {
-		return nil, err
-	} else if chosen.Agent()+chosen.Session() == "" {
-		return nil, errors.New("no agent has done anything yet, so there is nothing to report: ansdb import PATH reads an agent's logs")
-	}
-	sessions, err := b.sessions(chosen, o.Session != "")
+	chosen, err := choose(reader, o)
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{
-		Agent: oneLine(chosen.Agent()), Sessions: sessions[:min(len(sessions), maxListed)], Unlisted: max(len(sessions)-maxListed, 0),
-		Head: view.Head(), Recorded: b.local(view.RecordTime()), Zone: b.zone.String(),
+	if len(chosen) == 0 {
+		return nil, errors.New("no session was chosen, so there is nothing to report: ansdb sessions lists them, and ansdb import PATH reads an agent's logs")
 	}
-	held, calls := 0, 0
-	for i, s := range p.Sessions {
-		if i > 0 && (held == maxSessions || calls+s.Calls > maxCalls) {
-			continue
-		} else if s.Recording, err = b.record(s.stream); err != nil {
+	r := &Report{Ledger: reader.Ledger(), Opening: page.NameOf(chosen[0][0]), Claims: []page.Claim{}, Cut: []string{}}
+	room := o.size() - len(page.HTML(nil))
+	for i, family := range chosen {
+		held, err := readFamily(reader, family)
+		if err != nil {
 			return nil, err
 		}
-		held, calls = held+1, calls+s.Calls
+		// Those that were named are held at any size, and shortened to fit.
+		if i >= max(len(o.Sessions), 1) && held.size > room {
+			r.leftOut = len(chosen) - i
+			r.Cut = append(r.Cut, fmt.Sprintf("%s did not fit.", render.Count(r.leftOut, "earlier session")))
+			break
+		}
+		room -= held.size
+		r.Cards, r.Claims, r.Held = append(r.Cards, held.sessions[0].Card), append(r.Claims, held.claims...), append(r.Held, held.sessions...)
 	}
-	if p.Grades, err = b.grades(chosen.Agent()); err == nil {
-		p.Influence, err = b.influence(chosen.Agent())
+	if room < 0 {
+		r.shorten(-room)
 	}
-	p.Texts = b.texts.list
-	return p, err
+	return r, r.addSkills(reader)
 }
 
-// choose moves the builder back to the moment that was asked for, and picks the session there.
-func (b *builder) choose(o Options) (chosen streams.Stream, err error) {
-	o.Moment.At = cmp.Or(o.Moment.At, b.now)
-	b.trail, chosen, err = o.Moment.Choose(b.view, o.Agent, o.Session)
-	if err == nil {
-		b.end = trail.Position{Time: b.trail.Reader.Valid, Seq: o.Moment.Seq}
-		b.now = when.FromMicros(b.end.Time)
+func (o Options) size() int {
+	if o.Size == 0 {
+		return DefaultSize
 	}
-	return chosen, err
+	return o.Size
 }
 
-// sessions lists the chosen one, and then its agent's others or only its subagents, the latest first.
-func (b *builder) sessions(chosen streams.Stream, onlySubagents bool) ([]*Session, error) {
-	all, err := b.trail.Streams()
+// heldFamily is a session and its subagents, with their size as JSON.
+type heldFamily struct {
+	sessions []*Session
+	claims   []page.Claim
+	size     int
+}
+
+func readFamily(reader *page.Reader, family page.Family) (held heldFamily, err error) {
+	for _, member := range family {
+		s, err := readSession(reader, member, family)
+		if err != nil {
+			return held, err
+		}
+		held.sessions = append(held.sessions, s)
+	}
+	held.claims, err = reader.Claims(family, held.sessions[0].Card)
+	held.size = sizeOf(held.sessions) + sizeOf(held.claims)
+	return held, err
+}
+
+func readSession(reader *page.Reader, stream streams.Stream, family page.Family) (*Session, error) {
+	own, err := reader.FamilyOf(stream)
 	if err != nil {
 		return nil, err
 	}
-	all = slices.DeleteFunc(all, func(s streams.Stream) bool {
-		return s.Agent() != chosen.Agent() || s.Session() == "" || s.Session() == chosen.Session() ||
-			onlySubagents && !strings.HasPrefix(s.Session(), chosen.Session()+"/")
-	})
-	var listed []*Session
-	for i, stream := range append([]streams.Stream{chosen}, all...) {
-		var last sessions.Session
-		for last, err = range sessions.History(b.trail, stream) {
-			if err != nil {
-				return nil, err
-			}
-		}
-		if i == 0 || !last.Ended.IsZero() {
-			listed = append(listed, &Session{
-				Name: oneLine(stream.Session()), Parent: oneLine(last.Parent), Cwd: oneLine(last.Cwd), Ended: b.local(last.Ended),
-				Calls: last.Calls, Failures: last.Failures, Arguments: arguments(stream.Agent(), stream.Session()), stream: stream,
-			})
-		}
+	card, cardErr := reader.Card(own)
+	window, itemsErr := reader.Items(stream, page.Span{})
+	plot, plotErr := reader.Plot(stream)
+	versions, filesErr := reader.FileVersions(stream, family)
+	if err := errors.Join(cardErr, itemsErr, plotErr, filesErr); err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(listed[1:], func(x, y *Session) int { return y.Ended.Compare(x.Ended) })
-	return listed, nil
+	// It will be read later, whatever is running now.
+	card.IsActive = false
+	isHeld := func(session string) bool {
+		return session == "" || slices.ContainsFunc(family, func(member streams.Stream) bool { return member.Session() == session })
+	}
+	knew, err := reader.Record(stream, window.Items, plot, isHeld)
+	return &Session{card, window.Items, plot, knew, versions}, err
 }
 
-func (b *builder) local(t time.Time) time.Time { return when.In(t, b.zone) }
-
-// each visits the rows of a statement about one agent and session.
-func (b *builder) each(statement, agent, session string, visit func(row []any) error) error {
-	result, err := query.Run(b.ctx, b.view, statement, query.Param("agent", agent), query.Param("session", session), query.Param("now", b.now))
-	if err != nil {
-		return err
+// addSkills leaves out the grades that rest on a session which is not held.
+func (r *Report) addSkills(reader *page.Reader) error {
+	var agents []string
+	isHeld := map[string]bool{"": true}
+	for _, s := range r.Held {
+		isHeld[s.Card.Session] = true
+		agents = append(agents, s.Card.Agent)
 	}
-	for row, err := range result.Rows() {
-		if err == nil {
-			err = visit(row)
-		}
+	slices.Sort(agents)
+	for _, agent := range slices.Compact(agents) {
+		skills, err := reader.Skills(agent, func(session string) bool { return isHeld[session] })
 		if err != nil {
 			return err
 		}
+		r.Skills = append(r.Skills, skills)
 	}
 	return nil
-}
-
-// cell returns a query's value, or zero for NULL.
-func cell[T any](value any) T {
-	typed, _ := value.(T)
-	return typed
 }

@@ -1,148 +1,186 @@
 package report
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/ansdb/ansdb/internal/show/demo"
+	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 
-func names(p *Page) (held, listed []string) {
-	for _, s := range p.Sessions {
-		if listed = append(listed, s.Name); s.Recording != nil {
-			held = append(held, s.Name)
-		}
-	}
-	return held, listed
+type object = map[string]any
+
+// script writes finch's events, a minute apart.
+type script struct {
+	strings.Builder
+	minutes int
 }
 
-func TestTheStorysProblemsAndGrade(t *testing.T) {
-	db := storetest.Open(t)
-	_, err := demo.Load(t.Context(), db)
+var epoch = time.Date(2025, 3, 4, 9, 0, 0, 0, time.UTC)
+
+func (s *script) add(session, kind string, body object) {
+	s.minutes++
+	line, _ := json.Marshal(object{"kind": kind, "agent": "finch", "session": session, "valid_from": epoch.Add(time.Duration(s.minutes) * time.Minute), "body": body})
+	fmt.Fprintf(s, "%s\n", line)
+}
+
+func (s *script) call(session, tool string, input object, output string) {
+	s.add(session, "tool.call", object{"call_id": "c", "tool": tool, "input": input})
+	s.add(session, "tool.result", object{"call_id": "c", "outcome": "ok", "output": output})
+}
+
+func build(t testing.TB, db *ansdb.DB, o Options) (r *Report, html string) {
+	t.Helper()
+	view, err := db.View(t.Context())
 	storetest.Check(t, err)
-	p := build(t, db, Options{Session: "retry"})
-	var got []string
-	for _, r := range p.Sessions[0].Recording.Rows {
-		if r.Status != "" && r.Status != "ok" {
-			got = append(got, fmt.Sprint(p.Sessions[0].Recording.Moments[r.Moment].Format(time.TimeOnly), " ", r.Status))
+	r, err = Build(t.Context(), view, o)
+	storetest.Check(t, err)
+	var out strings.Builder
+	_, err = r.WriteTo(&out)
+	storetest.Check(t, err)
+	return r, out.String()
+}
+
+func TestAReportHasItsSessionsAndNothingOfOthers(t *testing.T) {
+	var s script
+	all := []string{"ant", "ant/sub", "antler", "bee", "cat"}
+	for _, session := range all {
+		private := "<" + strings.ToUpper(session) + ">"
+		s.add(session, "session", object{"cwd": "/p/" + session[:1]})
+		s.add(session, "observation", object{"text": private})
+		s.add(session, "fact", object{"predicate": session, "value": private})
+		s.add(session, "grade", object{"skill": private, "grade": "D"})
+		s.call(session, "Bash", object{"command": "echo '" + private + "' >> /p/shared.txt"}, "")
+	}
+	db := storetest.With(t, s.String()+`{"kind":"observation","agent":"wren","session":"old","valid_from":1,"body":{"text":"Hello."}}`)
+	for want, o := range map[string]Options{
+		"cat bee antler ant ant/sub":     {},
+		"ant ant/sub":                    {Sessions: []string{"ant"}},
+		"bee antler":                     {Sessions: []string{"b", "antl", "bee"}},
+		"ant/sub":                        {Sessions: []string{"ant/"}},
+		"antler ant ant/sub":             {Project: "a"},
+		"cat bee":                        {Since: epoch.Add(19 * time.Minute)},
+		"cat bee antler ant ant/sub old": {Since: time.Unix(0, 0)},
+	} {
+		r, html := build(t, db, o)
+		var held []string
+		for _, session := range r.Held {
+			held = append(held, session.Card.Session)
 		}
-	}
-	if want := []string{"09:00:40 failed", "09:01:30 failed", "09:02:30 contradicted", "09:06:10 failed", "09:07:10 supported"}; !slices.Equal(got, want) {
-		t.Errorf("the trail has %q, want %q", got, want)
-	}
-	if len(p.Grades) != 1 || p.Grades[0].Grade != "D" || len(p.Grades[0].Findings) == 0 {
-		t.Errorf("the grades are %+v", p.Grades)
+		if got := strings.Join(held, " "); got != want {
+			t.Errorf("%+v holds %q, want %q", o, got, want)
+		}
+		for _, session := range all {
+			if has := strings.Contains(html, `\u003c`+strings.ToUpper(session)+`\u003e`); has != strings.Contains(" "+want+" ", " "+session+" ") {
+				t.Errorf("whether the report of %q has text of %s is %v", want, session, has)
+			}
+		}
 	}
 }
 
-func TestWhichSessionsAPageHolds(t *testing.T) {
-	s := newScript(1)
-	for _, session := range append(strings.Fields("a a/sub ab"), strings.Split("bcdefghijklmn", "")...) {
-		s.wait(time.Minute)
-		s.add(session, "observation", object{"text": "the secret of " + session}, nil)
+func TestAReportSaysWhatDidNotFit(t *testing.T) {
+	var s script
+	for _, session := range []string{"a", "b", "c"} {
+		s.call(session, "Bash", object{"command": "./long"}, "first\n"+strings.Repeat("middle ", 100_000)+"\nlast")
+		s.call(session, "Bash", object{"command": "./short"}, strings.Repeat("whole ", 1000)+"end")
 	}
-	s.add("other", "observation", object{"text": "hello"}, object{"agent": "wren"})
 	db := storetest.With(t, s.String())
-
-	held, listed := names(build(t, db, Options{Agent: "finch"}))
-	if len(held) != maxSessions || held[0] != "n" || len(listed) != 16 || listed[15] != "a" {
-		t.Errorf("an agent's page holds %q and lists %q", held, listed)
-	}
-	page := build(t, db, Options{Session: "a"})
-	if held, listed = names(page); !slices.Equal(held, []string{"a", "a/sub"}) || len(listed) != 2 || strings.Contains(written(t, page), "secret of ab") {
-		t.Errorf("a session's page holds %q and lists %q", held, listed)
+	for _, c := range []struct {
+		Options
+		held int
+		cut  string
+	}{
+		{Options{}, 3, ""},
+		{Options{Size: 1 << 20}, 1, "2 earlier sessions did not fit."},
+		{Options{Size: 1 << 20, Sessions: []string{"a", "b"}}, 2, "2 long texts lost their middles"},
+	} {
+		r, html := build(t, db, c.Options)
+		cut := strings.Join(r.Cut, " ")
+		if len(r.Held) != c.held || !strings.HasPrefix(cut, c.cut) || (cut == "") != (c.cut == "") || len(html) > c.size()*101/100 {
+			t.Errorf("%+v holds %d sessions in %d bytes, and says %q", c.Options, len(r.Held), len(html), cut)
+		}
+		if !strings.Contains(html, `\nlast"`) || !strings.Contains(html, strings.Repeat("whole ", 1000)) {
+			t.Errorf("%+v lost the end of a long text, or a part of a short one", c.Options)
+		}
 	}
 }
 
 func TestALaterAppendDoesNotShow(t *testing.T) {
-	s := newScript(1)
-	s.call("a", 1)()
+	var s script
+	s.add("a", "observation", object{"text": "Go."})
 	db := storetest.With(t, s.String())
 	view, err := db.View(t.Context())
 	storetest.Check(t, err)
-	before := written(t, build(t, db, Options{}))
-	storetest.Append(t, db, tangled(0))
-	page, err := Build(t.Context(), view, Options{})
-	storetest.Check(t, err)
-	if written(t, page) != before {
-		t.Error("the page of one view changed")
-	}
-}
-
-func TestTheInfluenceGraphKeepsTheHeaviestEdges(t *testing.T) {
-	s := newScript(1)
-	for i := range maxEdges + 2 {
-		for range 2 {
-			s.add("", "influence", object{"source": fmt.Sprint(i), "target": "z", "weight": float64(i)}, nil)
-		}
-	}
-	g := build(t, storetest.With(t, s.String()), Options{}).Influence
-	if first := g.Edges[0]; g.Omitted != 2 || first.Source != "2" || first.Turns != 2 || first.Weight != 2 {
-		t.Errorf("the graph is %+v", g)
+	storetest.Append(t, db, s.String())
+	r, err := Build(t.Context(), view, Options{})
+	if err != nil || len(r.Held[0].Items) != 1 {
+		t.Errorf("the report of an earlier view is %+v: %v", r, err)
 	}
 }
 
 func TestStoredTextStaysText(t *testing.T) {
-	const hostile = "</script><!--<img src=x onerror=\"alert(1)\">{{script}}\u202e\x1b]0;\x00\u2028"
-	s, who := newScript(1), object{"agent": hostile, "session": hostile, "subject": hostile}
+	const hostile = "</script><!--<img src=x onerror=\"alert(1)\">\x1b]0;\x00\u2028"
+	var s script
 	body := object{"call_id": "1", "outcome": "failed", "grade": "D", "input": object{"command": hostile}}
 	for _, key := range strings.Fields("text tool output source target cwd parent predicate value trigger skill") {
 		body[key] = hostile
 	}
 	for _, kind := range strings.Fields("session observation message tool.call tool.result fact wake grade influence") {
-		s.add("", kind, body, who)
+		s.add(hostile, kind, body)
 	}
-	page := written(t, build(t, storetest.With(t, s.String()), Options{}))
-	for _, raw := range []string{"<img", "<!--", "\u202e", "\x1b", "\x00", "\u2028"} {
-		if strings.Contains(page, raw) {
+	_, html := build(t, storetest.With(t, s.String()), Options{})
+	for _, raw := range []string{"<img", "<!--", "\x1b", "\x00", "\u2028"} {
+		if strings.Contains(html, raw) {
 			t.Errorf("the page has %q", raw)
 		}
 	}
-	// An escape of JSON's own would be a control character again once parsed.
-	_, data, _ := strings.Cut(page, `<script id="data"`)
-	if found := regexp.MustCompile(`[^\\]\\u(202e|2028|001b|0000)`).FindString(data); found != "" {
-		t.Errorf("the data has %s", found)
-	}
-	if n := strings.Count(page, "</script>"); n != 2 || strings.Count(page, "class Plot") != 1 {
-		t.Errorf("the page has %d scripts, or its code more than once", n)
+	if opened, closed := strings.Count(html, "<script"), strings.Count(html, "</script"); opened != 2 || closed != 2 {
+		t.Errorf("the page opens %d scripts, and closes %d", opened, closed)
 	}
 	for _, element := range []string{`(?s)<style>(.*?)</style>`, `(?s)<script type="module">(.*?)</script>`} {
-		if content := regexp.MustCompile(element).FindStringSubmatch(page)[1]; !strings.Contains(page, "-src "+digest(content)+";") {
+		sum := sha256.Sum256([]byte(regexp.MustCompile(element).FindStringSubmatch(html)[1]))
+		if !strings.Contains(html, "-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:])+"';") {
 			t.Errorf("the policy doesn't allow %s", element)
 		}
 	}
 }
 
-func TestTextsAreCutBetweenCharacters(t *testing.T) {
-	for got, want := range map[string]string{
-		start("ééé", 3): "é…", start("abc", 3): "abc", ends("éééééé", 6): "é…\n…é", uncoloured("\x1b[1;31mred\x1b[0m"): "red",
-		arguments("finch", "a/b"): "finch --session a/b", arguments("it's", "$(x)"): `'it'\''s' --session '$(x)'`, arguments("-a", "-s"): "--session=-s",
-	} {
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
+func TestSecretsAreMaskedEvenWhereATextIsCut(t *testing.T) {
+	token := "ghp_" + (rand.Text() + strings.ToLower(rand.Text()))[8:44]
+	var s script
+	// Titles, the panel's lines and outputs are each cut at some length, and a token lies across each.
+	for lead := 40; lead < 700; lead += 20 {
+		text := strings.Repeat("x", lead) + " " + token + " ends."
+		session := fmt.Sprint("s", lead)
+		s.add(session, "observation", object{"text": text})
+		s.call(session, "Write", object{"file_path": "/p/" + session, "content": text}, "")
+		s.add(session, "tool.result", object{"call_id": "f", "tool": "Bash", "input": object{"command": text}, "outcome": "failed", "output": text})
+		s.call(session, "Bash", object{"command": "pytest -k " + text}, text+"\n1 passed in 1s")
+		s.add(session, "message", object{"text": "All tests pass. " + text})
+	}
+	_, html := build(t, storetest.With(t, s.String()), Options{})
+	if at := strings.Index(html, token[:14]); at >= 0 {
+		t.Errorf("the page has the token: %s", html[at-100:at+60])
 	}
 }
 
 // long writes one session, whose files and facts grow with it.
-func long(calls int, answered bool) string {
-	s := newScript(1)
+func long(calls int) string {
+	var s script
 	for i := range calls {
-		s.wait(time.Second)
-		answer := s.call("long", calls/4)
-		if s.wait(time.Second); answered {
-			answer()
-		}
-		s.add("long", "usage", object{"response_id": fmt.Sprint(i), "input_tokens": i * 200 % 190_000}, nil)
+		s.call("long", "Write", object{"file_path": fmt.Sprintf("/p/f%d.py", i/4), "content": fmt.Sprintln(i)}, "")
 		if i%20 == 0 {
-			s.add("long", "fact", object{"predicate": "is", "value": i}, object{"subject": fmt.Sprint(i)})
-			s.add("long", "message", object{"text": "All tests pass."}, nil)
+			s.call("long", "Bash", object{"command": "pytest"}, "3 passed in 0.1s")
+			s.add("long", "fact", object{"predicate": fmt.Sprint(i), "value": i})
+			s.add("long", "message", object{"text": "All tests pass."})
 		}
 	}
 	return s.String()
@@ -150,26 +188,15 @@ func long(calls int, answered bool) string {
 
 func TestCostGrowsInProportion(t *testing.T) {
 	cost := func(calls int) (allocations, size float64) {
-		db := storetest.With(t, long(calls, true))
+		db := storetest.With(t, long(calls))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		page := written(t, build(t, db, Options{}))
+		_, html := build(t, db, Options{})
 		runtime.ReadMemStats(&after)
-		return float64(after.Mallocs - before.Mallocs), float64(len(page))
+		return float64(after.Mallocs - before.Mallocs), float64(len(html))
 	}
-	allocations, size := cost(500)
-	if moreAllocations, moreSize := cost(2000); moreAllocations > 5*allocations || moreSize > 5*size {
+	allocations, size := cost(400)
+	if moreAllocations, moreSize := cost(1600); moreAllocations > 5*allocations || moreSize > 5*size {
 		t.Errorf("four times the calls took %.1f times the allocations, and %.1f times the bytes", moreAllocations/allocations, moreSize/size)
-	}
-}
-
-func BenchmarkTenThousandCalls(b *testing.B) {
-	for name, answered := range map[string]bool{"answered": true, "unanswered": false} {
-		b.Run(name, func(b *testing.B) {
-			db := storetest.With(b, long(10_000, answered))
-			for b.Loop() {
-				b.ReportMetric(float64(len(written(b, build(b, db, Options{}))))/1e6, "MB/page")
-			}
-		})
 	}
 }
