@@ -57,7 +57,7 @@ func (b *bench) page() (err error) {
 		{"the overview, or the sessions", "sessions"}, {"claims", "claims?show=all&limit=50"}, {"a search", "search?limit=100&q=" + word},
 		{"a session's conversation", "items?from=50&" + usual}, {"its plot", "plot?" + usual}, {"what it knew", "knew?" + usual},
 		{"the long session's conversation", "items?before=25&from=25&" + long + at}, {"its heading", "card?" + long},
-		{"what it knew midway", "knew?" + long + at}, {"its plot", "plot?" + long},
+		{"what it knew midway", "knew?" + long + at}, {"its plot's events", "marks?" + long}, {"its plot's pain and fatigue", "plot?" + long},
 	} {
 		times, err := race(pageRuns*b.rounds, func() error {
 			_, err := v.get(v.api + view[1])
@@ -79,7 +79,9 @@ func (b *bench) loadForPage(p *product) (long string, middle int, word, usual st
 		for i, e := range batch {
 			seq++
 			if e.Agent != longAgent {
-				usual = "agent=" + e.Agent + "&session=" + e.Session
+				if seq < b.events/2 {
+					usual = "agent=" + e.Agent + "&session=" + e.Session
+				}
 				continue
 			}
 			if inLong == b.events/20 {

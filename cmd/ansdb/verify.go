@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ Example:
 
 func (c *verifyCommand) Run(a *app) error {
 	switch {
-	case c.Bundle == "" && (c.Commits != "" || len(c.FailOn) > 0 || c.Format != "text"):
+	case c.Bundle == "" && (c.Commits != "" || len(c.FailOn) > 0 || cmp.Or(c.Format, "text") != "text"):
 		return usageError{errors.New("--commits, --fail-on and --format go with --bundle")}
 	case c.Target != "" && (c.Deep || c.File+c.Anchor+c.Proof+c.Event+c.Bundle != ""):
 		return usageError{errors.New("a target goes with --key and --endpoint alone: for other checks, pull a replica")}

@@ -272,6 +272,8 @@ export interface Source {
   query(sql: string, asCSV?: boolean): Promise<Table>;
   card(name: Name): Promise<Card>;
   items(name: Name, span: Span): Promise<Stretch>;
+  /** A plot that may lack its pain, mode and fatigue, which take seconds for a very long session. */
+  marks(name: Name): Promise<Plot>;
   plot(name: Name): Promise<Plot>;
   /** Without a seq, these two are for the session's end. */
   knew(name: Name, seq?: number): Promise<Knew>;

@@ -68,8 +68,17 @@ type moment struct {
 	mark mark
 }
 
-// Plot reads a session's own moments, with its condition at each.
+// Plot reads a session's own moments, with its condition at each. That takes a fold of the whole session.
 func (r *Reader) Plot(s streams.Stream) (*Plot, error) {
+	p, err := r.Marks(s)
+	if err != nil {
+		return nil, err
+	}
+	return p, r.addConditions(s, p)
+}
+
+// Marks is a plot with no pain, mode or fatigue, which is far quicker to read.
+func (r *Reader) Marks(s streams.Stream) (*Plot, error) {
 	moments, err := r.moments(s)
 	if err != nil {
 		return nil, err
@@ -85,7 +94,7 @@ func (r *Reader) Plot(s streams.Stream) (*Plot, error) {
 		}
 	}
 	p.Marks = letters.String()
-	return p, r.addConditions(s, p)
+	return p, nil
 }
 
 // addConditions asks KNEW's part for them, so that the plot and the panel agree.

@@ -50,7 +50,8 @@ func (a *api) routes() *http.ServeMux {
 	routes := http.NewServeMux()
 	for path, answer := range map[string]func(request) (any, error){
 		"store": a.store, "sessions": a.sessions, "claims": a.claims, "skills": a.skills, "search": find, "event": event, "query": a.query,
-		"card": inSession(a.card), "items": inSession(items), "plot": inSession(plot), "knew": inSession(knew), "file": inSession(file),
+		"card": inSession(a.card), "items": inSession(items), "marks": inSession(marks), "plot": inSession(plot),
+		"knew": inSession(knew), "file": inSession(file),
 	} {
 		routes.HandleFunc("GET /api/"+path, a.handle(answer))
 	}
@@ -205,6 +206,8 @@ func items(r request, s streams.Stream) (any, error) {
 	}
 	return window, err
 }
+
+func marks(r request, s streams.Stream) (any, error) { return r.Marks(s) }
 
 func plot(r request, s streams.Stream) (any, error) { return r.Plot(s) }
 

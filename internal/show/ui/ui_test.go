@@ -131,6 +131,7 @@ func TestAnswersAndMistakes(t *testing.T) {
 	for address, want := range map[string]string{
 		"/api/card?" + retry:                                     `"failures":3`,
 		"/api/items?seq=15&from=1&" + retry:                      "1 failed, 11 passed",
+		"/api/marks?" + retry:                                    `"pain":""`,
 		"/api/plot?" + retry:                                     `"marks":"`,
 		"/api/knew?seq=21&" + retry:                              `"label":"edited since"`,
 		"/api/file?seq=21&path=src/upload.py&" + retry:           `"rows":[{`,

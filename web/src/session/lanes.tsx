@@ -53,7 +53,7 @@ function runsOf({ places }: Axis, frame: Frame, valueAt: (moment: number) => num
   return runs.filter((run) => run.value >= 0);
 }
 
-const digitAt = (digits: string) => (moment: number) => (digits[moment] === "-" ? -1 : Number(digits[moment]));
+const digitAt = (digits: string) => (moment: number) => ((digits[moment] ?? "-") === "-" ? -1 : Number(digits[moment]));
 
 const { top: EVENTS, height: TALL } = LANES.events;
 const tick = (inset: number, width: number) => (x: number) => `M${x - width / 2} ${EVENTS + inset}h${width}v${TALL - inset}h${-width}z`;

@@ -26,7 +26,9 @@ export function SessionView({ name, parameters }: { name: Name; parameters: URLS
   const [source, version] = [useSource(), useVersion()];
   const [at, path, words] = [seqOf(parameters.get("at")), parameters.get("file"), parameters.get("q") ?? ""];
   const card = useLoad(() => source.card(name), "", version);
-  const plot = useLoad(() => source.plot(name), "", version);
+  const sketch = useLoad(() => source.marks(name), "");
+  const whole = useLoad(() => source.plot(name), "", version);
+  const plot = whole.isStale ? sketch : whole;
   const [picked, setPicked] = useState<Item>();
   // An address may name a call, whose moment is its result.
   const seq = picked && at === picked.seq ? momentOf(picked) : at;

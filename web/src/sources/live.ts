@@ -33,6 +33,7 @@ export const live: Source = {
   card: (name) => get("card", { ...nameOf(name) }),
   items: (name, { at, before, from, whole }) =>
     get("items", { ...nameOf(name), seq: typeof at === "number" && at, end: at === "end", before, from, whole }),
+  marks: (name) => get("marks", { ...nameOf(name) }),
   plot: (name) => get("plot", { ...nameOf(name) }),
   knew: (name, seq) => get("knew", { ...nameOf(name), seq }),
   file: (name, path, seq) => get("file", { ...nameOf(name), path, seq }),

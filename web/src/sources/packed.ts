@@ -64,6 +64,7 @@ export function packed(report: Report): Source {
     query: () => Promise.reject(new Failure(`A report runs no queries. ${ELSEWHERE}`)),
     card: async (name) => find(name).card,
     items: async (name, span) => stretch(find(name).items, span),
+    marks: async (name) => find(name).plot,
     plot: async (name) => find(name).plot,
     knew: async (name, seq) => knew(find(name), seq),
     file: async (name, path, seq) => file(find(name), path, seq),
