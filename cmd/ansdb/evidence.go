@@ -148,6 +148,11 @@ func (c *verifyCommand) verifyBundle(a *app) error {
 	if len(verified.Withheld) > 0 && slices.Contains(c.FailOn, "withheld") {
 		return fmt.Errorf("--fail-on: the body of seq %d is withheld", verified.Withheld[0])
 	}
+	for _, admission := range verified.Admitted {
+		if slices.ContainsFunc(admission.Findings, func(name string) bool { return slices.Contains(c.FailOn, name) }) {
+			return fmt.Errorf("--fail-on: %s", render.Safe(admission.String()))
+		}
+	}
 	return cmp.Or(failOnClaims(verified.Claims(), c.FailOn), printErr)
 }
 

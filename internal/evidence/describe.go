@@ -21,17 +21,16 @@ func Describe(view *ledger.View, revision string, commits []Linked) (*Report, er
 	if err != nil {
 		return nil, err
 	}
-	report, families := &Report{Range: secret.Mask(revision), Commits: []Commit{}}, map[[2]string]*family{}
+	families, known, err := loadLinked(whole, commits)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Range: secret.Mask(revision), Commits: []Commit{}}
 	for _, linked := range commits {
 		commit := Commit{Summary: linked.Summary, Sessions: []Work{}}
 		for _, link := range linked.Links {
-			key := [2]string{link.Agent, link.Session}
-			if families[key] == nil {
-				if families[key], err = loadFamily(whole, link.Agent, link.Session); err != nil {
-					return nil, err
-				}
-			}
-			work, err := families[key].describe(&streams.Trail{Reader: whole.Reader.Through(link.Last.Position())}, link, linked.Files)
+			t := &streams.Trail{Reader: whole.Reader.Through(link.Last.Position())}
+			work, err := families[[2]string{link.Agent, link.Session}].describe(t, link, linked.Files, known)
 			if err != nil {
 				return nil, err
 			}
@@ -42,18 +41,40 @@ func Describe(view *ledger.View, revision string, commits []Linked) (*Report, er
 	return report, nil
 }
 
+// loadLinked returns the commits' families, by agent and session, and all their secrets.
+func loadLinked(t *streams.Trail, commits []Linked) (map[[2]string]*family, *secret.Known, error) {
+	families, known := map[[2]string]*family{}, &secret.Known{}
+	for _, linked := range commits {
+		for _, link := range linked.Links {
+			key := [2]string{link.Agent, link.Session}
+			if families[key] != nil {
+				continue
+			}
+			f, err := loadFamily(t, link.Agent, link.Session)
+			for i := 0; err == nil && i < len(f.members); i++ {
+				err = t.Reader.LearnSecrets(known, f.members[i].Info)
+			}
+			if err != nil {
+				return nil, nil, err
+			}
+			families[key] = f
+		}
+	}
+	return families, known, nil
+}
+
 // describe takes a trail that ends with the link's span.
-func (f *family) describe(t *streams.Trail, link Link, paths []string) (Work, error) {
-	prompts, err := f.asked(t.Reader, link)
+func (f *family) describe(t *streams.Trail, link Link, paths []string, known *secret.Known) (Work, error) {
+	prompts, err := f.asked(t.Reader, link, known)
 	if err != nil {
 		return Work{}, err
 	}
 	w := Work{Link: link, Prompts: prompts, Claims: []witness.Claim{}, LastEdit: f.lastEdit(link, paths), Checks: []Check{}}
 	for _, member := range f.members {
-		if err := w.addClaims(t, member); err != nil {
+		if err := w.addClaims(t, member, known); err != nil {
 			return Work{}, err
 		}
-		if err := w.addChecks(t, member); err != nil {
+		if err := w.addChecks(t, member, known); err != nil {
 			return Work{}, err
 		}
 	}
@@ -67,7 +88,7 @@ func (f *family) describe(t *streams.Trail, link Link, paths []string) (Work, er
 
 // asked returns the prompts in a span, and the one that led to it. If that is as short as
 // "yes, do that", those before it are given too.
-func (f *family) asked(r *trail.Reader, link Link) ([]Prompt, error) {
+func (f *family) asked(r *trail.Reader, link Link, known *secret.Known) ([]Prompt, error) {
 	const shortest, mostBefore = 4, 3
 	prompts, before := []Prompt{}, 0
 	for _, at := range slices.Backward(f.prompts) {
@@ -78,7 +99,7 @@ func (f *family) asked(r *trail.Reader, link Link) ([]Prompt, error) {
 		if err != nil {
 			return nil, err
 		}
-		text := secret.Mask(body.Get("text").Display())
+		text := known.Mask(body.Get("text").Display())
 		prompts = append(prompts, Prompt{pointAt(at), text})
 		if link.First.Position().Before(at) {
 			continue
@@ -104,7 +125,7 @@ func (f *family) lastEdit(link Link, paths []string) *Edit {
 	return nil
 }
 
-func (w *Work) addClaims(t *streams.Trail, member streams.Stream) error {
+func (w *Work) addClaims(t *streams.Trail, member streams.Stream, known *secret.Known) error {
 	for c, err := range claims.Of(t, member, w.First.Time, w.Last.Time) {
 		if err != nil {
 			return err
@@ -118,17 +139,17 @@ func (w *Work) addClaims(t *streams.Trail, member streams.Stream) error {
 		}
 		claim := witness.Claim{Claim: c, Agent: member.Agent(), Session: member.Session(), Source: body.Get("source").Text()}
 		for _, text := range []*string{&claim.Text, &claim.Reason, &claim.Command, &claim.Summary, &claim.Agent, &claim.Session, &claim.Source} {
-			*text = secret.Mask(*text)
+			*text = known.Mask(*text)
 		}
 		for i := range claim.Caveats {
-			claim.Caveats[i].Detail = secret.Mask(claim.Caveats[i].Detail)
+			claim.Caveats[i].Detail = known.Mask(claim.Caveats[i].Detail)
 		}
 		w.Claims = append(w.Claims, claim)
 	}
 	return nil
 }
 
-func (w *Work) addChecks(t *streams.Trail, member streams.Stream) error {
+func (w *Work) addChecks(t *streams.Trail, member streams.Stream, known *secret.Known) error {
 	since := w.First
 	if w.LastEdit != nil {
 		since = w.LastEdit.Point
@@ -150,7 +171,7 @@ func (w *Work) addChecks(t *streams.Trail, member streams.Stream) error {
 				continue
 			}
 		}
-		w.Checks = append(w.Checks, Check{at, c.Sort.String(), secret.Mask(c.Target), string(c.Outcome), secret.Mask(c.Summary)})
+		w.Checks = append(w.Checks, Check{at, c.Sort.String(), known.Mask(c.Target), string(c.Outcome), known.Mask(c.Summary)})
 	}
 	return nil
 }

@@ -1,8 +1,8 @@
 // Package bundle writes and checks one file of evidence for some commits, which needs no store.
 //
 // A bundle has the commits with their links to sessions, those sessions' events with a proof for
-// each, and a checkpoint whose signature also covers a digest of all that. It has no verdicts:
-// whoever checks it works them out from the events. FORMAT.md specifies it.
+// each, and a checkpoint whose signature also covers a digest of all that. Whoever checks it
+// works the verdicts out from the events. FORMAT.md specifies it.
 package bundle
 
 import (
@@ -36,8 +36,9 @@ type Bundle struct {
 	Checkpoint string `json:"checkpoint"`
 	Range      string `json:"range"`
 	// Commits is a list of [evidence.Linked], which is signed as it stands.
-	Commits jsontext.Value   `json:"commits"`
-	Events  []ledger.Excerpt `json:"events"`
+	Commits  jsontext.Value   `json:"commits"`
+	Events   []ledger.Excerpt `json:"events"`
+	Admitted []Admission      `json:"admitted,omitempty"`
 }
 
 // statement returns the checkpoint's line that covers the bundle: a digest of all but the
@@ -122,7 +123,8 @@ type Verified struct {
 	Size   uint64 `json:"size"`
 	Events int    `json:"events"`
 	// Withheld has the seq of each event whose body is missing, and that no revision stands in for.
-	Withheld []uint64 `json:"withheld"`
+	Withheld []uint64    `json:"withheld"`
+	Admitted []Admission `json:"admitted"`
 	*evidence.Report
 }
 
@@ -155,5 +157,8 @@ func (b *Bundle) Verify(key string) (*Verified, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Verified{OK: true, Origin: checkpoint.Origin, Size: checkpoint.Size, Events: len(b.Events), Withheld: withheld, Report: report}, nil
+	return &Verified{
+		OK: true, Origin: checkpoint.Origin, Size: checkpoint.Size, Events: len(b.Events),
+		Withheld: withheld, Admitted: append([]Admission{}, b.Admitted...), Report: report,
+	}, nil
 }

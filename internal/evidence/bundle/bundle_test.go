@@ -128,7 +128,7 @@ func TestABundleGivesTheStoresAnswer(t *testing.T) {
 			m := tell(t, c.more)
 			verified, err := verify(m.text, m.key)
 			storetest.Check(t, err)
-			if got := verdictsOf(verified.Report); got != c.want || !reflect.DeepEqual(verified.Report, m.stored) || len(verified.Withheld) > 0 {
+			if got := verdictsOf(verified.Report); got != c.want || !reflect.DeepEqual(verified.Report, m.stored) || len(verified.Withheld)+len(verified.Admitted) > 0 {
 				t.Errorf("the verdicts are %q, want %q\nbundle: %+v\nstore:  %+v", got, c.want, verified.Report, m.stored)
 			}
 			if strings.Contains(m.text, "private") {
@@ -174,6 +174,25 @@ func TestAWithheldBodyNeverMakesAClaimSupported(t *testing.T) {
 				t.Errorf("the token is in the bundle, or %v are withheld", verified.Withheld)
 			}
 		})
+	}
+}
+
+func TestAWithheldBodyHidesNoBadVerdict(t *testing.T) {
+	token := planted.Token(3)
+	for name, more := range map[string]func(*session){
+		"the claim": func(a *session) { a.Run("pytest", failing).Say("All tests pass. I used " + token + ".") },
+		"the run":   func(a *session) { a.Run("pytest", token+"\n"+failing).Say("All tests pass.") },
+	} {
+		m := tell(t, more)
+		verified, err := verify(m.text, m.key)
+		storetest.Check(t, err)
+		want := []Admission{{m.stored.Claims()[0].Seq, []string{"contradicted"}}}
+		if !reflect.DeepEqual(verified.Admitted, want) {
+			t.Errorf("%s: it admits %v, want %v", name, verified.Admitted, want)
+		}
+		if _, err := verify(strings.Replace(m.text, `"contradicted"`, `"supported"`, 1), m.key); err == nil {
+			t.Errorf("%s: the signature doesn't cover the admission", name)
+		}
 	}
 }
 

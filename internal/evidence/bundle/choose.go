@@ -26,6 +26,8 @@ type chooser struct {
 	reader *trail.Reader
 	// withBody has each event that is chosen, and whether its body goes with it.
 	withBody map[uint64]bool
+	// secrets has those of all the bundle's sessions.
+	secrets secret.Known
 }
 
 func choose(view *ledger.View, commits []evidence.Linked) (withBody map[uint64]bool, err error) {
@@ -33,13 +35,22 @@ func choose(view *ledger.View, commits []evidence.Linked) (withBody map[uint64]b
 	if err != nil {
 		return nil, err
 	}
-	c, ends := &chooser{view, reader, map[uint64]bool{}}, map[[2]string]trail.Position{}
+	c, ends := &chooser{view: view, reader: reader, withBody: map[uint64]bool{}}, map[[2]string]trail.Position{}
 	for _, commit := range commits {
 		for _, link := range commit.Links {
 			key := [2]string{link.Agent, link.Session}
 			if end, known := ends[key]; !known || end.Before(link.Last.Position()) {
 				ends[key] = link.Last.Position()
 			}
+		}
+	}
+	for key := range ends {
+		members, err := evidence.Members(reader, key[0], key[1])
+		for i := 0; i < len(members) && err == nil; i++ {
+			err = reader.LearnSecrets(&c.secrets, members[i].Info)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	for key, end := range ends {
@@ -163,6 +174,6 @@ func bearsOnVerdicts(e *ledger.Event) bool {
 func (c *chooser) add(e *ledger.Event) error {
 	latest, err := c.reader.Revision(e.Seq)
 	c.withBody[e.Seq] = false
-	c.withBody[cmp.Or(latest, e.Seq)] = len(secret.FindBytes(e.Body)) == 0
+	c.withBody[cmp.Or(latest, e.Seq)] = !c.secrets.AnyIn(e.Body)
 	return err
 }

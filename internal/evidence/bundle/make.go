@@ -28,11 +28,15 @@ func Make(ctx context.Context, db *ansdb.DB, view *ledger.View, commits []eviden
 	if err != nil {
 		return nil, nil, err
 	}
-	key, err := b.sign(ctx, db, seqs, keyFile)
+	verified, err := b.sign(ctx, db, seqs, keyFile)
 	if err != nil {
 		return nil, nil, err
 	}
-	verified, err := b.Verify(key)
+	// Only a signed bundle can be judged, and the signature must cover what that shows to be lost.
+	b.Admitted = admissions(report.Claims(), verified.Claims())
+	if b.Admitted != nil {
+		verified, err = b.sign(ctx, db, seqs, keyFile)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,15 +63,15 @@ func (b *Bundle) addEvents(view *ledger.View, commits []evidence.Linked) (seqs [
 	return seqs, nil
 }
 
-// sign adds the checkpoint and the proofs, and returns the verifier key.
-func (b *Bundle) sign(ctx context.Context, db *ansdb.DB, seqs []uint64, keyFile string) (string, error) {
+// sign adds the checkpoint and the proofs, and returns what a verifier makes of the bundle.
+func (b *Bundle) sign(ctx context.Context, db *ansdb.DB, seqs []uint64, keyFile string) (*Verified, error) {
 	statement, err := b.statement()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	checkpoint, err := db.Attest(ctx, keyFile, statement)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	b.Checkpoint = string(checkpoint.Signed)
 	// The checkpoint may cover events that came after the report's view.
@@ -75,7 +79,10 @@ func (b *Bundle) sign(ctx context.Context, db *ansdb.DB, seqs []uint64, keyFile 
 	for i := 0; i < len(seqs) && err == nil; i++ {
 		b.Events[i].Proof, err = view.ProofOf(seqs[i], checkpoint)
 	}
-	return checkpoint.Key, err
+	if err != nil {
+		return nil, err
+	}
+	return b.Verify(checkpoint.Key)
 }
 
 // checkNoBetter refuses a bundle in which a claim is supported, though in the store it isn't, or has a caveat that is lost.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/text/markdown"
 	"github.com/ansdb/ansdb/internal/text/render"
 )
 
@@ -16,6 +17,9 @@ func (v *Verified) Print(w io.Writer, style render.Style) error {
 	text := fmt.Sprintf("%s %s\n", style.Paint(render.Green, "ok:"), v.proven())
 	if len(v.Withheld) > 0 {
 		text += style.Paint(render.Yellow, "withheld: ") + v.WithheldNote() + "\n"
+	}
+	for _, admission := range v.Admitted {
+		text += style.Paint(render.Red, "admitted: ") + render.Safe(admission.String()) + "\n"
 	}
 	_, err := io.WriteString(w, text+style.Dim(limits)+"\n")
 	return err
@@ -29,6 +33,9 @@ func (v *Verified) Markdown(w io.Writer) error {
 	text := "\n---\n\nVerified: " + v.proven() + ".\n\n"
 	if len(v.Withheld) > 0 {
 		text += "**Withheld:** " + v.WithheldNote() + ".\n\n"
+	}
+	for _, admission := range v.Admitted {
+		text += "**Admitted:** " + markdown.Span(admission.String()) + "\n\n"
 	}
 	_, err := io.WriteString(w, text+limits+"\n")
 	return err

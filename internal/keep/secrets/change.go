@@ -9,6 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/keep/configure"
 	"github.com/ansdb/ansdb/internal/keep/erasure"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -43,16 +44,12 @@ func Allow(ctx context.Context, db *ansdb.DB, fingerprints []string) error {
 	return configure.Apply(ctx, db, []configure.Change{change})
 }
 
-// leastEverywhere is the length from which a secret is erased wherever it stands. A shorter
-// password may well be an ordinary word elsewhere.
-const leastEverywhere = 8
-
 // Plan plans the erasure of findings, also from events in which the scanner doesn't know them.
 func Plan(view *ledger.View, findings []Finding) (*erasure.Plan, error) {
 	var texts []erasure.Text
 	for _, f := range findings {
 		text := erasure.Text{Value: f.value, Rule: f.Rule}
-		if len(f.value) < leastEverywhere {
+		if len(f.value) < secret.LeastEverywhere {
 			// Only a URL's password is so short.
 			text.Before, text.After = ":", "@"
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -77,7 +78,13 @@ type Conversation struct {
 	// first is where the items begin.
 	first    trail.Position
 	hasNotes bool
+	// secrets has the session's, if the question is Masked.
+	secrets secret.Known
 }
+
+// Mask masks the secrets in a text. If the question is Masked, that includes those which a rule
+// finds only elsewhere in the session.
+func (c *Conversation) Mask(text string) string { return c.secrets.Mask(text) }
 
 // subagent is one that the session itself started, at its first step.
 type subagent struct {
@@ -106,6 +113,11 @@ func Open(view *ledger.View, q Question) (*Conversation, error) {
 	}
 	if err := c.choose(t, holder.Info); err != nil {
 		return nil, err
+	}
+	if q.Masked {
+		if err := c.reader.LearnSecrets(&c.secrets, c.info); err != nil {
+			return nil, err
+		}
 	}
 	c.Session, err = sessions.Summarise(c.reader, c.info, q.Zone)
 	if err := cmp.Or(err, c.findSubagents()); err != nil || q.Around == 0 {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/text/render"
-	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // folding says how much of a long text is kept: some lines at each end, and so many bytes of
@@ -46,7 +45,7 @@ func outputFold(call *ToolCall, acts outcome.Call) folding {
 // fold shortens one of an item's texts, unless the question wants it whole.
 func (d *describer) fold(item *Item, text string, f folding) string {
 	if d.question.Masked {
-		text = secret.Mask(text)
+		text = d.Mask(text)
 	}
 	// A search folds for itself, once it has seen all.
 	if d.question.Full || d.question.Search != "" {

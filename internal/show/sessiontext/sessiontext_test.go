@@ -25,14 +25,6 @@ func TestWrap(t *testing.T) {
 	}
 }
 
-func TestASpanHoldsAnyText(t *testing.T) {
-	for text, want := range map[string]string{"": "", "<b>": "`<b>`", "a `b`": "`` a `b` ``", "a\n# b": "`a\\n# b`"} {
-		if got := span(text); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestAgo(t *testing.T) {
 	now := time.Date(2025, 7, 14, 12, 0, 0, 0, time.UTC)
 	for days, want := range map[int]string{0: "today 12:00", -10: "Jul  4 12:00", -365: "2024-07-14", 1: "2025-07-15"} {
