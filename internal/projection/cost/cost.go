@@ -285,7 +285,7 @@ func (a *adder) sumOf(whole *Group) *Sum {
 // markPain marks the rows at whose time the stream's pain was at ache or block.
 func (a *adder) markPain(s streams.Stream, rows []priced) error {
 	urgent := false
-	for moment, err := range a.conditions.History(s.Agent(), s.Session(), rows[0].Time) {
+	for moment, err := range a.conditions.PainHistory(s.Agent(), s.Session(), rows[0].Time) {
 		if err != nil {
 			return err
 		}

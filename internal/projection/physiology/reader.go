@@ -103,14 +103,29 @@ func begun(s *State, session string) bool {
 // History yields a session's condition at first, and after each later moment at
 // which it changed. An error is the last thing that it yields.
 func (r *Reader) History(agent, session string, first time.Time) iter.Seq2[Moment, error] {
+	return r.moments(agent, session, first, (*describer).condition)
+}
+
+// PainHistory is [Reader.History] with only the pain in each moment, and so judges no claims.
+func (r *Reader) PainHistory(agent, session string, first time.Time) iter.Seq2[Moment, error] {
+	return r.moments(agent, session, first, func(d *describer, s *State) (Condition, error) {
+		pain, err := d.pain(s)
+		return Condition{Pain: pain}, err
+	})
+}
+
+// conditionFunc describes a state.
+type conditionFunc func(*describer, *State) (Condition, error)
+
+func (r *Reader) moments(agent, session string, first time.Time, conditionOf conditionFunc) iter.Seq2[Moment, error] {
 	return func(yield func(Moment, error) bool) {
-		if err := r.history(agent, session, first.UnixMicro(), func(m Moment) bool { return yield(m, nil) }); err != nil {
+		if err := r.history(agent, session, first.UnixMicro(), conditionOf, func(m Moment) bool { return yield(m, nil) }); err != nil {
 			yield(Moment{}, err)
 		}
 	}
 }
 
-func (r *Reader) history(agent, session string, now int64, visit func(Moment) bool) error {
+func (r *Reader) history(agent, session string, now int64, conditionOf conditionFunc, visit func(Moment) bool) error {
 	info, err := r.streams.Find(agent, session)
 	if err != nil {
 		return err
@@ -130,7 +145,7 @@ func (r *Reader) history(agent, session string, now int64, visit func(Moment) bo
 			return true, err
 		}
 		m := Moment{Closed: closed}
-		m.Condition, err = d.condition(felt)
+		m.Condition, err = conditionOf(d, felt)
 		closed, shown = nil, changed(felt)
 		return err == nil && visit(m), err
 	}
