@@ -33,10 +33,10 @@ func (s *script) add(session, kind string, body object) {
 	fmt.Fprintf(s, "%s\n", line)
 }
 
-func (s *script) call(session, tool string, input object, outcome, output string) {
+func (s *script) call(session, tool string, input object, output string) {
 	s.calls++
 	s.add(session, "tool.call", object{"call_id": fmt.Sprint(s.calls), "tool": tool, "input": input})
-	s.add(session, "tool.result", object{"call_id": fmt.Sprint(s.calls), "outcome": outcome, "output": output})
+	s.add(session, "tool.result", object{"call_id": fmt.Sprint(s.calls), "outcome": "ok", "output": output})
 }
 
 func TestMomentsByMouseAndKeyboard(t *testing.T) {
@@ -85,12 +85,12 @@ func TestAConversationReadsWhole(t *testing.T) {
 	s.add("s", "session", object{"cwd": "/p"})
 	s.add("s", "observation", object{"text": "Never touch the schema. Raise the limit."})
 	s.add("s", "thinking", object{"text": "First a look.\n" + strings.Repeat("Hm. ", 100) + "A deep thought."})
-	s.call("s", "Write", object{"file_path": "/p/a.py", "content": "limit = 1\nname = 'a'\n"}, "ok", "")
-	s.call("s", "Edit", object{"file_path": "/p/a.py", "old_string": "limit = 1", "new_string": "limit = 2"}, "ok", "")
-	s.call("s", "Bash", object{"command": "./long"}, "ok", strings.Repeat("before\n", 9000)+"the needle\n"+strings.Repeat("after\n", 9000))
+	s.call("s", "Write", object{"file_path": "/p/a.py", "content": "limit = 1\nname = 'a'\n"}, "")
+	s.call("s", "Edit", object{"file_path": "/p/a.py", "old_string": "limit = 1", "new_string": "limit = 2"}, "")
+	s.call("s", "Bash", object{"command": "./long"}, strings.Repeat("before\n", 9000)+"the needle\n"+strings.Repeat("after\n", 9000))
 	s.add("s", "message", object{"text": "A private matter."})
 	s.add("s/helper", "observation", object{"text": "Look for callers."})
-	s.call("s/helper", "Bash", object{"command": "grep -r limit"}, "ok", "b.py")
+	s.call("s/helper", "Bash", object{"command": "grep -r limit"}, "b.py")
 	s.clock += 86400
 	s.add("s", "compaction", object{"summary": "The limit was raised."})
 	s.add("s", "message", object{"text": "Done:\n\n- `limit` is **2**\n\n| a |\n|---|\n| cell |"})
@@ -129,7 +129,7 @@ func TestAConversationReadsWhole(t *testing.T) {
 func TestARunningSessionGrowsInPlace(t *testing.T) {
 	var s script
 	for i := range 80 {
-		s.call("s", "Bash", object{"command": fmt.Sprint("./step ", i)}, "ok", "")
+		s.call("s", "Bash", object{"command": fmt.Sprint("./step ", i)}, "")
 	}
 	s.add("s", "tool.call", object{"call_id": "last", "tool": "Bash", "input": object{"command": "pytest"}})
 	db := storetest.With(t, s.String())
@@ -151,7 +151,7 @@ func TestALongSessionIsReadAStretchAtATime(t *testing.T) {
 	browserPath(t)
 	s := script{clock: 1_700_000_000}
 	for i := range 3000 {
-		s.call("s", "Bash", object{"command": fmt.Sprintf("./step %d;", i)}, "ok", "")
+		s.call("s", "Bash", object{"command": fmt.Sprintf("./step %d;", i)}, "")
 	}
 	inBoth(t, storetest.With(t, s.String()), func(b tab) {
 		const steps = `[...document.querySelectorAll(".target")].map((node) => parseInt(node.textContent.slice(7)))`

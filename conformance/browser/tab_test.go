@@ -54,6 +54,8 @@ type tab struct {
 func open(t *testing.T, address, own string) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browserPath(t)), chromedp.Env("HOME="+t.TempDir()),
 		chromedp.NoSandbox, chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-ipc-flooding-protection", false), // People's browsers have it.
+		chromedp.Flag("disable-smooth-scrolling", true),         // A click must not aim at something that is moving.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	t.Cleanup(cancel)

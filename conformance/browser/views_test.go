@@ -43,6 +43,7 @@ func TestSessionsAreFilteredAndSorted(t *testing.T) {
 		b.click("input", "")
 		b.press("publish")
 		b.wantNo(".sessions", "Uploads retry")
+		b.until(`location.hash.endsWith("q=publish")`)
 		b.do(chromedp.Reload())
 		b.want(".total", "1 session")
 		b.click(".sessions .title", "publish")

@@ -7,7 +7,9 @@ import { count, minute } from "./format";
 import { StoreContext, useKeys, useLoad, useSource, useStore } from "./hooks";
 import { Message } from "./parts";
 import { address, go, type Route, seqOf, useRoute } from "./route";
+import { Scroller } from "./scroller";
 import { SessionView } from "./session/session";
+import { switchTheme } from "./theme";
 import { ClaimsView } from "./views/claims";
 import { EventView } from "./views/event";
 import { OverviewView } from "./views/overview";
@@ -42,7 +44,8 @@ function useTick(isWanted: boolean): number {
 }
 
 export function App(): JSX.Element {
-  const [source, route] = [useSource(), useRoute()];
+  const source = useSource();
+  const route = useRoute();
   const session = sessionOf(route);
   const key = session ? JSON.stringify(session) : "";
   const store = useLoad(() => source.store(session), key, useTick(source.isLive));
@@ -85,17 +88,18 @@ function Chosen({ route, session }: { route: Route; session?: Name }): JSX.Eleme
   else if (View) content = <View parameters={route.parameters} />;
   else if (seq) content = <EventView seq={seq} parameters={route.parameters} />;
   return (
-    <main class="scroller">
+    <Scroller>
       <div class="page">
         {content}
         <Footer />
       </div>
-    </main>
+    </Scroller>
   );
 }
 
 function Bar({ chosen }: { chosen?: string }): JSX.Element {
-  const [source, store] = [useSource(), useStore()];
+  const source = useSource();
+  const store = useStore();
   return (
     <header class="bar">
       <a class="logo" href="#/">
@@ -114,12 +118,6 @@ function Bar({ chosen }: { chosen?: string }): JSX.Element {
       </button>
     </header>
   );
-}
-
-function switchTheme(): void {
-  const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = isDark ? "light" : "dark";
 }
 
 function Footer(): JSX.Element | null {

@@ -48,7 +48,8 @@ export const sum = (values: number[]): number => values.reduce((total, n) => tot
 
 /** Returns the position of the last of some rising numbers that is no more than a limit, or -1. */
 export function lastAtMost(values: ArrayLike<number>, limit: number): number {
-  let [low, high] = [0, values.length];
+  let low = 0;
+  let high = values.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((values[middle] ?? Infinity) <= limit) low = middle + 1;

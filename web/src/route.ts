@@ -21,8 +21,35 @@ function decode(part: string): string {
   }
 }
 
+/**
+ * A browser ignores or refuses changes to its address that come fast, as in a drag: Safari allows as few as
+ * 100 in 30 seconds. So they are written this far apart, and the page meanwhile goes by the one that is waiting.
+ */
+const WRITE_MS = 350;
+
+/** An address that is yet to replace another. It lapses if the reader leaves that one. */
+let waiting: { address: string; replaces: string } | undefined;
+let isResting = false;
+
+const currentAddress = (): string => (waiting?.replaces === location.hash ? waiting.address : location.hash);
+
+function writeAddress(): void {
+  if (waiting) history.replaceState(null, "", currentAddress());
+  waiting = undefined;
+}
+
+function writeAddressSoon(): void {
+  if (isResting || !waiting) return;
+  writeAddress();
+  isResting = true;
+  setTimeout(() => {
+    isResting = false;
+    writeAddressSoon();
+  }, WRITE_MS);
+}
+
 function currentRoute(): Route {
-  const [, path = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  const [, path = "", query = ""] = /^#?\/?([^?]*)\??(.*)$/s.exec(currentAddress()) ?? [];
   return { path: path.split("/").map(decode), parameters: new URLSearchParams(query) };
 }
 
@@ -47,9 +74,14 @@ export function here(changes: Changes): string {
 
 /** Goes to an address. One that is passed through, as in typing or dragging, replaces the last, so that Back skips it. */
 export function go(to: string, how: "visit" | "pass" = "visit"): void {
-  if (to === location.hash) return;
-  if (how === "visit") history.pushState(null, "", to);
-  else history.replaceState(null, "", to);
+  if (to === currentAddress()) return;
+  if (how === "visit") {
+    writeAddress();
+    history.pushState(null, "", to);
+  } else {
+    waiting = { address: to, replaces: location.hash };
+    writeAddressSoon();
+  }
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
@@ -58,7 +90,12 @@ export function useRoute(): Route {
   useEffect(() => {
     const update = () => setRoute(currentRoute());
     addEventListener("hashchange", update);
-    return () => removeEventListener("hashchange", update);
+    // A click may follow a link, and Back must then find the right address.
+    addEventListener("click", writeAddress);
+    return () => {
+      removeEventListener("hashchange", update);
+      removeEventListener("click", writeAddress);
+    };
   }, []);
   return route;
 }
@@ -70,5 +107,5 @@ export function seqOf(text: string | null | undefined): number | undefined {
 
 /** Picks a moment of the session that is shown. */
 export function pick(seq: number | undefined, how: "visit" | "pass" = "visit"): void {
-  if (seq !== undefined) go(here({ at: seq, open: undefined }), how);
+  if (seq !== undefined) go(here({ at: seq, open: undefined, sheet: undefined }), how);
 }

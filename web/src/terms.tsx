@@ -11,6 +11,9 @@ export function termsOf(search: string): string[] {
 
 const WORD = /[\p{L}\p{N}]+/gu;
 
+/** A search that is still being typed may be only a quote. */
+export const hasWords = (search: string): boolean => search.search(WORD) >= 0;
+
 /** Returns a pattern for any of the terms, in any case, and with any punctuation between their words. */
 export function matcherOf(terms: string[]): RegExp | undefined {
   const patterns = terms.map((term) => term.match(WORD)?.join("[^\\p{L}\\p{N}]{1,8}")).filter((pattern) => pattern !== undefined);

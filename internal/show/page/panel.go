@@ -97,14 +97,14 @@ var parts = []struct {
 		return []Line{{Text: diagnosis.ModeLine(k.Mode, k.Reasons), Tone: tones[k.Mode]}}
 	}},
 	{"believed", factLines},
-	{"edited", func(k panel) []Line {
-		return k.editLines(k.Files.Edited[len(k.Files.EditedSinceCheck):], code)
-	}},
-	{"read", func(k panel) []Line { return k.readLines(k.Files.Read, code) }},
 	{"compacted", func(k panel) []Line {
 		return one(k.LastCompaction, func(c *knew.Compaction) Line { return dated(cmp.Or(c.Trigger, "yes"), "", c.Citation) })
 	}},
 	{"lost", lostLines},
+	{"edited", func(k panel) []Line {
+		return k.editLines(k.Files.Edited[len(k.Files.EditedSinceCheck):], code)
+	}},
+	{"read", func(k panel) []Line { return k.readLines(k.Files.Read, code) }},
 	{"lost reads", func(k panel) []Line {
 		if k.Lost == nil {
 			return nil

@@ -3,9 +3,11 @@
 import { lastAtMost } from "../format";
 
 /** A pause is idle if it is longer than this, and than so many of the session's usual steps. */
-const [IDLE_MS, IDLE_STEPS] = [120_000, 10];
+const IDLE_MS = 120_000;
+const IDLE_STEPS = 10;
 /** The share of the active time that one idle gap may take on the axis, and that all may. */
-const [GAP_SHARE, GAPS_SHARE] = [0.04, 0.12];
+const GAP_SHARE = 0.04;
+const GAPS_SHARE = 0.12;
 
 export interface Axis {
   /** Each moment's place, from 0 to 1. */

@@ -7,6 +7,7 @@ import { day, longDay } from "../format";
 import { asError, useKeys, useSource } from "../hooks";
 import { go, here, pick } from "../route";
 import { ItemView } from "./item";
+import { distanceToEnd, firstInView, isAtEnd, isInSight, type Place, placeOf, returnTo, reveal } from "./place";
 import { EMPTY, itemOf, keyOf, type Move, movesOf } from "./stretch";
 
 /** How near an end of what is held, in pixels, the reader may come before more is fetched. */
@@ -22,34 +23,29 @@ interface Props {
   onPicked: (item: Item) => void;
 }
 
-/** Where the reader is: at the very end, or with some item at some height. */
-type Place = "end" | { key: string; top: number } | undefined;
+/** Why the stretch that is held moves: to a moment, to the end, as the reader scrolls, or as the session grows. */
+type Reason = "jump" | "end" | "scroll" | "follow";
 
-function placeOf(list: HTMLElement): Place {
-  const { top } = list.getBoundingClientRect();
-  const first = [...list.querySelectorAll<HTMLElement>(".item")].find((row) => row.getBoundingClientRect().bottom > top);
-  return first && { key: first.id, top: first.getBoundingClientRect().top };
+/** What a conversation keeps between renders. */
+interface Work {
+  /** The latest stretch, which may not be drawn yet. */
+  held: Stretch;
+  /** Moves are made one at a time. For each reason, only the latest that is waiting counts. */
+  waiting: Map<Reason, Move>;
+  isBusy: boolean;
+  /** Where to scroll once the latest stretch is drawn. */
+  place?: Place;
+  /** The picked item is yet to be brought into view. */
+  mustReveal: boolean;
+  /** The item that stands for the event last jumped to, which may have none of its own. */
+  nearest?: { seq: number; key: string };
 }
 
-function returnTo(list: HTMLElement, place: Place): void {
-  if (place === "end") list.scrollTop = list.scrollHeight;
-  else if (place) list.scrollTop += (document.getElementById(place.key)?.getBoundingClientRect().top ?? place.top) - place.top;
-}
-
-const toEnd = (list: HTMLElement): number => list.scrollHeight - list.scrollTop - list.clientHeight;
-
-function reveal(list: HTMLElement): void {
-  const row = list.querySelector(".picked")?.getBoundingClientRect();
-  const frame = list.getBoundingClientRect();
-  if (!row) return;
-  // In a long item, a claim or a hit is what the reader has come for.
-  const point = list.querySelector(".picked mark") ?? list.querySelector(".picked .verdict:not(.good)");
-  const wanted = row.height > frame.height && point ? point.getBoundingClientRect() : row;
-  const isInView =
-    wanted.height > frame.height
-      ? wanted.top < frame.bottom - 80 && wanted.bottom > frame.top + 80
-      : wanted.top >= frame.top && wanted.bottom <= frame.bottom;
-  if (!isInView) list.scrollTop += wanted.top - frame.top - Math.max((frame.height - wanted.height) / 3, 8);
+/** Returns where the reader should be after a move. A jump goes to the picked item instead. */
+function placeAfter(reason: Reason, list: HTMLElement, held: Stretch): Place | undefined {
+  if (reason === "jump") return undefined;
+  const isFollowing = reason === "follow" && isAtEnd(list) && !held.later;
+  return reason === "end" || isFollowing ? "end" : placeOf(list);
 }
 
 export function Conversation({ name, at, opens, isActive, version, onPicked }: Props): JSX.Element {
@@ -59,26 +55,17 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
   const [held, setHeld] = useState<Stretch>();
   const [error, setError] = useState<Error>();
   const list = useRef<HTMLDivElement>(null);
-  // Moves are made one at a time. Of each sort, only the latest that is waiting counts.
-  const work = useRef({
-    held: EMPTY,
-    waiting: new Map<string, Move>(),
-    isBusy: false,
-    place: undefined as Place,
-    isDue: false,
-    nearest: { seq: 0, key: "" },
-  }).current;
+  const work = useRef<Work>({ held: EMPTY, waiting: new Map(), isBusy: false, mustReveal: false }).current;
 
-  const move = async (sort: "jump" | "end" | "scroll" | "follow", next: Move) => {
-    work.waiting.set(sort, next);
+  const move = async (reason: Reason, next: Move) => {
+    work.waiting.set(reason, next);
     if (work.isBusy) return;
     work.isBusy = true;
     for (const [each, waiting] of work.waiting) {
       work.waiting.delete(each);
       try {
         const moved = await waiting(work.held);
-        const isFollowing = each === "follow" && list.current !== null && toEnd(list.current) < 40 && !work.held.later;
-        work.place = each === "end" || isFollowing ? "end" : each === "jump" || !list.current ? undefined : placeOf(list.current);
+        if (list.current) work.place = placeAfter(each, list.current, work.held);
         work.held = moved;
         setHeld(moved);
         setError(undefined);
@@ -89,18 +76,21 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
     work.isBusy = false;
   };
 
+  /** Fetches more if the reader is near an end of what is held. */
   const fill = () => {
     if (!list.current || work.isBusy || work.held !== held) return;
-    if (held.later && toEnd(list.current) < MARGIN) void move("scroll", moves.later);
+    if (held.later && distanceToEnd(list.current) < MARGIN) void move("scroll", moves.later);
     else if (held.earlier && list.current.scrollTop < MARGIN) void move("scroll", moves.earlier);
   };
 
   const jumpTo =
     (seq: number): Move =>
     async (before) => {
+      // Even a stretch that has the item is copied, so that it is drawn again.
       const after = before.items.some((item) => hasSeq(item, seq)) ? { ...before } : await moves.to(seq)(before);
       const item = itemOf(after.items, seq);
-      Object.assign(work, { isDue: true, nearest: { seq, key: item && keyOf(item) } });
+      work.mustReveal = true;
+      work.nearest = item && { seq, key: keyOf(item) };
       return after;
     };
 
@@ -122,17 +112,18 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
 
   const items = held?.items ?? [];
   const exact = at === undefined ? undefined : items.find((item) => hasSeq(item, at));
-  const picked = exact ?? items.find((item) => work.nearest.seq === at && work.nearest.key === keyOf(item));
+  const picked = exact ?? items.find((item) => work.nearest?.seq === at && work.nearest?.key === keyOf(item));
 
   // This follows each change to what is held.
   useLayoutEffect(() => {
     if (!list.current) return;
-    returnTo(list.current, work.place);
-    if (work.isDue && picked) {
+    if (work.place) returnTo(list.current, work.place);
+    if (work.mustReveal && picked) {
       reveal(list.current);
       onPicked(picked);
     }
-    Object.assign(work, { place: undefined, isDue: false });
+    work.place = undefined;
+    work.mustReveal = false;
     const timer = setTimeout(fill);
     return () => clearTimeout(timer);
   }, [held]);
@@ -144,10 +135,16 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
     return () => observer.disconnect();
   }, []);
 
+  // Page Down and Space scroll what has the focus.
+  useLayoutEffect(() => list.current?.focus(), []);
+
+  /** Picks a neighbour of the picked item, or if the reader has scrolled away from that, the first in view. */
   const step = (by: 1 | -1) => {
-    const place = list.current && placeOf(list.current);
-    const inView = items.find((item) => typeof place === "object" && keyOf(item) === place?.key);
-    const next = picked ? items[items.indexOf(picked) + by] : inView;
+    if (!list.current) return;
+    const isJumping = work.waiting.has("jump") || work.mustReveal;
+    const isAtPicked = picked && (isJumping || isInSight(list.current, keyOf(picked)));
+    const firstKey = firstInView(list.current)?.id;
+    const next = isAtPicked ? items[items.indexOf(picked) + by] : items.find((item) => keyOf(item) === firstKey);
     if (next) pick(momentOf(next), "pass");
   };
   const toEdge = async (edge: "start" | "end") => {
@@ -164,8 +161,9 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
     o: () => go(here({ open: opens ? undefined : 1 }), "pass"),
   });
 
+  const startsDay = (item: Item, before?: Item) => (before ? day(item.time) !== day(before.time) : !held?.earlier);
   return (
-    <div class="items" id="items" ref={list} onScroll={fill}>
+    <div class="items" id="items" tabIndex={-1} ref={list} onScroll={fill}>
       {error && (
         <p class="banner bad" role="alert">
           {error.message.replace(/^not found: t/, "T")}{" "}
@@ -176,7 +174,7 @@ export function Conversation({ name, at, opens, isActive, version, onPicked }: P
       {held && items.length === 0 && <p class="none">This session has no prompts, replies or calls.</p>}
       {items.map((item, i) => (
         <Fragment key={keyOf(item)}>
-          {(i > 0 ? day(item.time) !== day(items[i - 1]?.time ?? "") : !held?.earlier) && <h2 class="day">{longDay(item.time)}</h2>}
+          {startsDay(item, items[i - 1]) && <h2 class="day">{longDay(item.time)}</h2>}
           <ItemView name={name} item={item} isPicked={item === picked} isOpened={item === picked && opens} />
         </Fragment>
       ))}

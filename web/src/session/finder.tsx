@@ -4,12 +4,13 @@ import type { JSX } from "preact";
 import { isSameName, type Name } from "../data";
 import { useKeys, useLoad, useSource } from "../hooks";
 import { go, here, pick } from "../route";
+import { hasWords } from "../terms";
 
 const MOST = 500;
 
 export function Finder({ name, words, at }: { name: Name; words: string; at?: number }): JSX.Element {
   const source = useSource();
-  const loaded = useLoad(async () => (words.trim() ? source.search(words, MOST, name) : []), words);
+  const loaded = useLoad(async () => (hasWords(words) ? source.search(words, MOST, name) : []), words);
   const hits = (loaded.value ?? []).filter((hit) => isSameName(hit, name)).reverse();
   const place = hits.findIndex((hit) => hit.seq === at);
   const move = (step: 1 | -1) => {

@@ -69,8 +69,10 @@ export function ItemView({ name, item: given, isPicked, isOpened }: Props): JSX.
     [agent, session, item, isOpen],
   );
   const pickOnClick = (event: MouseEvent) => {
-    const isControl = event.target instanceof Element && event.target.closest("a, button");
-    if (!isControl && getSelection()?.isCollapsed) pick(momentOf(item));
+    const control = event.target instanceof Element ? event.target.closest("a, button") : null;
+    // A link leads away, and Back is to return to this item.
+    if (control?.matches("a") && !isPicked) pick(momentOf(item), "pass");
+    else if (!control && getSelection()?.isCollapsed) pick(momentOf(item));
   };
   const classes = ["item", item.kind, isPicked && "picked", item.inherited && "inherited", item.call?.outcome === "failed" && "failed"];
   return (

@@ -19,7 +19,8 @@ const LANES = {
   mode: { top: 58, height: 9 },
   events: { top: 72, height: 20 },
 };
-const [BOTTOM, LABEL_EVERY] = [94, 130];
+const BOTTOM = 94;
+const LABEL_EVERY = 130;
 
 /** The part of the axis that is shown. */
 export interface Frame {

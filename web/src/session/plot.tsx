@@ -28,7 +28,8 @@ const MARK_NAMES = new Map(
 export const isProblem = (mark: string): boolean => mark === "f" || mark === "w" || mark === "x";
 
 function describe(plot: Plot, moment: number): string {
-  const [pain, mode] = [SEVERITIES[Number(plot.pain[moment])], MODES[Number(plot.mode[moment])]];
+  const pain = SEVERITIES[Number(plot.pain[moment])];
+  const mode = MODES[Number(plot.mode[moment])];
   const condition = pain ? [`pain ${pain}`, `fatigue ${((plot.fatigue[moment] ?? 0) / 100).toFixed(2)}`, mode] : [];
   return [clock(stampAt(plot, plot.times[moment] ?? 0)), MARK_NAMES.get(plot.marks.charAt(moment)), ...condition].join(" · ");
 }

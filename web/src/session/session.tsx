@@ -23,8 +23,11 @@ function useVersion(): string {
 }
 
 export function SessionView({ name, parameters }: { name: Name; parameters: URLSearchParams }): JSX.Element {
-  const [source, version] = [useSource(), useVersion()];
-  const [at, path, words] = [seqOf(parameters.get("at")), parameters.get("file"), parameters.get("q") ?? ""];
+  const source = useSource();
+  const version = useVersion();
+  const at = seqOf(parameters.get("at"));
+  const path = parameters.get("file");
+  const words = parameters.get("q") ?? "";
   const card = useLoad(() => source.card(name), "", version);
   const sketch = useLoad(() => source.marks(name), "");
   const whole = useLoad(() => source.plot(name), "", version);
@@ -33,13 +36,15 @@ export function SessionView({ name, parameters }: { name: Name; parameters: URLS
   // An address may name a call, whose moment is its result.
   const seq = picked && at === picked.seq ? momentOf(picked) : at;
   // On a narrow screen the panel is a sheet, which a pick opens.
-  const [closedAt, setClosedAt] = useState<number>();
+  const hasSheet = path !== null || (at !== undefined && parameters.get("sheet") !== "closed");
+  const closeSheet = () => go(here({ sheet: "closed" }), "pass");
   const sought = useMemo(() => matcherOf(termsOf(words)), [words]);
   useTitle(card.value ? titleOf(card.value) : name.session);
 
   const { seqs = [], times = [], marks = "" } = plot.value ?? {};
-  const exact = seq === undefined ? -1 : seqs.indexOf(seq);
-  const moment = exact >= 0 || at === undefined || !picked ? exact : lastAtMost(times, milliseconds(picked.time));
+  let moment = seq === undefined ? -1 : seqs.indexOf(seq);
+  // An item that is not on the plot, such as a thought, stands with the moment before it.
+  if (moment < 0 && at !== undefined && picked) moment = lastAtMost(times, milliseconds(picked.time));
   const problems = useMemo(() => [...marks].flatMap((mark, i) => (isProblem(mark) ? [i] : [])), [marks]);
   const toProblem = (step: 1 | -1) => {
     const found = step > 0 ? (problems.find((i) => i > moment) ?? problems[0]) : (problems.findLast((i) => i < moment) ?? problems.at(-1));
@@ -47,7 +52,7 @@ export function SessionView({ name, parameters }: { name: Name; parameters: URLS
   };
   useKeys({
     ...(!words && { n: () => toProblem(1), p: () => toProblem(-1) }),
-    Escape: () => (path === null ? setClosedAt(at) : go(here({ file: undefined }))),
+    Escape: () => (path === null ? closeSheet() : go(here({ file: undefined }))),
   });
 
   if (card.error && !card.value) {
@@ -57,13 +62,12 @@ export function SessionView({ name, parameters }: { name: Name; parameters: URLS
       </main>
     );
   }
-  const isOpen = path !== null || (at !== undefined && at !== closedAt);
   return (
     <Sought.Provider value={sought}>
       <main class="session">
         <Heading name={name} card={card.value} />
         <PlotView loaded={plot} moment={moment} onPick={(i, how) => pick(seqs[i], how)} />
-        <div class={`panes ${isOpen ? "with-sheet" : ""} ${path === null ? "" : "with-file"}`}>
+        <div class={`panes ${hasSheet ? "with-sheet" : ""} ${path === null ? "" : "with-file"}`}>
           <section class="talk" aria-label="Conversation">
             <div class="tools">
               <Finder name={name} words={words} at={at} />
@@ -93,7 +97,7 @@ export function SessionView({ name, parameters }: { name: Name; parameters: URLS
           </section>
           <aside class="panel">
             {path === null ? (
-              <KnewPanel name={name} at={seq} version={version} onClose={() => setClosedAt(at)} />
+              <KnewPanel name={name} at={seq} version={version} onClose={closeSheet} />
             ) : (
               <FilePanel key={path} name={name} path={path} at={seq} version={version} />
             )}
@@ -129,7 +133,7 @@ function Heading({ name, card }: { name: Name; card?: Card }): JSX.Element {
     <header class="heading">
       <div>
         {parent && <ParentLink name={name} parent={parent} isSubagent={slash > 0} />}
-        <h1>{titleOf(card)}</h1>
+        <h1 title={titleOf(card)}>{titleOf(card)}</h1>
         {card.active && <Badge word="active" />}
       </div>
       <p class="quiet">

@@ -3,7 +3,10 @@
 
 import { hasSeq, type Item, type Name, type Source, type Stretch } from "../data";
 
-const [STEP, MOST] = [50, 200];
+/** How many items are fetched at a time. */
+const STEP = 50;
+/** How many are held. */
+const MOST = 200;
 
 export const keyOf = (item: Item): string => `${item.kind}-${item.seq}`;
 
@@ -26,8 +29,10 @@ export function movesOf(source: Source, name: Name) {
 
   const to =
     (at: number | "start" | "end"): Move =>
-    () =>
-      source.items(name, { at, before: at === "start" ? 0 : STEP / 2, from: STEP / 2 + (at === "start" ? STEP / 2 : 0) });
+    () => {
+      const before = at === "start" ? 0 : STEP / 2;
+      return source.items(name, { at, before, from: STEP - before });
+    };
 
   const earlier: Move = async (held) => {
     const first = held.items[0];

@@ -11,7 +11,8 @@ const LONG_LINE = 300;
 export function shortened(whole: string, kept?: readonly [number, number]): { text: string; hidden: number } {
   const trimmed = whole.replace(/^\n+/, "").trimEnd();
   if (!kept || trimmed === "") return { text: trimmed, hidden: 0 };
-  const [[head, tail], lines] = [kept, trimmed.split("\n")];
+  const [head, tail] = kept;
+  const lines = trimmed.split("\n");
   // A mark in the place of one line would save nothing.
   const isCut = lines.length > head + tail + Math.min(head, 1);
   const hidden = isCut ? lines.length - head - tail : 0;
@@ -39,7 +40,8 @@ const DIFF_STYLES = new Map([
 export function Diff({ text }: { text: string }): JSX.Element {
   const runs: { style?: string; lines: string[] }[] = [];
   for (const line of text.replace(/^@@\n/, "").split("\n")) {
-    const [style, last] = [DIFF_STYLES.get(line.charAt(0)), runs.at(-1)];
+    const style = DIFF_STYLES.get(line.charAt(0));
+    const last = runs.at(-1);
     if (last && last.style === style) last.lines.push(line);
     else runs.push({ style, lines: [line] });
   }

@@ -1,7 +1,7 @@
 // The data of "ansdb report", which is all in the page.
 
 import type { Card, FileRow, FileState, Hit, Item, Knew, Ledger, Line, ListedClaim, Name, Plot, Skills, Source, Span } from "../data";
-import { Failure, hasSeq, isSameName, nameOf } from "../data";
+import { Failure, hasSeq, isSameName, momentOf, nameOf } from "../data";
 import { lastAtMost, milliseconds, stampAt } from "../format";
 import { matcherOf, piecesOf, termsOf } from "../terms";
 
@@ -48,6 +48,7 @@ export function packed(report: Report): Source {
     return held;
   };
   const latestFirst = report.claims.toSorted((a, b) => milliseconds(b.time) - milliseconds(a.time));
+  const heldSeqs = new Set(report.held.flatMap(({ items }) => items.flatMap((item) => [item.seq, momentOf(item)])));
   return {
     isLive: false,
     opening: report.cards.length === 1 ? report.opening : undefined,
@@ -66,7 +67,7 @@ export function packed(report: Report): Source {
     items: async (name, span) => stretch(find(name).items, span),
     marks: async (name) => find(name).plot,
     plot: async (name) => find(name).plot,
-    knew: async (name, seq) => knew(find(name), seq),
+    knew: async (name, seq) => knew(find(name), seq, heldSeqs),
     file: async (name, path, seq) => file(find(name), path, seq),
   };
 }
@@ -96,8 +97,9 @@ function indexOf(items: Item[], seq: number): number {
 }
 
 function stretch(items: Item[], { at, before, from }: Span) {
-  const middle = at === "start" ? 0 : at === "end" ? items.length : indexOf(items, at);
-  const [first, end] = [Math.max(middle - before, 0), middle + from];
+  const middle = typeof at === "number" ? indexOf(items, at) : { start: 0, end: items.length }[at];
+  const first = Math.max(middle - before, 0);
+  const end = middle + from;
   return { items: items.slice(first, end), earlier: first > 0, later: end < items.length };
 }
 
@@ -106,13 +108,15 @@ function timeOf({ plot, items, card }: Held, seq?: number): number {
   return plot.times[plot.seqs.indexOf(seq)] ?? milliseconds(items[indexOf(items, seq)]?.time ?? card.ended);
 }
 
-function knew(held: Held, seq?: number): Knew {
+function knew(held: Held, seq: number | undefined, heldSeqs: Set<number>): Knew {
   const { times, tracks, lines } = held.knew;
   const time = timeOf(held, seq);
   const moment = lastAtMost(times, time + NEAR);
+  // A line may rest on an event that is no item, such as a count of tokens. A link to it would lead nowhere.
+  const linked = (line: Line): Line => (heldSeqs.has(line.seq ?? 0) ? line : { ...line, seq: undefined });
   const parts = tracks.map((track) => ({
     label: track.label,
-    lines: (track.lines[lastAtMost(track.from, moment)] ?? []).flatMap((i) => lines[i] ?? []),
+    lines: (track.lines[lastAtMost(track.from, moment)] ?? []).flatMap((i) => lines[i] ?? []).map(linked),
   }));
   return { at: stampAt(held.plot, time), arguments: held.knew.arguments, parts: parts.filter((part) => part.lines.length > 0) };
 }
@@ -141,9 +145,11 @@ function eventsOf(item: Item): { seq: number; kind: string; text: string }[] {
 }
 
 function search(sessions: Held[], words: string): Hit[] {
-  const [BEFORE, AFTER] = [60, 180];
+  const BEFORE = 60;
+  const AFTER = 180;
   const terms = termsOf(words);
-  const [each, any] = [terms.map((term) => matcherOf([term])), matcherOf(terms)];
+  const each = terms.map((term) => matcherOf([term]));
+  const any = matcherOf(terms);
   const hits: Hit[] = [];
   for (const { card, items } of sessions) {
     for (const item of items.filter((it) => !it.subagent)) {

@@ -13,8 +13,10 @@ const SORTS = ["doubtful", "contradicted", "unsupported", "stale", "weakened", "
 export const claimAddress = (claim: ListedClaim): string => sessionAddress(claim, { at: claim.seq });
 
 export function ClaimsView({ parameters }: { parameters: URLSearchParams }): JSX.Element {
-  const [source, store] = [useSource(), useStore()];
-  const [sort, limit] = [parameters.get("show") ?? "doubtful", seqOf(parameters.get("limit")) ?? PAGE];
+  const source = useSource();
+  const store = useStore();
+  const sort = parameters.get("show") ?? "doubtful";
+  const limit = seqOf(parameters.get("limit")) ?? PAGE;
   const list = useLoad(() => source.claims(sort, limit), `${sort} ${limit}`, store?.edition);
   useTitle("Claims");
   useKeys({ j: () => moveFocus(".claims .where a", 1), k: () => moveFocus(".claims .where a", -1) });

@@ -13,7 +13,8 @@ const LISTED = 6;
 const GRAVITY = ["stale", "unsupported", "contradicted"];
 
 export function OverviewView({ parameters }: { parameters: URLSearchParams }): JSX.Element {
-  const [source, store] = [useSource(), useStore()];
+  const source = useSource();
+  const store = useStore();
   const catalog = useLoad(() => source.catalog(), "", store?.edition);
   const doubtful = useLoad(() => source.claims("doubtful", 10 * LISTED), "", store?.edition).value;
   useTitle("Overview");
@@ -49,7 +50,7 @@ export function OverviewView({ parameters }: { parameters: URLSearchParams }): J
                 <Badge word={claim.verdict === "supported" ? (claim.caveats[0]?.name ?? "") : claim.verdict} />
                 <span class="what">{claim.text}</span>
                 <span class="where">
-                  {minute(claim.time)} · {claim.title}
+                  {minute(claim.time)} · {claim.agent} · {claim.title}
                 </span>
               </a>
             </li>
@@ -104,7 +105,7 @@ function StuckEntry({ card }: { card: Card }): JSX.Element {
         <Badge word={card.pain} />
         <span class="what">{card.lesion?.text}</span>
         <span class="where">
-          {card.active ? "active now" : minute(card.ended)} · {titleOf(card)}
+          {card.active ? "active now" : minute(card.ended)} · {card.agent} · {titleOf(card)}
         </span>
       </a>
     </li>

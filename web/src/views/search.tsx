@@ -7,25 +7,32 @@ import { count, minute } from "../format";
 import { useKeys, useLoad, useSource, useStore, useTitle } from "../hooks";
 import { moveFocus } from "../parts";
 import { address, go, here, seqOf, sessionAddress } from "../route";
-import { Pieces } from "../terms";
+import { hasWords, Pieces } from "../terms";
 
-const [PAGE, MOST] = [100, 500];
+const PAGE = 100;
+const MOST = 500;
 
 const KINDS = new Map(Object.entries({ observation: "prompt", message: "reply", "tool.call": "call", "tool.result": "output" }));
 
 const keyOf = (name: Name): string => JSON.stringify([name.agent, name.session]);
 
 export function SearchView({ parameters }: { parameters: URLSearchParams }): JSX.Element {
-  const [source, store] = [useSource(), useStore()];
-  const [words, limit] = [parameters.get("q") ?? "", seqOf(parameters.get("limit")) ?? PAGE];
-  const hits = useLoad(async () => (words.trim() ? source.search(words, limit) : []), `${limit} ${words}`);
+  const source = useSource();
+  const store = useStore();
+  const words = parameters.get("q") ?? "";
+  const limit = seqOf(parameters.get("limit")) ?? PAGE;
+  const hits = useLoad(async () => (hasWords(words) ? source.search(words, limit) : []), `${limit} ${words}`);
   const cards = useLoad(() => source.catalog(), "", store?.unread === 0).value?.cards;
   const titles = useMemo(() => new Map(cards?.map((card) => [keyOf(card), titleOf(card)])), [cards]);
   const field = useRef<HTMLInputElement>(null);
-  const [next, previous] = [() => moveFocus(".hit", 1), () => moveFocus(".hit", -1)];
+  const next = () => moveFocus(".hit", 1);
+  const previous = () => moveFocus(".hit", -1);
   useTitle(words ? `${words} · Search` : "Search");
   useKeys({ n: next, j: next, p: previous, k: previous });
-  useEffect(() => field.current?.focus(), []);
+  // With words already given, the reader has come for the hits.
+  useEffect(() => {
+    if (!words) field.current?.focus();
+  }, []);
   const found = hits.value ?? [];
   const titleFor = ({ agent, session }: Hit) => {
     const [top = "", ...subagent] = session.split("/");
@@ -75,7 +82,7 @@ export function SearchView({ parameters }: { parameters: URLSearchParams }): JSX
         {found.length === 0 && (
           <p class="none">
             {hits.error?.message ??
-              (words.trim() && !hits.isStale
+              (hasWords(words) && !hits.isStale
                 ? "Nothing has all of those words. Try fewer, or end one with * to match its beginning."
                 : "Search all that was said, thought, run, printed or edited.")}
           </p>

@@ -55,14 +55,17 @@ function sorted(cards: Card[], column: Column | undefined, isReversed: boolean):
 }
 
 export function SessionsView({ parameters }: { parameters: URLSearchParams }): JSX.Element {
-  const [source, store] = [useSource(), useStore()];
+  const source = useSource();
+  const store = useStore();
   const catalog = useLoad(() => source.catalog(), "", store?.edition);
   useTitle("Sessions");
   useKeys({ j: () => moveFocus(".sessions .title", 1), k: () => moveFocus(".sessions .title", -1) });
   if (!catalog.value) return <Pending of={catalog} />;
   const all = catalog.value.cards;
   if (all.length === 0) return catalog.value.unread > 0 ? <Pending of={catalog} /> : <NoSessions />;
-  const [sort, isReversed, limit] = [parameters.get("sort") ?? "ended", parameters.has("reverse"), seqOf(parameters.get("limit")) ?? PAGE];
+  const sort = parameters.get("sort") ?? "ended";
+  const isReversed = parameters.has("reverse");
+  const limit = seqOf(parameters.get("limit")) ?? PAGE;
   const column = COLUMNS.find(({ key }) => key === sort);
   const cards = sorted(
     all.filter((card) => passes(card, parameters)),

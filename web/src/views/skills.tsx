@@ -60,7 +60,8 @@ function Graded({ grade }: { grade: Grade }): JSX.Element {
 
 /** An arc diagram, which stays legible whatever the graph's shape. */
 function Influence({ skills: { edges, omitted } }: { skills: Skills }): JSX.Element {
-  const [STEP, SPINE] = [26, 130];
+  const STEP = 26;
+  const SPINE = 130;
   const names = [...new Set(edges.flatMap((edge) => [edge.source, edge.target]))];
   const y = (name: string) => STEP * (names.indexOf(name) + 0.5);
   const strength = (edge: Edge) => Math.max(edge.turns * edge.weight, 0);
@@ -72,7 +73,8 @@ function Influence({ skills: { edges, omitted } }: { skills: Skills }): JSX.Elem
           <path d="M0 0L7 4L0 8z" />
         </marker>
         {edges.map((edge, i) => {
-          const [from, to] = [y(edge.source) + 2, y(edge.target) - 2];
+          const from = y(edge.source) + 2;
+          const to = y(edge.target) - 2;
           const bend = SPINE - Math.min(28 + Math.abs(to - from) * 0.5, SPINE * 1.25);
           const arc = `M${SPINE - 6} ${from}C${bend} ${from} ${bend} ${to} ${SPINE - 11} ${to}`;
           return (
