@@ -139,11 +139,13 @@ func (s *State) pass(e *Ended, step *trail.Step) {
 	}
 	passed := slices.DeleteFunc(e.runs(), func(run effect.Run) bool { return !e.hasPassed(run.Check) })
 	for _, l := range slices.Clone(s.Lesions) {
-		if l.Failing.Len() > 0 {
+		switch {
+		case l.Loop != "":
+		case l.Failing.Len() > 0:
 			s.passTests(l, passed, e, step)
-		} else if l.Loop == "" && isProvedBy(l, e, succeeded) {
+		case isProvedBy(l, e, succeeded):
 			s.prove(l, e, step)
-		} else if l.Loop == "" && s.SeverityOf(l) >= acheLevel && e.isAnotherFormOf(l) {
+		case s.SeverityOf(l) >= acheLevel && e.isAnotherFormOf(l):
 			// That proves nothing of the command itself, which will not be run again.
 			s.close(step, Faded, 0, hasID(l.ID))
 		}

@@ -26,7 +26,7 @@ func Policy(isLive bool) string {
 	return policy
 }
 
-// HTML returns the page. data is a report as [Encode] writes it, or nil for a live page.
+// HTML returns the page. data is a report as JSON with < escaped, or nil for a live page.
 func HTML(data []byte) []byte {
 	before := `<!doctype html>
 <html lang="en">

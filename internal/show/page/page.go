@@ -8,12 +8,10 @@ package page
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/streams"
-	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/internal/text/when"
 	"github.com/ansdb/ansdb/ledger"
 )
@@ -72,10 +70,3 @@ func (r *Reader) Ledger() Ledger {
 func (r *Reader) Now() time.Time { return when.FromMicros(r.Trail.Reader.Valid) }
 
 var beginning = when.FromMicros(when.Min)
-
-// Encode writes an answer as JSON, with its secrets masked. It escapes <, > and &, so no text can
-// end an element that holds it.
-func Encode(answer any) ([]byte, error) {
-	text, err := json.Marshal(answer)
-	return secret.MaskJSON(text), err
-}

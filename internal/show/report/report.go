@@ -3,6 +3,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/show/page"
 	"github.com/ansdb/ansdb/internal/text/render"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -48,6 +50,8 @@ type Report struct {
 	Cut []string `json:"cut"`
 
 	leftOut int
+	// secrets are those of the sessions that it holds, which are masked wherever they recur.
+	secrets secret.Known
 }
 
 // Session is all that the page shows of one stream.
@@ -87,11 +91,12 @@ func (r *Report) Summary() Summary {
 
 // WriteTo writes the report as HTML.
 func (r *Report) WriteTo(w io.Writer) (int64, error) {
-	data, err := page.Encode(r)
+	// Marshal escapes <, > and &, so no text can end the element that holds it.
+	data, err := json.Marshal(r)
 	if err != nil {
 		return 0, err
 	}
-	n, err := w.Write(page.HTML(data))
+	n, err := w.Write(page.HTML(r.secrets.MaskJSON(data)))
 	return int64(n), err
 }
 
@@ -121,6 +126,11 @@ func Build(ctx context.Context, view *ledger.View, o Options) (*Report, error) {
 			r.leftOut = len(chosen) - i
 			r.Cut = append(r.Cut, fmt.Sprintf("%s did not fit.", render.Count(r.leftOut, "earlier session")))
 			break
+		}
+		for _, member := range family {
+			if err := reader.Trail.Reader.LearnSecrets(&r.secrets, member.Info); err != nil {
+				return nil, err
+			}
 		}
 		room -= held.size
 		r.Cards, r.Claims, r.Held = append(r.Cards, held.sessions[0].Card), append(r.Claims, held.claims...), append(r.Held, held.sessions...)

@@ -172,6 +172,20 @@ func TestSecretsAreMaskedEvenWhereATextIsCut(t *testing.T) {
 	}
 }
 
+func TestAPasswordIsMaskedWhereItRecursBare(t *testing.T) {
+	password := "Zq" + strings.ToLower(rand.Text()[:12]) + "7"
+	var s script
+	s.call("s", "Bash", object{"command": "cat .env"}, "DB_PASSWORD="+password)
+	s.call("s", "Bash", object{"command": `mysql "db" -p` + password}, "")
+	// These passwords are also a key of the report, and a part of its times.
+	s.call("s", "Bash", object{"command": "env"}, "A=postgres://u:subagents@db/x B=postgres://u:1741079@db/x C=postgres://u:17410790@db/x")
+	_, html := build(t, storetest.With(t, s.String()), Options{})
+	data := regexp.MustCompile(`(?s)application/json">(.*?)</script>`).FindStringSubmatch(html)[1]
+	if strings.Contains(data, password) || !json.Valid([]byte(data)) || !strings.Contains(data, `"subagents":0`) {
+		t.Errorf("the report has %s", data)
+	}
+}
+
 // long writes one session, whose files and facts grow with it.
 func long(calls int) string {
 	var s script

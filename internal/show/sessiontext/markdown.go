@@ -54,7 +54,7 @@ func (m marker) blocks(item *conversation.Item) (all []string) {
 	case conversation.Subagent:
 		sub := item.Subagent
 		all = []string{joined(" · ", label+" "+m.span(sub.ID), m.span(sub.Title), counts(sub), problemCounts(sub))}
-	case conversation.Reply, conversation.Thinking, conversation.System, conversation.Summary:
+	case conversation.Reply, conversation.Thinking, conversation.System, conversation.Summary, conversation.Note:
 		all = []string{label, m.fence("text", textOf(item), markdownWidth)}
 	}
 	for _, claim := range item.Claims {

@@ -84,7 +84,7 @@ func (s *screen) item(item *conversation.Item) error {
 		s.rule(string(item.Kind) + ": " + textOf(item))
 	case conversation.Subagent:
 		s.subagent(item)
-	case conversation.Thinking, conversation.System, conversation.Summary:
+	case conversation.Thinking, conversation.System, conversation.Summary, conversation.Note:
 		s.aside(item)
 	}
 	for _, claim := range item.Claims {

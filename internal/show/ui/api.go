@@ -15,6 +15,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/search"
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/show/page"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
@@ -66,7 +67,7 @@ func (a *api) handle(answer func(request) (any, error)) http.HandlerFunc {
 		w.Header().Set("Content-Type", "application/json")
 		if err != nil {
 			w.WriteHeader(statusOf(err))
-			body, _ = page.Encode(failureOf(err)) // Strings always encode.
+			body, _ = encode(failureOf(err)) // Strings always encode.
 		}
 		_, _ = w.Write(body) // A browser that has left needs no answer.
 	}
@@ -85,7 +86,13 @@ func (a *api) answer(ctx context.Context, values url.Values, answer func(request
 	if err != nil {
 		return nil, err
 	}
-	return page.Encode(result)
+	return encode(result)
+}
+
+// encode writes an answer as JSON, with its secrets masked.
+func encode(answer any) ([]byte, error) {
+	text, err := json.Marshal(answer)
+	return secret.MaskJSON(text), err
 }
 
 func statusOf(err error) int {
@@ -282,7 +289,7 @@ func event(r request) (any, error) {
 	e, err := r.Trail.Reader.Event(seq)
 	found := located{page.Name{Agent: e.Agent, Session: e.Session}, seq, e.Kind, e.Subject, when.In(e.ValidFrom, r.Zone), when.In(e.RecordTime, r.Zone), e.Erased, nil}
 	if len(e.Body) > 0 {
-		found.Body = json.RawMessage(e.Body)
+		found.Body = e.Body
 	}
 	return found, err
 }

@@ -34,6 +34,40 @@ func (k *Known) Mask(text string) string {
 	return string(Replace(masked, Locate(masked, k.find)))
 }
 
+// MaskJSON is [Known.Mask] for compact JSON. A password may look like a number or a key, so it
+// masks those that it has learned only in the strings that are values.
+func (k *Known) MaskJSON(body []byte) []byte {
+	masked := MaskJSON(body)
+	var inValues []Match
+	// The string that was reached last is from start up to end, with its quotes.
+	start, end := 0, 0
+	for _, m := range Locate(masked, k.find) {
+		for end <= m.Start {
+			start, end = nextString(masked, end)
+		}
+		if start < m.Start && m.End < end && !bytes.HasPrefix(masked[end:], []byte(":")) {
+			inValues = append(inValues, m)
+		}
+	}
+	return Replace(masked, inValues)
+}
+
+// nextString finds the first string of valid JSON from a place that is outside any. If there is
+// none, both ends are the end of the text.
+func nextString(body []byte, from int) (start, end int) {
+	quote := bytes.IndexByte(body[from:], '"')
+	if quote < 0 {
+		return len(body), len(body)
+	}
+	start = from + quote
+	for end = start + 1; body[end] != '"'; end++ {
+		if body[end] == '\\' {
+			end++
+		}
+	}
+	return start, end + 1
+}
+
 // AnyIn reports whether text has a secret that a rule finds, or one that was learned.
 func (k *Known) AnyIn(text []byte) bool {
 	return len(FindBytes(text)) > 0 || len(Locate(text, k.find)) > 0
