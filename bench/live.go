@@ -30,6 +30,7 @@ type served struct {
 	*product
 	binary, dir string
 	calls       atomic.Int64
+	isLooping   bool
 	// stopHooks ends the answering of hooks.
 	stopHooks func() error
 }
@@ -91,16 +92,21 @@ func (s *served) smallHook() error {
 }
 
 // nextPayload is the next of a call's two. One call in ten fails, which makes the hook read the pain.
+// So does each call of an agent that is in a loop, and runs one command again and again.
 func (s *served) nextPayload() string {
 	n := s.calls.Add(1) - 1
+	command := "go test ./..."
+	if !s.isLooping {
+		command += " -run Test" + strings.Repeat("x", int(n/2%50))
+	}
 	event := `"PreToolUse"`
 	if n%20 == 19 {
 		event = `"PostToolUseFailure","error":"Exit code 1\n--- FAIL: TestParse (0.00s)\nFAIL"`
 	} else if n%2 == 1 {
 		event = `"PostToolUse","tool_response":{"stdout":"ok  \tapp\t0.01s","stderr":""}`
 	}
-	return fmt.Sprintf(`{"hook_event_name":%s,"session_id":%q,"cwd":"/src","tool_name":"Bash","tool_use_id":"t%d","tool_input":{"command":"go test ./..."}}`,
-		event, longSession, n/2)
+	return fmt.Sprintf(`{"hook_event_name":%s,"session_id":%q,"cwd":"/src","tool_name":"Bash","tool_use_id":"t%d","tool_input":{"command":%q}}`,
+		event, longSession, n/2, command)
 }
 
 // live measures the commands that an agent waits for, as whole processes, on a
@@ -140,6 +146,12 @@ func (b *bench) live() (err error) {
 	if err := b.hooksAtOnce(stores[0]); err != nil {
 		return err
 	}
+	stores[0].isLooping = true
+	times, err := race(liveRuns*b.rounds, stores[0].smallHook)
+	if err != nil {
+		return err
+	}
+	b.add(result{Measure: "ansdb-hook, for an agent in a loop", Unit: "ms", Ansdb: times[0] * 1e3})
 	return b.kernel(stores)
 }
 

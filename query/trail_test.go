@@ -129,6 +129,7 @@ func TestNoStoredBodyBreaksATable(t *testing.T) {
 		}
 	}
 	entries = append(entries, ledger.Entry{Kind: "message", Agent: "finch", Session: "s", Body: []byte(`{"text":"All tests pass."}`)})
+	entries = append(entries, ledger.Entry{Kind: "tool.result", Agent: "finch", Session: "s", Body: []byte(`{"call_id":"r","tool":"Bash","input":{"command":"pytest"},"output":"1 failed in 1s"}`)})
 	entries = append(entries, ledger.Entry{Kind: "tool.result", Agent: "finch", Session: "s", Body: []byte(`{"call_id":"t","tool":"Bash","input":{"command":"pytest"},"output":"1 passed in 1s"}`)})
 	entries = append(entries, ledger.Entry{Kind: "tool.result", Agent: "finch", Session: "s", Body: []byte(`{"call_id":"f","tool":"Bash","input":{"command":"cat a; rm b"},"output":"x","file":7}`)})
 	entries = append(entries, ledger.Entry{Kind: "signal", Agent: "finch", Body: []byte(`{"name":"x","level":"warn","detail":[],"value":"NaN"}`)})

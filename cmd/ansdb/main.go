@@ -68,11 +68,11 @@ type commands struct {
 	Cost       costCommand        `cmd:"" group:"Ask" help:"Estimate what was spent, by day, project, model, agent or session."`
 	Diff       diffCommand        `cmd:"" group:"Ask" help:"Print a session's net change as a patch."`
 	Blame      blameCommand       `cmd:"" group:"Ask" help:"Trace a file's lines to their edits and instructions."`
-	Tail       tailCommand        `cmd:"" group:"Ask" help:"Show the last events, and follow new ones."`
 	MCP        mcpCommand         `cmd:"" name:"mcp" group:"Ask" help:"Let a model query and remember, over MCP."`
 	Append     appendCommand      `cmd:"" group:"Record" help:"Append events written as JSON."`
 	Hook       hookCommands       `cmd:"" group:"Record" help:"Record an agent live, and answer with reflexes."`
 	Fact       factCommands       `cmd:"" group:"Record" help:"Set, correct, retract and read facts."`
+	Tail       tailCommand        `cmd:"" group:"Record" help:"Show the last events, and follow new ones."`
 	Physiology physiologyCommands `cmd:"" group:"Sense" help:"Pain, fatigue, and whether to think fast or slowly."`
 	Sensor     sensorCommand      `cmd:"" group:"Sense" help:"Run the sensors, and report an agent's state."`
 	Checkpoint checkpointCommands `cmd:"" group:"Sense" help:"Check the close reports in the inbox."`

@@ -43,7 +43,7 @@ func (r *router) ache() error {
 }
 
 // mayHurt spares most calls that succeed the reading of pain. One can be part of a loop only if it
-// edits a file, or if the index has other recent calls of the same tool and size.
+// edits a file, or if the index has other recent calls of the same tool and size, and results of the same size.
 func (r *router) mayHurt() (bool, error) {
 	const recentSteps = 96
 	switch {
@@ -55,12 +55,20 @@ func (r *router) mayHurt() (bool, error) {
 		return true, nil
 	}
 	steps, err := r.lastSteps(recentSteps)
-	steps = slices.DeleteFunc(steps, func(s trail.Step) bool { return s.Code != trail.Call || s.Name != r.Tool })
-	sizes := map[int]int{}
-	for _, s := range steps {
-		sizes[s.Size]++
+	isCall := func(s trail.Step) bool { return s.Code == trail.Call && s.Name == r.Tool }
+	isResult := func(s trail.Step) bool { return s.Code == trail.Result }
+	return sizeRecurs(steps, isCall) && sizeRecurs(steps, isResult), err
+}
+
+// sizeRecurs reports whether the latest step of some sort has the size of enough others to be a loop.
+func sizeRecurs(newestFirst []trail.Step, isOfSort func(trail.Step) bool) bool {
+	latest, alike := slices.IndexFunc(newestFirst, isOfSort), 0
+	for _, s := range newestFirst {
+		if isOfSort(s) && s.Size == newestFirst[latest].Size {
+			alike++
+		}
 	}
-	return len(steps) > 0 && sizes[steps[0].Size] > physiology.LoopRounds, err
+	return alike > physiology.LoopRounds
 }
 
 // lesion returns the lesion that the payload's result has deepened, or the zero one. For a call
