@@ -19,21 +19,10 @@ type Finder struct {
 	reader *trail.Reader
 	// sessions has each by the FirstSeq of its stream.
 	sessions map[uint64]*Session
-	// isClosed says that no other session counts.
-	isClosed bool
 }
 
 // NewFinder returns a finder at the reader's point.
 func NewFinder(r *trail.Reader) *Finder { return &Finder{reader: r, sessions: map[uint64]*Session{}} }
-
-// Among returns a finder that knows only the calls of some streams.
-func (f *Finder) Among(streams []trail.Info) *Finder {
-	among := &Finder{reader: f.reader, sessions: map[uint64]*Session{}, isClosed: true}
-	for _, info := range streams {
-		among.sessions[info.FirstSeq] = Open(f.reader, info)
-	}
-	return among
-}
 
 // mention is a call that names a file, and has not been read.
 type mention struct {
@@ -43,9 +32,9 @@ type mention struct {
 
 func newestFirst(a, b mention) int { return b.Compare(a.Position) }
 
-// sessionOf returns nil if a revision has since moved the call to another stream, or if its stream doesn't count.
+// sessionOf returns nil if a revision has since moved the call to another stream.
 func (f *Finder) sessionOf(use trail.Use) (*Session, error) {
-	if s := f.sessions[use.Stream]; s != nil || f.isClosed {
+	if s := f.sessions[use.Stream]; s != nil {
 		return s, nil
 	}
 	e, err := f.reader.Headers(use.Seq)

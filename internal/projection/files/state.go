@@ -185,11 +185,14 @@ func oneLine(title string) string {
 type tree map[string]*state
 
 // apply takes a use in, and returns it as an edit if it is one.
-func (t tree) apply(u Use) (e Edit, isEdit bool) {
+func (t tree) apply(u Use) (e Edit, isEdit bool) { return t.applySeen(u, true) }
+
+// applySeen is apply for a use that may not be of the session in question.
+func (t tree) applySeen(u Use, seen bool) (e Edit, isEdit bool) {
 	if u.Action == touch.Disturb {
 		for file, s := range t {
 			if u.Covers(file) {
-				s.apply(u, true)
+				s.apply(u, seen)
 			}
 		}
 		return e, false
@@ -198,7 +201,7 @@ func (t tree) apply(u Use) (e Edit, isEdit bool) {
 		t[u.Path] = newState()
 	}
 	moved := *t[u.Path]
-	e = t[u.Path].apply(u, true)
+	e = t[u.Path].apply(u, seen)
 	if u.Action == touch.Rename {
 		if moved.deletedBy != 0 {
 			moved = *newState()

@@ -1,12 +1,12 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/streams"
-	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
 // File is a file as the record has it at a moment.
@@ -38,17 +38,17 @@ func (r *Reader) File(s streams.Stream, path string, seq uint64) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return rebuild(files.NewFinder(then), files.Clean(shell.Resolve(folder, path)), s)
-}
-
-func rebuild(finder *files.Finder, path string, s streams.Stream) (File, error) {
-	rebuilt, err := finder.File(path, s.Info)
+	rebuilt, err := files.NewFinder(then).File(files.Clean(shell.Resolve(folder, path)), s.Info)
 	if err != nil {
 		return File{}, err
 	}
-	f := File{Path: path, Seq: rebuilt.Seq, IsDeleted: rebuilt.DeletedBy != nil, Doubt: rebuilt.Uncertain, Rows: []FileRow{}}
+	return fileOf(rebuilt), nil
+}
+
+func fileOf(rebuilt *files.File) File {
+	f := File{Path: rebuilt.Path, Seq: rebuilt.Seq, IsDeleted: rebuilt.DeletedBy != nil, Doubt: rebuilt.Uncertain, Rows: []FileRow{}}
 	if f.Seq == 0 {
-		return f, nil
+		return f
 	}
 	var texts []string
 	for line, gap := range rebuilt.All() {
@@ -68,7 +68,7 @@ func rebuild(finder *files.Finder, path string, s streams.Stream) (File, error) 
 			f.Rows[i].Text, texts = texts[0], texts[1:]
 		}
 	}
-	return f, nil
+	return f
 }
 
 // FileVersion is a file from one time on, as a change to the version before. Its rows stand
@@ -81,45 +81,24 @@ type FileVersion struct {
 	KeptLast  int     `json:"kept_last"`
 }
 
-// FileVersions rebuilds each file after each of a session's calls that read or changed it, by its
-// path from the session's folder. It uses the calls of the session's family, and no others.
-func (r *Reader) FileVersions(s streams.Stream, family Family) (map[string][]FileVersion, error) {
+// FileVersions returns what [files.Versions] gives, by each file's path from the session's folder.
+func (r *Reader) FileVersions(s streams.Stream) (map[string][]FileVersion, error) {
 	folder, err := files.Open(r.Trail.Reader, s.Info).Folder()
 	if err != nil {
 		return nil, err
 	}
-	var members []trail.Info
-	for _, member := range family {
-		members = append(members, member.Info)
-	}
 	versions, lastRows := map[string][]FileVersion{}, map[string][]FileRow{}
-	for use, err := range files.Uses(r.Trail, s, beginning, r.Now()) {
-		if err != nil {
+	for v, err := range files.Versions(r.Trail, s) {
+		if err := cmp.Or(err, r.ctx.Err()); err != nil {
 			return nil, err
 		}
-		if use.Path == "" || use.ResultSeq == 0 {
-			continue
-		}
-		then, err := r.through(use.ResultSeq)
-		if err != nil {
-			return nil, err
-		}
-		file, err := rebuild(files.NewFinder(then).Among(members), use.Path, s)
-		if err != nil {
-			return nil, err
-		}
-		path, _ := files.Within(folder, use.Path)
+		path, _ := files.Within(folder, v.Path)
+		file := fileOf(v.File)
 		version := changeOf(lastRows[path], file)
-		version.Time, lastRows[path] = float64(then.Valid)/1000, file.Rows
+		version.Time, lastRows[path] = float64(v.From.UnixMicro())/1000, file.Rows
 		versions[path] = append(versions[path], version)
 	}
-	for _, list := range versions {
-		// Calls that overlap may end in another order, but each version builds on the one before.
-		for i := 1; i < len(list); i++ {
-			list[i].Time = max(list[i].Time, list[i-1].Time)
-		}
-	}
-	return versions, r.ctx.Err()
+	return versions, nil
 }
 
 func changeOf(before []FileRow, file File) FileVersion {

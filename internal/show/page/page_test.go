@@ -97,8 +97,9 @@ func TestVersionsAddUpToTheFileAtEachMoment(t *testing.T) {
 	edit("a", object{"old_string": "three", "new_string": "three\nfour"})
 	edit("other", object{"old_string": "one", "new_string": "private"})
 	edit("a", object{"old_string": "four", "new_string": "five"})
+	edit("a/sub", object{"old_string": "five", "new_string": "six"})
 	r, stream := session(t, storetest.With(t, s.String()), "a")
-	versions, err := r.FileVersions(stream, Family{stream})
+	versions, err := r.FileVersions(stream)
 	storetest.Check(t, err)
 	textOf := func(rows []FileRow) (text string) {
 		for _, row := range rows {
@@ -112,10 +113,10 @@ func TestVersionsAddUpToTheFileAtEachMoment(t *testing.T) {
 		rows = slices.Concat(rows[:v.KeptFirst], v.Rows, rows[len(rows)-v.KeptLast:])
 		got = append(got, textOf(rows))
 	}
-	if want := []string{"one two two three ", "one two three ", "one two three four ", "one two three five "}; !slices.Equal(got, want) {
+	if want := []string{"one two two three ", "one two three ", "one two three four ", "one two three five ", "one two three six "}; !slices.Equal(got, want) {
 		t.Errorf("the versions are %q, want %q", got, want)
 	}
-	for seq, want := range map[uint64]string{1: "", 5: "one two three ", 0: "private two three five "} {
+	for seq, want := range map[uint64]string{1: "", 5: "one two three ", 0: "private two three six "} {
 		if file, err := r.File(stream, "a.txt", seq); err != nil || textOf(file.Rows) != want {
 			t.Errorf("at seq %d the file is %q, want %q: %v", seq, textOf(file.Rows), want, err)
 		}

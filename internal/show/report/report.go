@@ -176,7 +176,7 @@ func readSession(reader *page.Reader, stream streams.Stream, family page.Family)
 	card, cardErr := reader.Card(own)
 	window, itemsErr := reader.Items(stream, page.Span{})
 	plot, plotErr := reader.Plot(stream)
-	versions, filesErr := reader.FileVersions(stream, family)
+	versions, filesErr := reader.FileVersions(stream)
 	if err := errors.Join(cardErr, itemsErr, plotErr, filesErr); err != nil {
 		return nil, err
 	}

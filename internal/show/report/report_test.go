@@ -191,6 +191,8 @@ func long(calls int) string {
 	var s script
 	for i := range calls {
 		s.call("long", "Write", object{"file_path": fmt.Sprintf("/p/f%d.py", i/4), "content": fmt.Sprintln(i)}, "")
+		// No call gives the whole of this file.
+		s.call("long", "Edit", object{"file_path": "/p/often.py", "old_string": fmt.Sprint("n = ", i), "new_string": fmt.Sprint("n = ", i+1)}, "")
 		if i%20 == 0 {
 			s.call("long", "Bash", object{"command": "pytest"}, "3 passed in 0.1s")
 			s.add("long", "fact", object{"predicate": fmt.Sprint(i), "value": i})
@@ -209,8 +211,8 @@ func TestCostGrowsInProportion(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		return float64(after.Mallocs - before.Mallocs), float64(len(html))
 	}
-	allocations, size := cost(400)
-	if moreAllocations, moreSize := cost(1600); moreAllocations > 5*allocations || moreSize > 5*size {
+	allocations, size := cost(200)
+	if moreAllocations, moreSize := cost(800); moreAllocations > 5*allocations || moreSize > 5*size {
 		t.Errorf("four times the calls took %.1f times the allocations, and %.1f times the bytes", moreAllocations/allocations, moreSize/size)
 	}
 }
