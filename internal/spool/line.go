@@ -16,6 +16,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -35,14 +36,12 @@ func ending(checked []byte) []byte {
 }
 
 func writeLine(w io.Writer, e ledger.Entry) error {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(line{Kind: e.Kind, Agent: e.Agent, Session: e.Session, ID: e.ID, ValidFrom: e.ValidFrom, Body: e.Body}); err != nil {
+	text, err := rawjson.Marshal(line{Kind: e.Kind, Agent: e.Agent, Session: e.Session, ID: e.ID, ValidFrom: e.ValidFrom, Body: e.Body})
+	if err != nil {
 		return err
 	}
-	checked := bytes.TrimSuffix(text.Bytes(), []byte("}\n"))
-	_, err := fmt.Fprintf(w, "%s%s\n", checked, ending(checked))
+	checked := bytes.TrimSuffix(text, []byte("}"))
+	_, err = fmt.Fprintf(w, "%s%s\n", checked, ending(checked))
 	return err
 }
 

@@ -161,17 +161,9 @@ func occurrences(text, part []byte) (starts []int) {
 }
 
 // merged sorts matches, and joins those that overlap.
-func merged(matches []secret.Match) (joined []secret.Match) {
+func merged(matches []secret.Match) []secret.Match {
 	slices.SortStableFunc(matches, func(a, b secret.Match) int { return cmp.Compare(a.Start, b.Start) })
-	for _, m := range matches {
-		last := len(joined) - 1
-		if last >= 0 && m.Start < joined[last].End {
-			joined[last].End = max(joined[last].End, m.End)
-		} else {
-			joined = append(joined, m)
-		}
-	}
-	return joined
+	return secret.JoinOverlapping(matches)
 }
 
 // lowerASCII lowers the case of a copy of text, in which every byte keeps its place.

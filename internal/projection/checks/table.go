@@ -59,9 +59,6 @@ func Of(t *streams.Trail, s streams.Stream, first, last time.Time) iter.Seq2[Che
 }
 
 var checksTable = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*Check) string) table.Field[streams.Row[Check]] {
-		return streams.Column(name, value.Text, doc, func(c *Check) value.Value { return value.OfTextOrNull(get(c)) })
-	}
 	count := func(name, doc string, get func(*Check) (n int, known bool)) table.Field[streams.Row[Check]] {
 		return streams.Column(name, value.Int, doc, func(c *Check) value.Value {
 			if n, known := get(c); known {
@@ -74,18 +71,18 @@ var checksTable = sync.OnceValue(func() *table.Table {
 	t := streams.LogTable(
 		table.Table{Name: "checks", Doc: "Each run of tests, a build, a type checker or a linter. One call may hold several.", Kinds: []string{kind.ToolCall, kind.ToolResult}},
 		Of, func(c *Check) (uint64, time.Time) { return c.Seq, c.Time },
-		text("sort", "tests, build, types or lint", func(c *Check) string { return c.Sort.String() }),
-		text("runner", "the runner that its report or its command shows", func(c *Check) string { return c.Runner }),
-		text("command", "the call's whole command, or its tool", func(c *Check) string { return c.Target }),
-		text("outcome", "how this check ended, which may not be how its call did", func(c *Check) string { return string(c.Outcome) }),
+		streams.Text("sort", "tests, build, types or lint", func(c *Check) string { return c.Sort.String() }),
+		streams.Text("runner", "the runner that its report or its command shows", func(c *Check) string { return c.Runner }),
+		streams.Text("command", "the call's whole command, or its tool", func(c *Check) string { return c.Target }),
+		streams.Text("outcome", "how this check ended, which may not be how its call did", func(c *Check) string { return string(c.Outcome) }),
 		count("passed", "tests that passed, if the report counts them", func(c *Check) (int, bool) { return c.Passed, ofTests(c) }),
 		count("failed", "tests that failed, or the errors of another sort of check", func(c *Check) (int, bool) { return c.Failures, c.Counted || ofTests(c) }),
 		count("skipped", "tests that were skipped", func(c *Check) (int, bool) { return c.Skipped, ofTests(c) }),
 		streams.Column("failing", value.JSON, "the names of the failing tests", func(c *Check) value.Value {
 			return value.OfJSON([]byte(rawjson.Texts(append([]string{}, c.Failing...))))
 		}),
-		text("scope", "all or some, if its arguments tell", func(c *Check) string { return string(c.Scope) }),
-		text("summary", "the runner's own summary line", func(c *Check) string { return c.Summary }),
+		streams.Text("scope", "all or some, if its arguments tell", func(c *Check) string { return string(c.Scope) }),
+		streams.Text("summary", "the runner's own summary line", func(c *Check) string { return c.Summary }),
 		streams.Column("result_seq", value.Int, "the event that told how it ended", func(c *Check) value.Value { return value.OfSeq(c.ResultSeq) }),
 	)
 	t.Key = []string{"seq", "sort", "runner"}

@@ -1,7 +1,6 @@
 package fixes
 
 import (
-	"bytes"
 	"encoding/json"
 	"sync"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/streams"
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/value"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/projections/kind"
 )
 
@@ -17,24 +17,21 @@ import (
 var Spec = spec.Projection{ReadFrom: spec.Trail, Tables: []func() *table.Table{fixesTable}}
 
 var fixesTable = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*Fix) string) table.Field[streams.Row[Fix]] {
-		return streams.Column(name, value.Text, doc, func(f *Fix) value.Value { return value.OfTextOrNull(get(f)) })
-	}
 	t := streams.LogTable(
 		table.Table{Name: "fixes", Doc: "Each lesion that a pass closed or a corrected command got round, with what was done in between. A weakened pass has no row.", Kinds: []string{kind.ToolCall, kind.ToolResult}},
 		Of, func(f *Fix) (uint64, time.Time) { return f.Seq, f.Time },
-		text("project", "its session's", func(f *Fix) string { return f.Project }),
-		text("action", "the runner, command or tool that failed", func(f *Fix) string { return f.Action }),
-		text("signature", "that of its last failure", func(f *Fix) string { return f.Signature }),
+		streams.Text("project", "its session's", func(f *Fix) string { return f.Project }),
+		streams.Text("action", "the runner, command or tool that failed", func(f *Fix) string { return f.Action }),
+		streams.Text("signature", "that of its last failure", func(f *Fix) string { return f.Signature }),
 		table.Lazy("steps", value.JSON, "the last 20 edits and commands between that failure and the pass", func(r *streams.Row[Fix]) (value.Value, error) {
 			steps, err := r.Item.stepsJSON()
 			return value.OfJSON([]byte(steps)), err
 		}),
 		streams.Column("proof", value.Int, "the result that passed", func(f *Fix) value.Value { return value.OfSeq(f.Proof) }),
-		text("error", "the telling lines of its last failure, as printed", func(f *Fix) string { return f.Error }),
+		streams.Text("error", "the telling lines of its last failure, as printed", func(f *Fix) string { return f.Error }),
 		streams.Column("failure", value.Int, "the result of its last failure", func(f *Fix) value.Value { return value.OfSeq(f.Failure) }),
 		streams.Column("total_steps", value.Int, "how many steps there were", func(f *Fix) value.Value { return value.OfInt(int64(f.TotalSteps)) }),
-		text("lesion", "the lesion's id", func(f *Fix) string { return f.Lesion }),
+		streams.Text("lesion", "the lesion's id", func(f *Fix) string { return f.Lesion }),
 	)
 	t.Key = []string{"seq", "lesion"}
 	return t
@@ -42,9 +39,6 @@ var fixesTable = sync.OnceValue(func() *table.Table {
 
 // stepsJSON leaves "&&" and ">" as they are, so that LIKE finds a command.
 func (f *Fix) stepsJSON() (json.RawMessage, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(f.Steps)
-	return bytes.TrimSpace(text.Bytes()), err
+	steps, err := rawjson.Marshal(f.Steps)
+	return json.RawMessage(steps), err
 }

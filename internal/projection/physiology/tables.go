@@ -172,26 +172,23 @@ func lesionRows(history moments) iter.Seq2[lesionRow, error] {
 }
 
 var lesionsTable = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*lesionRow) string) table.Field[streams.Row[lesionRow]] {
-		return streams.Column(name, value.Text, doc, func(l *lesionRow) value.Value { return value.OfTextOrNull(get(l)) })
-	}
 	return conditionTable(table.Table{Name: "lesions", Doc: "Each thing that has failed and not yet succeeded, each loop, and each signal that is not ok.", Key: []string{"lesion"}},
 		lesionRows,
-		text("lesion", "its id, the same for one action in every session", func(l *lesionRow) string { return l.ID }),
-		text("action", "a check's runner, a command, a tool and its target, or a signal", func(l *lesionRow) string { return l.Action }),
-		text("lane", "internal or external", func(l *lesionRow) string { return l.Lane }),
+		streams.Text("lesion", "its id, the same for one action in every session", func(l *lesionRow) string { return l.ID }),
+		streams.Text("action", "a check's runner, a command, a tool and its target, or a signal", func(l *lesionRow) string { return l.Action }),
+		streams.Text("lane", "internal or external", func(l *lesionRow) string { return l.Lane }),
 		streams.Column("depth", value.Int, "its failures", func(l *lesionRow) value.Value { return value.OfInt(int64(l.Depth)) }),
-		text("signature", "that of its last failure", func(l *lesionRow) string { return l.Signature }),
+		streams.Text("signature", "that of its last failure", func(l *lesionRow) string { return l.Signature }),
 		streams.Column("evidence", value.JSON, "the seqs of its last ten results", func(l *lesionRow) value.Value { return value.OfSeqs(l.Evidence) }),
 		streams.Column("time", value.Time, table.SinceDoc, func(l *lesionRow) value.Value { return value.OfTime(l.Since) }),
-		text("cause", "network, rate-limit, auth, disk, time-out or signal, if it is external", func(l *lesionRow) string { return l.Cause }),
+		streams.Text("cause", "network, rate-limit, auth, disk, time-out or signal, if it is external", func(l *lesionRow) string { return l.Cause }),
 		streams.Column("flaky", value.Bool, "whether it passed with nothing done since it failed", func(l *lesionRow) value.Value { return value.OfBool(l.Flaky) }),
 		streams.Column("until", value.Time, "over a period: when this row ended", func(l *lesionRow) value.Value { return value.OfEnd(l.until) }),
-		text("closed", "over a period: passed, faded, merged, by hand or recovered, if it closed then", func(l *lesionRow) string { return string(l.ending.How) }),
+		streams.Text("closed", "over a period: passed, faded, merged, by hand or recovered, if it closed then", func(l *lesionRow) string { return string(l.ending.How) }),
 		streams.Column("proof", value.Int, "over a period: the event that closed it", func(l *lesionRow) value.Value { return value.OfSeq(l.ending.Proof) }),
-		text("sort", "check, command, edit, tool, signal, loop or edit-loop", func(l *lesionRow) string { return l.Sort }),
-		text("severity", "watch, ache or block", func(l *lesionRow) string { return l.Severity }),
-		text("error", "the telling lines of its last failure, as printed", func(l *lesionRow) string { return l.Error }),
+		streams.Text("sort", "check, command, edit, tool, signal, loop or edit-loop", func(l *lesionRow) string { return l.Sort }),
+		streams.Text("severity", "watch, ache or block", func(l *lesionRow) string { return l.Severity }),
+		streams.Text("error", "the telling lines of its last failure, as printed", func(l *lesionRow) string { return l.Error }),
 		streams.Column("tests", value.JSON, "the tests that have failed, and not passed since", func(l *lesionRow) value.Value { return value.OfJSON(rawjson.Texts(l.Tests)) }),
 	)
 })

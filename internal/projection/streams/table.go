@@ -31,6 +31,11 @@ func Column[T any](name string, kind value.Kind, doc string, get func(*T) value.
 	return table.Plain(name, kind, doc, func(r *Row[T]) value.Value { return get(&r.Item) })
 }
 
+// Text makes a text column of a row's item, which is NULL where the text is empty.
+func Text[T any](name, doc string, get func(*T) string) table.Field[Row[T]] {
+	return Column(name, value.Text, doc, func(item *T) value.Value { return value.OfTextOrNull(get(item)) })
+}
+
 // BodyText makes a column that shows a key of the body of the row's own event.
 func BodyText[T any](key, doc string, seq func(*T) uint64) table.Field[Row[T]] {
 	return table.Lazy(key, value.Text, doc, func(r *Row[T]) (value.Value, error) {

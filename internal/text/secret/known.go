@@ -74,7 +74,7 @@ func (k *Known) AnyIn(text []byte) bool {
 }
 
 // find returns the places of the learned secrets, in order. Those that overlap become one.
-func (k *Known) find(plain []byte) (matches []Match) {
+func (k *Known) find(plain []byte) []Match {
 	var all []Match
 	for value, rule := range k.ruleOf {
 		for from := 0; ; {
@@ -87,7 +87,12 @@ func (k *Known) find(plain []byte) (matches []Match) {
 		}
 	}
 	slices.SortFunc(all, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
-	for _, m := range all {
+	return JoinOverlapping(all)
+}
+
+// JoinOverlapping takes matches in the order of their starts, and extends each over the later ones that overlap it.
+func JoinOverlapping(sorted []Match) (matches []Match) {
+	for _, m := range sorted {
 		last := len(matches) - 1
 		if last >= 0 && m.Start < matches[last].End {
 			matches[last].End = max(matches[last].End, m.End)
