@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/record/importer/format"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/internal/text/textio"
 )
 
@@ -126,7 +127,9 @@ func (r *reader) bookmarkAfter(state any) *bookmark {
 		}
 	}
 	saved, err := json.Marshal(state)
-	if err != nil {
+	// The state has some of the log's text, such as an open call's command. A secret there may be
+	// one that the ledger masks or has erased, so it isn't saved. Any earlier bookmark still holds.
+	if err != nil || secret.FindBytes(saved) != nil {
 		return nil
 	}
 	mark.State = saved
