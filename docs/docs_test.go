@@ -102,12 +102,12 @@ func TestTheReferenceHasEveryTableAndFunction(t *testing.T) {
 
 func TestEverySettingIsListed(t *testing.T) {
 	const marker = "<!-- settings -->\n"
-	page, _, _ := strings.Cut(read(t, "nervous-system.md"), marker)
+	page, _, _ := strings.Cut(read(t, "settings.md"), marker)
 	page += marker + "\n| Key | Default | |\n|---|---|---|\n"
 	for _, s := range settings.Keys() {
 		page += fmt.Sprintf("| `%s` | `%s` | %s |\n", s.Key, s.Value, s.Doc)
 	}
-	mustBe(t, "nervous-system.md", page)
+	mustBe(t, "settings.md", page)
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
