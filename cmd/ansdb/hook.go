@@ -13,12 +13,6 @@ import (
 	"github.com/ansdb/ansdb/internal/sense/reflex"
 )
 
-// hookOnly is the command line of a hook, which is parsed in a fraction of the time of the whole.
-type hookOnly struct {
-	globals
-	Hook hookCommands `cmd:""`
-}
-
 // isHook reports whether an agent is waiting for this process, which must then exit 0.
 func isHook(args []string) bool {
 	words := commandWords(args)

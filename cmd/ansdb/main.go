@@ -129,14 +129,7 @@ func guarded(work func() error) (err error) {
 }
 
 func execute(args []string) error {
-	var (
-		all  commands
-		hook hookOnly
-	)
-	grammar, cli := any(&all), &all.globals
-	if isHook(args) {
-		grammar, cli = &hook, &hook.globals
-	}
+	grammar, cli := grammarFor(args)
 	parser, err := kong.New(grammar, kong.Name("ansdb"), kong.Description(description), kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if err != nil {
 		return err
