@@ -1,6 +1,7 @@
 package factindex
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 
@@ -15,16 +16,14 @@ import (
 
 // The index. A key's id is a hash, since a predicate is text from a body.
 //
-//	'k' agent 0xff subject 0xff id      its first seq, and its predicate
+//	'k' agent 0xff subject 0xff id      its first seq, its predicate, and a copy of its last version
 //	'v' id record_time seq              a version: one event, and the timeline after it
 //	'n' node                            a node of timelines, other than a root
-//	'h' id                              the last version's point, for the indexer
 //	's' seq                             a version's record time, for the indexer
 const (
 	familyKeys     = 'k'
 	familyVersions = 'v'
 	familyNodes    = 'n'
-	familyHeads    = 'h'
 	familySeqs     = 's'
 
 	// maxInline is the largest body that a version holds, which spares reading the log.
@@ -45,6 +44,10 @@ type point struct {
 func appendPoint(w binenc.Writer, p point) binenc.Writer { return w.Int(p.time).Uint(p.seq) }
 
 func readPoint(r *binenc.Reader) point { return point{r.Int(), r.Uint()} }
+
+func (p point) after(other point) bool {
+	return p.time > other.time || p.time == other.time && p.seq > other.seq
+}
 
 type keyID [16]byte
 
@@ -133,7 +136,7 @@ func (get getter) node(id uint64) (node, error) {
 
 // Indexer is for package projections, which registers it.
 func Indexer() index.Indexer[*ledger.Event] {
-	return index.Indexer[*ledger.Event]{Name: "facts", Version: 1, Index: add}
+	return index.Indexer[*ledger.Event]{Name: "facts", Version: 2, Index: add}
 }
 
 func add(e *ledger.Event, w *index.Writer) error {
@@ -147,11 +150,10 @@ func add(e *ledger.Event, w *index.Writer) error {
 		return nil
 	}
 	id, v := idOf(key), versionOf(e)
-	root, known, err := lastTimeline(w, id)
+	directoryKey := kv.Tag(familyKeys).Text(key.Agent).Text(key.Subject).Bytes(id[:])
+	first, root, err := lastTimeline(w, directoryKey)
 	if err != nil {
 		return err
-	} else if !known {
-		w.Set(kv.Tag(familyKeys).Text(key.Agent).Text(key.Subject).Bytes(id[:]), append(binenc.Writer{}.Uint(e.Seq), key.Predicate...))
 	}
 	if v.op == facts.Set && body.Get("supersedes").Given() {
 		if err := v.inherit(w, id, body, root); err != nil {
@@ -167,8 +169,9 @@ func add(e *ledger.Event, w *index.Writer) error {
 	if root, err = change.apply(root); err != nil {
 		return err
 	}
-	w.Set(versionKey(id, v.point), v.encode(root))
-	w.Set(kv.Tag(familyHeads).Bytes(id[:]), appendPoint(nil, v.point))
+	encoded := v.encode(root)
+	w.Set(versionKey(id, v.point), encoded)
+	w.Set(directoryKey, listing{Key: key, first: cmp.Or(first, e.Seq), last: v.point, version: encoded}.encode())
 	w.Set(kv.Tag(familySeqs).Uint(e.Seq), binenc.Writer{}.Int(v.time))
 	return nil
 }
@@ -188,17 +191,21 @@ func versionOf(e *ledger.Event) *version {
 	return v
 }
 
-func lastTimeline(w *index.Writer, id keyID) (root node, known bool, err error) {
-	head, err := w.Get(kv.Tag(familyHeads).Bytes(id[:]))
-	if head == nil {
-		return node{}, false, err
+// lastTimeline returns a key's first seq, or 0 if it is new, and the root after its last event.
+func lastTimeline(w *index.Writer, directoryKey kv.Key) (first uint64, root node, err error) {
+	stored, err := w.Get(directoryKey)
+	if stored == nil {
+		return 0, node{}, err
 	}
-	r := binenc.NewReader(head)
-	last, err := getter(w.Get).version(id, readPoint(&r))
+	listed, err := decodeListing(kv.Pair{Key: directoryKey, Value: stored})
+	if err != nil {
+		return 0, node{}, err
+	}
+	last, err := decodeVersion(listed.last, listed.version)
 	if err == nil {
 		root, err = decodeNode(last.timeline)
 	}
-	return root, true, err
+	return listed.first, root, err
 }
 
 // inherit makes v a correction, and notes where to find what it doesn't restate.

@@ -91,10 +91,10 @@ func (r *Reader) History(filter Filter) (revisions []Revision, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for v, err := range r.versions(idOf(key), point{time: when.Min}, head) {
+		for v, err := range r.versions(idOf(key.Key), point{time: when.Min}, head) {
 			var fact Fact
 			if err == nil {
-				fact, err = r.portion(key, v, v.own()).Fact()
+				fact, err = r.portion(key.Key, v, v.own()).Fact()
 			}
 			if err != nil {
 				return nil, err
@@ -108,7 +108,7 @@ func (r *Reader) History(filter Filter) (revisions []Revision, err error) {
 
 func (r *Reader) one(key Key, w window, latest bool) (fact Fact, found bool, err error) {
 	var portion *Portion
-	_, err = r.portions(key, w, latest, func(p *Portion) bool {
+	_, err = r.portions(listing{Key: key}, w, latest, func(p *Portion) bool {
 		portion = p
 		return false
 	})

@@ -97,15 +97,15 @@ func (r *Reader) portion(key Key, v *version, e entry) *Portion {
 }
 
 // portions visits a key's portions in the window's valid time, as known at its end.
-func (r *Reader) portions(key Key, w window, reverse bool, visit func(*Portion) bool) (more bool, err error) {
-	v, err := r.versionAt(idOf(key), w.known)
+func (r *Reader) portions(key listing, w window, reverse bool, visit func(*Portion) bool) (more bool, err error) {
+	v, err := r.versionAt(key, w.known)
 	switch {
 	case v == nil || err != nil || w.valid.from >= w.valid.to:
 		return true, err
 	case v.covers(w.valid):
-		return v.op == facts.Retract || visit(r.portion(key, v, v.own())), nil
+		return v.op == facts.Retract || visit(r.portion(key.Key, v, v.own())), nil
 	}
-	return r.walk(v, w.valid, reverse, func(e entry) bool { return visit(r.portion(key, v, e)) })
+	return r.walk(v, w.valid, reverse, func(e entry) bool { return visit(r.portion(key.Key, v, e)) })
 }
 
 func (r *Reader) walk(v *version, p period, reverse bool, visit func(entry) bool) (more bool, err error) {
@@ -117,9 +117,9 @@ func (r *Reader) walk(v *version, p period, reverse bool, visit func(entry) bool
 }
 
 // closed visits the portions that each event in the window's record time displaced.
-func (r *Reader) closed(key Key, w window, visit func(*Portion) bool) (more bool, err error) {
-	id, start := idOf(key), point{min(w.since.UnixMicro(), w.known.time), w.known.seq}
-	before, err := r.versionAt(id, start)
+func (r *Reader) closed(key listing, w window, visit func(*Portion) bool) (more bool, err error) {
+	id, start := idOf(key.Key), point{min(w.since.UnixMicro(), w.known.time), w.known.seq}
+	before, err := r.versionAt(key, start)
 	if err != nil {
 		return false, err
 	}
@@ -131,7 +131,7 @@ func (r *Reader) closed(key Key, w window, visit func(*Portion) bool) (more bool
 				if e.since == v.time || e.to <= w.valid.from || e.from >= w.valid.to {
 					return true
 				}
-				p := r.portion(key, before, e)
+				p := r.portion(key.Key, before, e)
 				p.RecordTo = when.FromMicros(v.time)
 				return visit(p)
 			})

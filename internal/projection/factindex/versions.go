@@ -18,8 +18,12 @@ func (r *Reader) get(key kv.Key) ([]byte, error) {
 }
 
 // versionAt returns a key's last version up to a point, or nil.
-func (r *Reader) versionAt(id keyID, at point) (*version, error) {
+func (r *Reader) versionAt(key listing, at point) (*version, error) {
 	r.reads++
+	if key.version != nil && !key.last.after(at) {
+		return decodeVersion(key.last, key.version)
+	}
+	id := idOf(key.Key)
 	last := versionKey(id, at)
 	pair, found, err := kv.First(r.index, kv.Range{From: last[:1+len(id)], To: last.Next(), Reverse: true})
 	if !found {
