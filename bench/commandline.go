@@ -54,7 +54,7 @@ func (b *bench) commandLine() error {
 			return err
 		}
 	}
-	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(50))
+	b.add(result{Measure: "import of transcripts", Unit: "MB/s", Ansdb: float64(size) / 1e6 / median(seconds[0])}.atLeast(100))
 	b.add(result{Measure: "import of unchanged transcripts", Unit: "ms", Ansdb: 1000 * median(seconds[4])}.under(1000))
 	b.add(result{Measure: "replay", Unit: "events/s", Ansdb: events / median(seconds[2])}.atLeast(150_000))
 	for i, name := range []string{"import", "verify", "replay", "verify --deep"} {
@@ -62,6 +62,33 @@ func (b *bench) commandLine() error {
 			b.add(result{Measure: "peak memory of ansdb " + name, Unit: "MB", Ansdb: peak}.under(300))
 		}
 	}
+	return b.replayLongSessions(binary)
+}
+
+// replayLongSessions replays the corpus, in which many sessions are long enough for
+// snapshots of the folds. Those of the transcripts are not.
+func (b *bench) replayLongSessions(binary string) error {
+	dir := filepath.Join(b.dir, "long")
+	corpus, err := openProduct(dir)
+	if err != nil {
+		return err
+	}
+	for batch := range newGenerator(1).batches(b.events) {
+		if err := corpus.append(batch); err != nil {
+			return errors.Join(err, corpus.close())
+		}
+	}
+	if err := corpus.close(); err != nil {
+		return err
+	}
+	seconds, err := race(b.rounds, func() error {
+		_, _, err := timeProcess(binary, "replay", "--dir", dir)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	b.add(result{Measure: "replay, with long sessions", Unit: "events/s", Ansdb: float64(b.events) / seconds[0]}.atLeast(150_000))
 	return nil
 }
 

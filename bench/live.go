@@ -23,6 +23,8 @@ const (
 	// longAgent has a quarter of the events, all in one session, so that reading its
 	// state must not depend on the length of its history.
 	longAgent, longSession = "agent-0", "long"
+	// learnedAgent keeps its facts on many subjects.
+	learnedAgent = "agent-1"
 )
 
 // served is a store whose owner is this process.
@@ -113,6 +115,9 @@ func (s *served) nextPayload() string {
 // store and on one a tenth of its size.
 func (b *bench) live() (err error) {
 	binary, err := b.binary()
+	if err == nil {
+		err = b.startUp(binary)
+	}
 	var stores [2]*served
 	for i, events := range []int{b.events, b.events / 10} {
 		if err == nil {
@@ -126,33 +131,54 @@ func (b *bench) live() (err error) {
 	for _, c := range []struct {
 		name string
 		run  func(*served) error
+		// target is in milliseconds, or 0 if there is none.
+		target float64
 	}{
-		{"ansdb knew", func(s *served) error { return s.run("", "knew", longAgent) }},
-		{"ansdb pain status", func(s *served) error { return s.run("", "pain", "status", longAgent) }},
-		{"ansdb hook", (*served).hook},
-		{"ansdb-hook", (*served).smallHook},
+		{"ansdb knew", func(s *served) error { return s.run("", "knew", longAgent) }, 20},
+		{"ansdb pain status", func(s *served) error { return s.run("", "pain", "status", longAgent) }, 0},
+		{"ansdb hook", (*served).hook, 0},
+		{"ansdb-hook", (*served).smallHook, 5},
 	} {
 		times, err := race(liveRuns*b.rounds, func() error { return c.run(stores[0]) }, func() error { return c.run(stores[1]) })
 		if err != nil {
 			return err
 		}
 		whole := result{Measure: c.name + ", owner running", Unit: "ms", Ansdb: times[0] * 1e3}
-		if c.name == "ansdb-hook" {
-			whole = whole.under(5)
+		if c.target > 0 {
+			whole = whole.under(c.target)
 		}
 		b.add(whole)
 		b.add(result{Measure: "  against a tenth of the events", Unit: "times", Ansdb: times[0] / times[1]}.under(1.5))
 	}
+	times, err := race(liveRuns*b.rounds, func() error { return stores[0].run("", "knew", learnedAgent) })
+	if err != nil {
+		return err
+	}
+	b.add(result{Measure: "ansdb knew, for an agent with up to 2,000 facts", Unit: "ms", Ansdb: times[0] * 1e3})
 	if err := b.hooksAtOnce(stores[0]); err != nil {
 		return err
 	}
 	stores[0].isLooping = true
-	times, err := race(liveRuns*b.rounds, stores[0].smallHook)
+	times, err = race(liveRuns*b.rounds, stores[0].smallHook)
 	if err != nil {
 		return err
 	}
 	b.add(result{Measure: "ansdb-hook, for an agent in a loop", Unit: "ms", Ansdb: times[0] * 1e3})
 	return b.kernel(stores)
+}
+
+// startUp measures the CPU time that every command takes before it does its own work.
+func (b *bench) startUp(binary string) error {
+	times := make([]float64, liveRuns*b.rounds)
+	for i := range times {
+		command := exec.CommandContext(context.Background(), binary, "version")
+		if err := command.Run(); err != nil {
+			return fmt.Errorf("ansdb version: %w", err)
+		}
+		times[i] = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+	}
+	b.add(result{Measure: "ansdb version, CPU time", Unit: "ms", Ansdb: median(times) * 1e3}.under(10))
+	return nil
 }
 
 func (b *bench) hooksAtOnce(s *served) error {
