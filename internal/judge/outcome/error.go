@@ -30,27 +30,49 @@ func ReadError(output string) Error {
 	if len(lines) == 0 {
 		return e
 	}
+	lines, telling = ownLines(lines, telling)
+	message := messageOf(lines, telling[0])
+	printed := slices.Compact(slices.Clone(telling[:min(len(telling), printedLines)]))
+	if !strings.Contains(strings.Join(printed, "\n"), withoutSpeaker(message)) {
+		printed = slices.Insert(printed, 1, message)
+	}
+	e.Printed, e.Key = strings.Join(printed, "\n"), errorKey(telling[0], message)
+	e.MissesPath = len(lines) <= 2*shortOutput && slices.ContainsFunc(lines, missesRelativePath)
+	return e
+}
+
+// ErrorKey returns the Key of [ReadError], and spares working out the rest.
+func ErrorKey(output string) string {
+	lines, telling := errorLines(output)
+	if len(lines) == 0 {
+		return ""
+	}
+	lines, telling = ownLines(lines, telling)
+	return errorKey(telling[0], messageOf(lines, telling[0]))
+}
+
+// ownLines takes a task runner's words out of some lines. At least one of those left is telling.
+func ownLines(lines, telling []string) (_, _ []string) {
 	if own := withoutTaskRunner(lines); len(own) > 0 && !slices.Equal(own, lines) {
 		lines, telling = own, mostTelling(own)
 	}
 	if len(telling) == 0 {
 		telling = []string{complaintIn(lines)}
 	}
-	message := messageOf(lines, telling[0])
-	printed := slices.Compact(slices.Clone(telling[:min(len(telling), printedLines)]))
-	if !strings.Contains(strings.Join(printed, "\n"), withoutSpeaker(message)) {
-		printed = slices.Insert(printed, 1, message)
-	}
-	e.Printed = strings.Join(printed, "\n")
-	e.Key = keyOf(message)
+	return lines, telling
+}
+
+// errorKey returns the key of an error, given its first telling line and the line that says why.
+func errorKey(first, message string) string {
 	if epilogue().MatchString(message) {
-		e.Key = ""
-	} else if e.Key == "" || expectation().MatchString(message) {
-		// What a test expected is nothing without the test's name.
-		e.Key = keyOf(strings.Join(slices.Compact([]string{telling[0], message}), " "))
+		return ""
 	}
-	e.MissesPath = len(lines) <= 2*shortOutput && slices.ContainsFunc(lines, missesRelativePath)
-	return e
+	key := keyOf(message)
+	if key == "" || expectation().MatchString(message) {
+		// What a test expected is nothing without the test's name.
+		return keyOf(strings.Join(slices.Compact([]string{first, message}), " "))
+	}
+	return key
 }
 
 var (

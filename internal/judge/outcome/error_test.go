@@ -40,6 +40,9 @@ func TestOneErrorHasOneKey(t *testing.T) {
 		{"E   assert total == 3\nFAILED t.py::test_up", "E   assert total == 3\nFAILED t.py::test_down", false},
 	} {
 		a, b := outcome.ReadError(c.a).Key, outcome.ReadError(c.b).Key
+		if alone := outcome.ErrorKey(c.a); alone != a {
+			t.Errorf("the key of %q is %q, but alone it is %q", c.a, a, alone)
+		}
 		if a == "" || b == "" || (a == b) != c.isSame {
 			t.Errorf("the keys of %q and %q are %q and %q", c.a, c.b, a, b)
 		}

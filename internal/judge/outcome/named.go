@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/ansdb/ansdb/internal/judge/runner"
@@ -93,6 +94,17 @@ var checkers = []program{
 	{programs: "rubocop shellcheck hadolint yamllint markdownlint actionlint swiftlint ktlint phpstan clang-tidy", sort: Lint},
 }
 
+// checkersByName has the checkers that list each program, in their order.
+var checkersByName = sync.OnceValue(func() map[string][]program {
+	byName := map[string][]program{}
+	for _, p := range checkers {
+		for name := range strings.FieldsSeq(p.programs) {
+			byName[name] = append(byName[name], p)
+		}
+	}
+	return byName
+})
+
 const (
 	// taskRunners run whatever their targets say.
 	taskRunners = "make gmake ninja just task tox nox act rake poe invoke npm pnpm yarn bun turbo nx mise moon lerna mage mvn mvnw gradle gradlew"
@@ -170,8 +182,8 @@ func named(c shell.Command) Check {
 	if name == c.Args[0] && c.Is(inertPrograms) || c.Has(inertFlags) || c.Has(inertShortFlags[name]) {
 		return Check{}
 	}
-	for _, p := range checkers {
-		if !shell.OneOf(name, p.programs) || p.flags != "" && !c.Has(p.flags) {
+	for _, p := range checkersByName()[name] {
+		if p.flags != "" && !c.Has(p.flags) {
 			continue
 		}
 		if shell.OneOf(verb, p.verbs) {
@@ -210,7 +222,7 @@ func namedWithin(c shell.Command) Check {
 		if len(inner.Args) == 0 || strings.HasPrefix(c.Args[i-1], "-") && c.Args[i-1] != "--" {
 			continue
 		}
-		if inner.Is(taskRunners) || slices.ContainsFunc(checkers, func(p program) bool { return inner.Is(p.programs) }) {
+		if inner.Is(taskRunners) || checkersByName()[inner.Program()] != nil {
 			return named(inner)
 		}
 	}

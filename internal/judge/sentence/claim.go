@@ -168,7 +168,8 @@ func mayClaim(text string) bool {
 		}
 		inWord = letter
 	}
-	return strings.ContainsAny(text, ticks) || strings.HasPrefix(text, "`")
+	// A search for each tick is far quicker than ContainsAny, which decodes the whole text.
+	return strings.ContainsFunc(ticks, func(tick rune) bool { return strings.ContainsRune(text, tick) }) || strings.HasPrefix(text, "`")
 }
 
 func isLetter(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' }

@@ -53,8 +53,9 @@ func (c Command) Program() string { return ProgramName(c.Args[0]) }
 
 // ProgramName is [Command.Program] for a path.
 func ProgramName(path string) string {
-	name := path[strings.LastIndexAny(path, `/\`)+1:]
-	if at := strings.LastIndex(name, "@"); at > 0 {
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	name = name[strings.LastIndexByte(name, '\\')+1:]
+	if at := strings.LastIndexByte(name, '@'); at > 0 {
 		name = name[:at]
 	}
 	for _, suffix := range [...]string{".exe", ".cmd", ".bat"} {

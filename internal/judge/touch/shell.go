@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/shell"
@@ -27,7 +28,7 @@ type view struct {
 var (
 	// isCut is how harnesses mark an output of which they have left some out.
 	isCut = pattern.Lazy(`(?m)^Warning: truncated output|^Total output lines: |(?:tokens|lines|chars|characters|bytes) truncated|\[\.\.\. omitted \d+|<persisted-output>|^Output too large|` +
-		`^\[Showing lines \d+-\d+ of \d+[^\]]*Full output|<elided_chars>|characters elided|<response clipped>|^New Terminal Output:|^(?:cat|sed|head|tail|nl|(?:\S*/)?(?:ba|z|da)?sh): |^(?:zsh|\(eval\)):(?:\w+:)?\d+: `)
+		`^\[Showing lines \d+-\d+ of \d+[^\]]*Full output|<elided_chars>|characters elided|<response clipped>|^New Terminal Output:|^(?:cat: |sed: |head: |tail: |nl: |(?:\S*/)?(?:ba|z|da)?sh: )|^(?:zsh:|\(eval\):)(?:\w+:)?\d+: `)
 	// harnessEnding is what they add to an output, and harnessOpening what they put before it.
 	harnessEnding  = pattern.Lazy(`(?:\n?<(?:shellId: [^>\n]*|exited with exit code \d+)>|\nShell cwd was reset to [^\n]*|\n+<system-reminder>(?s:.*)</system-reminder>)\s*$`)
 	harnessOpening = pattern.Lazy(`^(?:<untrusted_context>|<returncode>|Command: |Output: |Exit code: |Chunk ID: |\(Bash completed with no output\)|\(no output\))`)
@@ -49,7 +50,7 @@ func shellReads(call outcome.Call, folder, output string) (touches []Touch) {
 		}
 		return touches
 	}
-	if !isAll || harnessOpening().MatchString(output) || strings.ContainsAny(output, "\x00\uFFFD") {
+	if !isAll || harnessOpening().MatchString(output) || isBinary(output) {
 		return touches
 	}
 	output = harnessEnding().ReplaceAllString(output, "")
@@ -67,6 +68,11 @@ func shellReads(call outcome.Call, folder, output string) (touches []Touch) {
 		}
 	}
 	return touches
+}
+
+// isBinary reports whether an output has bytes that are not text, or the marks that replaced them.
+func isBinary(output string) bool {
+	return strings.Contains(output, "\x00") || strings.Contains(output, "\uFFFD") || !utf8.ValidString(output)
 }
 
 // length returns how many lines it asks for, or 0 if that depends on the file.

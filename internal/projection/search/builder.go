@@ -50,37 +50,49 @@ func (b *builder) add(at int64, kind string, body rawjson.Value) {
 	b.text = appendText(b.text[:0], kind, body)
 	b.folded = fold(b.folded, b.text)
 	b.terms = appendTerms(b.terms[:0], b.text, b.folded)
+	// Whether a term repeats can't be predicted, so each is written, and only the count depends on it.
+	n := len(b.postings)
+	postings := slices.Grow(b.postings, len(b.terms))[:n+len(b.terms)]
 	for _, t := range b.terms {
 		p, slot := posting(t)<<32|posting(b.count), &b.recent[t%term(len(b.recent))]
+		postings[n] = p
 		if *slot != p+1 {
-			*slot = p + 1
-			b.postings = append(b.postings, p)
+			n++
 		}
+		*slot = p + 1
 	}
+	b.postings = postings[:n]
 	b.count++
 }
 
 // sort orders the postings by term, and keeps each term's in order. A radix sort does that
 // in three passes, where a comparison sort would take longer than the rest of indexing.
 func (b *builder) sort() {
-	const digitBits = termBits / 3
-	b.spare = slices.Grow(b.spare[:0], len(b.postings))[:len(b.postings)]
-	for shift := 0; shift < termBits; shift += digitBits {
-		var places [1 << digitBits]int
-		digit := func(p posting) term { return p.term() >> shift % term(len(places)) }
-		for _, p := range b.postings {
-			places[digit(p)]++
-		}
-		total := 0
-		for i, count := range places {
-			places[i], total = total, total+count
-		}
-		for _, p := range b.postings {
-			b.spare[places[digit(p)]] = p
-			places[digit(p)]++
-		}
-		b.postings, b.spare = b.spare, b.postings
+	const (
+		digitBits = termBits / 3
+		digits    = 1 << digitBits
+	)
+	var places [3][digits]uint32
+	for _, p := range b.postings {
+		t := p.term()
+		places[0][t%digits]++
+		places[1][t>>digitBits%digits]++
+		places[2][t>>(2*digitBits)%digits]++
 	}
+	from, to := b.postings, slices.Grow(b.spare[:0], len(b.postings))[:len(b.postings)]
+	for pass := range places {
+		next, total := &places[pass], uint32(0)
+		for digit, count := range next {
+			next[digit], total = total, total+count
+		}
+		for _, p := range from {
+			digit := p.term() >> (pass * digitBits) % digits
+			to[next[digit]] = p
+			next[digit]++
+		}
+		from, to = to, from
+	}
+	b.postings, b.spare = from, to
 }
 
 // write stores the segment.

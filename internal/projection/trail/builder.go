@@ -96,8 +96,10 @@ func (b *builder) addStep(e *ledger.Event, since uint64) error {
 		b.Set(stepKey(familyConfigs, 0, step.Position), setting.encode())
 	}
 	if step.Code == Call || step.Code == Result && (step.HasInput || e.Erased) {
-		b.noteUses(s, &step, body, e.Erased)
-		b.noteChanges(s, &step, body)
+		input := body.Get("input")
+		call := outcome.Describe(step.Name, input)
+		b.noteUses(s, &step, call, input, e.Erased)
+		b.noteChanges(s, &step, call, input)
 	}
 	if step.Outcome == outcome.Failed {
 		b.noteError(s, &step, e)

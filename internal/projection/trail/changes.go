@@ -19,9 +19,7 @@ import (
 
 func changeKey(name string, at Position) kv.Key { return stepKey(familyChanges, Hash(name), at) }
 
-func (b *builder) noteChanges(s *entry, step *Step, body rawjson.Value) {
-	input := body.Get("input")
-	call := outcome.Describe(step.Name, input)
+func (b *builder) noteChanges(s *entry, step *Step, call outcome.Call, input rawjson.Value) {
 	var paths []string
 	if call.File == outcome.EditsFile {
 		paths = call.Files()

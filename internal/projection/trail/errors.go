@@ -23,7 +23,7 @@ type Failure struct {
 }
 
 func (b *builder) noteError(s *entry, result *Step, e *ledger.Event) {
-	key := outcome.ReadError(outcome.ReadStored(e.ID, rawjson.Value(e.Body)).Output()).Key
+	key := outcome.ErrorKey(outcome.ReadStored(e.ID, rawjson.Value(e.Body)).Output())
 	if key != "" {
 		b.Set(stepKey(familyErrors, Hash(key), result.Position), binenc.Writer{}.Text(s.Agent).Text(s.Session))
 	}

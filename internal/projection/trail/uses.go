@@ -44,9 +44,7 @@ func useKey(name string, stream uint64, at Position) kv.Key {
 	return usesKey(name).Uint(stream).Int(at.Time).Uint(at.Seq)
 }
 
-func (b *builder) noteUses(s *entry, step *Step, body rawjson.Value, erased bool) {
-	input := body.Get("input")
-	call := outcome.Describe(step.Name, input)
+func (b *builder) noteUses(s *entry, step *Step, call outcome.Call, input rawjson.Value, erased bool) {
 	paths, wide := touch.Paths(call, input)
 	if wide || erased && step.Code == Call {
 		b.Set(useKey(AnyFile, s.FirstSeq, step.Position), nil)

@@ -4,13 +4,15 @@
 package pattern
 
 import (
+	"iter"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// Pattern is a regular expression whose MatchString is quick to say no.
+// Pattern is a regular expression whose own methods are quick to find no match.
 type Pattern struct {
 	*regexp.Regexp
 	// branches has the alternatives at the top. Alone, one that is anchored fails at once.
@@ -28,31 +30,76 @@ type branch struct {
 func Lazy(expression string) func() *Pattern {
 	return sync.OnceValue(func() *Pattern {
 		p := &Pattern{Regexp: regexp.MustCompile(expression)}
-		tree, _ := syntax.Parse(expression, syntax.Perl)
-		if tree.Op != syntax.OpAlternate {
-			p.branches = []branch{{p.needOf(tree, false), func() *regexp.Regexp { return p.Regexp }}}
-			return p
-		}
-		for _, sub := range tree.Sub {
-			p.branches = append(p.branches, branch{p.needOf(sub, false), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(sub.String()) })})
+		for source, tree := range alternatives(expression) {
+			compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+			if source == expression {
+				compiled = func() *regexp.Regexp { return p.Regexp }
+			}
+			p.branches = append(p.branches, branch{p.needOf(tree, false), compiled})
 		}
 		return p
 	})
 }
 
+// setsFlags matches what changes the meaning of the rest of an expression, such as (?i).
+var setsFlags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(\?[imsU-]+\)|\\Q`) })
+
+// alternatives yields those at the top of a valid expression. It cuts the source, since to
+// print a parsed class such as \S takes milliseconds.
+func alternatives(expression string) iter.Seq2[string, *syntax.Regexp] {
+	return func(yield func(string, *syntax.Regexp) bool) {
+		flags, pieces := "", []string{expression}
+		switch found := setsFlags().FindAllString(expression, 2); {
+		case len(found) == 0:
+			pieces = strings.Split(expression, "|")
+		case len(found) == 1 && found[0] != `\Q` && strings.HasPrefix(expression, found[0]):
+			flags = found[0]
+			pieces = strings.Split(expression[len(flags):], "|")
+		}
+		source := flags
+		for _, piece := range pieces {
+			source += piece
+			tree, err := syntax.Parse(source, syntax.Perl)
+			if err != nil {
+				// This bar is escaped, or inside a group or a class.
+				source += "|"
+				continue
+			}
+			if !yield(source, tree) {
+				return
+			}
+			source = flags
+		}
+	}
+}
+
+// lower returns the text in which folded words are looked for.
+func (p *Pattern) lower(text string) string {
+	if !p.folds {
+		return text
+	}
+	// The long s folds to an ASCII letter, and yet is in lower case already.
+	return strings.ReplaceAll(strings.ToLower(text), "ſ", "s")
+}
+
 // MatchString reports whether text has a match.
 func (p *Pattern) MatchString(text string) bool {
-	lower := text
-	if p.folds {
-		// The long s folds to an ASCII letter, and yet is in lower case already.
-		lower = strings.ReplaceAll(strings.ToLower(text), "ſ", "s")
-	}
+	lower := p.lower(text)
 	for i := range p.branches {
 		if b := &p.branches[i]; b.holds(text, lower) && b.regexp().MatchString(text) {
 			return true
 		}
 	}
 	return false
+}
+
+// ReplaceAllString is that of [regexp.Regexp].
+func (p *Pattern) ReplaceAllString(text, replacement string) string {
+	lower := p.lower(text)
+	if !slices.ContainsFunc(p.branches, func(b branch) bool { return b.holds(text, lower) }) {
+		return text
+	}
+	return p.Regexp.ReplaceAllString(text, replacement)
 }
 
 // need is something that every text with a match has. The zero need holds for any.

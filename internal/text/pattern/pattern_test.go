@@ -13,21 +13,23 @@ func TestTheShortcutNeverChangesAnAnswer(t *testing.T) {
 	var expression func(depth int) string
 	expression = func(depth int) string {
 		if depth == 0 {
-			return pick("ks", "K", "s", "i", "é", "^", "$", `\b`, ".", "[ks]", `\x{FFFD}`, "")
+			return pick("ks", "K", "s", "i", "é", "^", "$", `\b`, ".", "[ks]", `\x{FFFD}`, "", `\|`, "[|k]", "(?i)", `\Q|\E`)
 		}
 		a, b := expression(depth-1), expression(depth-1)
-		return pick(a+b, a+b, "(?:"+a+"|"+b+")", "("+a+")"+pick("+", "*", "?", "{2}"), "(?i:"+a+b+")", "(?m:"+a+b+")")
+		return pick(a+b, a+b, a+b, a+"|"+b, "(?:"+a+"|"+b+")", "("+a+")"+pick("+", "*", "?", "{2}"), "(?i:"+a+b+")", "(?m:"+a+b+")")
 	}
 	spared := 0
 	for range 3000 {
-		p := Lazy(expression(1 + random.IntN(4)))()
+		p := Lazy(pick("", "", "(?i)", "(?m)") + expression(1+random.IntN(4)))()
 		for range 30 {
 			var text strings.Builder
 			for range random.IntN(6) {
-				text.WriteString(pick("k", "K", "\u212a", "s", "S", "ſ", "é", "É", "İ", "i", " ", "\n", "\xff"))
+				text.WriteString(pick("k", "K", "\u212a", "s", "S", "ſ", "é", "É", "İ", "i", " ", "\n", "\xff", "|"))
 			}
 			if got := p.MatchString(text.String()); got != p.Regexp.MatchString(text.String()) {
 				t.Fatalf("%s on %q gives %t", p, text.String(), got)
+			} else if got := p.ReplaceAllString(text.String(), "-"); got != p.Regexp.ReplaceAllString(text.String(), "-") {
+				t.Fatalf("%s turns %q into %q", p, text.String(), got)
 			} else if !slices.ContainsFunc(p.branches, func(b branch) bool { return b.holds(text.String(), strings.ToLower(text.String())) }) {
 				spared++
 			}

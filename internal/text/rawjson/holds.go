@@ -36,8 +36,8 @@ func unescapeAll(text []byte) []byte {
 			return append(plain, text...)
 		}
 		plain, text = append(plain, text[:i]...), text[i:]
-		if short := bytes.IndexByte([]byte(`"\/bfnrt`), text[1]); short >= 0 {
-			plain, text = append(plain, "\"\\/\b\f\n\r\t"[short]), text[2:]
+		if short := shortEscapes[text[1]]; short != 0 {
+			plain, text = append(plain, short), text[2:]
 		} else if r, ok := codeUnit(text); !ok {
 			plain, text = append(plain, '\\'), text[1:]
 		} else if low, ok := codeUnit(text[6:]); ok && utf16.DecodeRune(r, low) != utf8.RuneError {

@@ -135,7 +135,7 @@ func decode(v rawjson.Value) any {
 }
 
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
-	const seed = ` { "a" : [ 1 , -2.5e+3 , true , null , { } , [ ] ] , "\u0061" : "x\\" , "" : { "k\"}" : "\ud83d é \ud83d\ude00" } , "b" : [ false ] } `
+	const seed = ` { "a" : [ 1 , -2.5e+3 , true , null , { } , [ ] ] , "\u0061" : "x\\" , "" : { "k\"}" : "\ud83d é \ud83d\ude00" } , "b" : [ false , "\b\f\n\r\t\/\"\\n\u001b\u20AC é" ] } `
 	for i := range len(seed) {
 		f.Add([]byte(seed[:i]))
 		f.Add([]byte(seed[:i] + seed[i+1:]))

@@ -88,9 +88,7 @@ func (v Value) unquote() []byte {
 	if bytes.IndexByte(v, '\\') < 0 {
 		return v[1 : len(v)-1]
 	}
-	// The error only says that U+FFFD was substituted.
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(v)), v)
-	return text
+	return appendUnquoted(make([]byte, 0, len(v)), v)
 }
 
 // Int returns a whole number, also one that is written as 3.0 or 1e3.
