@@ -15,7 +15,7 @@ func Builtin() Rules {
 		{"tired", "level IN ('tired', 'exhausted')", "This session is worn. Finish the current step, save your progress where it will outlast the context, and keep outputs short.", 60, atWake},
 		{"slow-direction", "slow_contract = 'SLOW_DIRECTION'", "Think slowly, along the direction given. Check your assumptions against evidence before you act.", 50, atWake},
 		{"slow-explore", "slow_contract = 'SLOW_FREE_EXPLORE'", "Think slowly. Weigh more than one explanation, and test the likeliest before you change anything.", 50, atWake},
-		{"signal-warning", "signals LIKE '%\"level\":\"warn\"%'", "A sensor is warning. Look at it before work that depends on what it watches.", 45, atWake},
+		{"signal-warning", "EXISTS (SELECT 1 FROM json_each(:signals) WHERE value ->> 'level' = 'warn')", "A sensor is warning. Look at it before work that depends on what it watches.", 45, atWake},
 		{"tasks-late", "overdue > 0 OR stalled > 0", "Some tasks are overdue or stalled. Finish them, chase them or agree on new dates before you start new work.", 42, atWake},
 		{"inbox-unread", "inbox_unread > 0", "Read your inbox before you start new work.", 40, atWake},
 	} {

@@ -93,7 +93,9 @@ func (root Root) Inbox(agent string, at time.Time) (Inbox, error) {
 	for _, info := range files {
 		if !at.IsZero() && info.ModTime().After(at) {
 			continue
-		} else if inbox.Unread++; inbox.Unread <= maxInboxFiles {
+		}
+		inbox.Unread++
+		if inbox.Unread <= maxInboxFiles {
 			inbox.Files = append(inbox.Files, info.Name())
 		}
 	}

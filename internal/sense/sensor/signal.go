@@ -56,7 +56,8 @@ func parseSignals(output []byte) ([]signal, error) {
 			line, rest, _ = bytes.Cut(text, []byte("\n"))
 			p.fail(fmt.Errorf("it printed %.60q, which is no JSON object or array", line))
 			// Each further try could scan all that is left.
-			if p.skipped++; p.skipped > maxSignals {
+			p.skipped++
+			if p.skipped > maxSignals {
 				break
 			}
 		}

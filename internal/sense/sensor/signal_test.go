@@ -32,3 +32,22 @@ func TestParseSignals(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLimitsOnSignals(t *testing.T) {
+	for _, c := range []struct {
+		output  string
+		kept    int
+		mistake string
+	}{
+		{strings.Repeat(`{"a":1}`, 256), 256, "<nil>"},
+		{strings.Repeat(`{"a":1}`, 257), 256, "the limit of 256 signals"},
+		{`{"` + strings.Repeat("n", 200) + `":1}`, 1, "<nil>"},
+		{`{"` + strings.Repeat("n", 201) + `":1,"b":2}`, 1, "the limit of 200 bytes"},
+		{strings.Repeat("[", 1000) + strings.Repeat("]", 1000) + "\n" + `{"b":2}`, 1, "no JSON object"},
+	} {
+		signals, err := parseSignals([]byte(c.output))
+		if len(signals) != c.kept || !strings.Contains(fmt.Sprint(err), c.mistake) {
+			t.Errorf("%.30q: got %d signals, and %v", c.output, len(signals), err)
+		}
+	}
+}

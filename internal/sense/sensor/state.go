@@ -84,10 +84,9 @@ func (s Sensors) gather(ctx context.Context, q diagnosis.Question, root Root) (*
 
 // Lesions returns the open lesions of both lanes, the worst first.
 func (s *State) Lesions() []diagnosis.Advised {
-	order := []string{physiology.Watch, physiology.Ache, physiology.Block}
 	lesions := slices.Concat(s.Pain.InternalPain, s.Pain.ExternalPain)
 	slices.SortStableFunc(lesions, func(a, b diagnosis.Advised) int {
-		return slices.Index(order, b.Severity) - slices.Index(order, a.Severity)
+		return physiology.CompareSeverity(b.Severity, a.Severity)
 	})
 	return lesions
 }

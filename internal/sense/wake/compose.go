@@ -26,7 +26,8 @@ type Composer struct {
 func NewComposer(root sensor.Root, rulesPath, templatePath string, extra ...string) (c Composer, err error) {
 	c.rules = reflex.Builtin()
 	if path := cmp.Or(rulesPath, root.Config("reflexes.yaml")); path != "" {
-		if c.rules, err = reflex.Load(path, extra...); err != nil {
+		c.rules, err = reflex.Load(path, extra...)
+		if err != nil {
 			return c, err
 		}
 	}
@@ -57,8 +58,7 @@ func (c Composer) Compose(ctx context.Context, view *ledger.View, s *sensor.Stat
 	if err := data.addQuarantined(view, s.At); err != nil {
 		return Prompt{}, err
 	}
-	text, err := c.layout.fill(data)
-	text = c.ensureInjected(text)
+	text, err := c.fill(data)
 	return Prompt{s.Agent, s.Session, trigger, s.Mode, text, reflex.Names(matched), estimateTokens(text)}, err
 }
 
@@ -89,8 +89,10 @@ func Variables(s *sensor.State, trigger string) reflex.Variables {
 func estimateTokens(text string) int {
 	quarters := 0
 	for _, r := range text {
-		if quarters++; r >= utf8.RuneSelf {
-			quarters += 3
+		if r < utf8.RuneSelf {
+			quarters++
+		} else {
+			quarters += 4
 		}
 	}
 	return (quarters + 3) / 4

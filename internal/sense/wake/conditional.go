@@ -28,7 +28,8 @@ func (c *Composer) OnlyIf(condition string) error {
 // Inject puts an action in every prompt: what the rule of that name says, whether or
 // not it matches, or else the action's own text.
 func (c *Composer) Inject(action string) error {
-	if action = strings.TrimSpace(strings.TrimPrefix(action, InjectPrefix)); action == "" {
+	action = strings.TrimSpace(strings.TrimPrefix(action, InjectPrefix))
+	if action == "" {
 		return errors.New("the action to inject is empty")
 	}
 	rule, ok := c.rules.Named(action)
@@ -46,12 +47,21 @@ func (c Composer) withInjected(matched []reflex.Rule) []reflex.Rule {
 	return append(matched, *c.injected)
 }
 
-// ensureInjected is for a template that leaves the reflexes out.
-func (c Composer) ensureInjected(prompt string) string {
-	if c.injected == nil || strings.Contains(prompt, c.injected.Say) {
-		return prompt
+// fill fills in the template, and adds the injected action at the end if the template left it out.
+func (c Composer) fill(data Data) (string, error) {
+	prompt, err := c.layout.fill(data)
+	if err != nil || c.injected == nil {
+		return prompt, err
 	}
-	return prompt + "\n\n" + c.injected.Say
+	// The template or stored text may have the action's words by chance, so they are
+	// also counted in a prompt in which the action says nothing.
+	data.Reflexes = slices.Clone(data.Reflexes)
+	data.Reflexes[slices.Index(reflex.Names(data.Reflexes), c.injected.Name)].Say = ""
+	silent, err := c.layout.fill(data)
+	if err != nil || strings.Count(prompt, c.injected.Say) > strings.Count(silent, c.injected.Say) {
+		return prompt, err
+	}
+	return prompt + "\n\n" + c.injected.Say, nil
 }
 
 func (c Composer) wanted(ctx context.Context, view *ledger.View, s *sensor.State, trigger string) (bool, error) {

@@ -28,7 +28,8 @@ type Text string
 func (t Text) String() string {
 	runes := 0
 	for i := range string(t) {
-		if runes++; runes > maxQuotedRunes {
+		runes++
+		if runes > maxQuotedRunes {
 			return strconv.Quote(string(t[:i]) + "…")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"text/template"
 	"text/template/parse"
 
 	"github.com/ansdb/ansdb/internal/text/suggest"
@@ -11,18 +12,44 @@ import (
 
 // checkFields refuses a template that names a key which Data lacks. text/template
 // notices only in a branch that it takes, which may be the one for an emergency.
-func checkFields(tree *parse.Tree) error {
-	c, data := fieldChecker{tree: tree}, reflect.TypeFor[Data]()
-	c.list(tree.Root, scope{".": data, "$": data})
+func checkFields(t *template.Template) error {
+	c := fieldChecker{main: t, checked: map[invocation]bool{}}
+	c.invoke(t.Root, invocation{t.Name(), reflect.TypeFor[Data]()})
 	return c.err
+}
+
+// invocation is a named template, with the type of what it is given.
+type invocation struct {
+	name string
+	dot  reflect.Type
 }
 
 // scope has the types of dot and the variables. Nil is one that only a run can tell.
 type scope map[string]reflect.Type
 
 type fieldChecker struct {
-	tree *parse.Tree
-	err  error
+	main *template.Template
+	// checked ends the walk through a template that invokes itself.
+	checked map[invocation]bool
+	err     error
+}
+
+// fail keeps the first mistake.
+func (c *fieldChecker) fail(at parse.Node, format string, args ...any) {
+	if c.err == nil {
+		place, _ := c.main.ErrorContext(at)
+		c.err = fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
+	}
+}
+
+func (c *fieldChecker) invoke(at parse.Node, i invocation) {
+	switch t := c.main.Lookup(i.name); {
+	case t == nil:
+		c.fail(at, "there is no template %.60q", i.name)
+	case !c.checked[i]:
+		c.checked[i] = true
+		c.list(t.Root, scope{".": i.dot, "$": i.dot})
+	}
 }
 
 func (c *fieldChecker) list(list *parse.ListNode, s scope) {
@@ -34,7 +61,7 @@ func (c *fieldChecker) list(list *parse.ListNode, s scope) {
 		case *parse.ActionNode:
 			c.pipe(n.Pipe, s)
 		case *parse.TemplateNode:
-			c.pipe(n.Pipe, s)
+			c.invoke(n, invocation{n.Name, c.pipe(n.Pipe, s)})
 		case *parse.IfNode:
 			c.branch(&n.BranchNode, s)
 		case *parse.WithNode:
@@ -53,7 +80,8 @@ func (c *fieldChecker) branch(n *parse.BranchNode, outer scope) {
 	case parse.NodeWith:
 		s["."] = value
 	case parse.NodeRange:
-		if s["."] = nil; value != nil && value.Kind() == reflect.Slice {
+		s["."] = nil
+		if value != nil && value.Kind() == reflect.Slice {
 			s["."] = value.Elem()
 		}
 		for _, variable := range n.Pipe.Decl {
@@ -110,13 +138,13 @@ func (c *fieldChecker) follow(at parse.Node, t reflect.Type, path []string) refl
 		for _, field := range reflect.VisibleFields(t) {
 			if !field.IsExported() {
 				continue
-			} else if names = append(names, field.Name); field.Name == path[0] {
+			}
+			if field.Name == path[0] {
 				return c.follow(at, field.Type, path[1:])
 			}
+			names = append(names, field.Name)
 		}
 	}
-	if place, _ := c.tree.ErrorContext(at); c.err == nil {
-		c.err = fmt.Errorf("%s: there is no key %.60s here%s", place, path[0], suggest.Hint(path[0], names))
-	}
+	c.fail(at, "there is no key %.60s here%s", path[0], suggest.Hint(path[0], names))
 	return nil
 }

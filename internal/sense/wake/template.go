@@ -27,7 +27,8 @@ type layout struct {
 // loadLayout reads a template, or takes the built-in one if path is "".
 func loadLayout(path string) (l layout, err error) {
 	text := []byte(builtinTemplate)
-	if l.file = "the built-in template"; path != "" {
+	l.file = "the built-in template"
+	if path != "" {
 		l.file = path
 		if text, err = yamlfile.ReadText(path); err != nil {
 			return l, err
@@ -37,7 +38,7 @@ func loadLayout(path string) (l layout, err error) {
 	}
 	l.parsed, err = template.New(templateName).Option("missingkey=error").Funcs(template.FuncMap{"join": join}).Parse(strings.ReplaceAll(string(text), "\r", "\n"))
 	if err == nil {
-		err = checkFields(l.parsed.Tree)
+		err = checkFields(l.parsed)
 	}
 	return l, l.locate(err)
 }

@@ -93,7 +93,8 @@ func (w *Wake) Send(ctx context.Context, db *ansdb.DB, timeout time.Duration) er
 	if strings.TrimSpace(w.command) != "" {
 		_, err = process.Job{Command: process.Shell(w.command), Env: w.env, Input: w.Text + "\n", Timeout: timeout, Discard: true}.Run(ctx)
 	}
-	if w.Sent = err == nil; w.Sent {
+	if err == nil {
+		w.Sent = true
 		return nil
 	}
 	w.SendError = err.Error()
