@@ -32,6 +32,24 @@ func TestTrace(t *testing.T) {
 		`ansdb wake $WHO --trigger b <(x)`:                            "",
 		`echo ansdb wake a --trigger b`:                               "",
 		`cat%ansdb wake a --trigger b`:                                "",
+		`systemd-cat -t ansdb ansdb wake a --trigger b`:               "wake a b ",
+		`flock -n /run/lock/ansdb ansdb heartbeat a`:                  "heartbeat a  ",
+		`bash -ec 'ansdb wake a --trigger b'`:                         "wake a b ",
+		`ionice -c 3 timeout 5m ansdb wake a --trigger b`:             "wake a b ",
+		`env WHO=a sh -c 'ansdb wake $WHO --trigger b'`:               "wake a b ",
+		`env XDG_DATA_HOME=/x ansdb heartbeat a`:                      "heartbeat a  /x/ansdb",
+		`XDG_DATA_HOME=relative ansdb heartbeat a`:                    "heartbeat a  ",
+		`ANSDB_DIR=/e true; ansdb heartbeat a`:                        "heartbeat a  ",
+		`ANSDB_DIR=/e ansdb heartbeat a --dir /flag`:                  "heartbeat a  /flag",
+		`(cd /w; ANSDB_DIR=/e; git pull); ansdb heartbeat a --dir s`:  "heartbeat a  /h/s",
+		`(cd /w && ansdb heartbeat a --dir s)`:                        "heartbeat a  /w/s",
+		`cd /w; cd; ansdb heartbeat a --dir s`:                        "heartbeat a  /h/s",
+		`cd -P -- /w && ansdb heartbeat a --dir s`:                    "heartbeat a  /w/s",
+		`cd /w; cd /x; cd -; ansdb heartbeat a --dir s`:               "",
+		`cd $(latest) && ansdb heartbeat a --dir ../s`:                "",
+		`ansdb cron run-now --name backup --execute`:                  "run-now   ",
+		`ansdb cron run-now --name backup`:                            "",
+		`ansdb import -w logs`:                                        "",
 		`ansdb wake 'a`:                                               "",
 	} {
 		got := ""
@@ -94,11 +112,12 @@ func TestAnImportsHealth(t *testing.T) {
 0 * * * * ansdb import gone
 0 * * * * ansdb import
 0 * * * * ansdb import a/*.jsonl
+0 * * * * cd $(latest) && ansdb import logs
 `)}
 	storetest.Check(t, NoteImport(dir, []string{filepath.Join(home, "gone")}, os.ErrNotExist))
 	storetest.Check(t, NoteImport(dir, []string{filepath.Join(home, "a"), filepath.Join(home, "b")}, nil))
 	for later, want := range map[time.Duration]string{
-		0: "ok failed stale ok", 2 * time.Hour: "stale stale stale stale", -2 * time.Hour: "unknown unknown stale unknown",
+		0: "ok failed stale ok ok", 2 * time.Hour: "stale stale stale stale stale", -2 * time.Hour: "unknown unknown stale unknown unknown",
 	} {
 		status, err := tables.Status(t.Context(), Stores{Dir: dir, Warn: func(m string) { t.Error(m) }}, time.Now().Add(later), 5*time.Minute)
 		storetest.Check(t, err)

@@ -46,7 +46,8 @@ func (t Tables) LaunchOf(e *crontab.Entry, at time.Time, runs int) Launch {
 	l.Uninstalled = !slices.Contains(t.Actual.Entries, e)
 	l.Script, l.Input = e.Script()
 	for !e.Disabled && len(l.NextRuns) < runs {
-		if at = e.Schedule.Next(at); at.IsZero() {
+		at = e.Schedule.Next(at)
+		if at.IsZero() {
 			break
 		}
 		l.NextRuns = append(l.NextRuns, at)

@@ -96,14 +96,15 @@ func lastImport(dir, name string, zone *time.Location) (Run, error) {
 func (r *reader) importNoteOf(args []string) string {
 	var paths []string
 	for _, arg := range args {
+		path := arg
+		if arg != "-" {
+			path = r.resolve(arg)
+		}
 		// Only the shell knows what a pattern or a command's output comes to.
-		if strings.ContainsAny(arg, "*?["+opaque) {
+		if strings.ContainsAny(arg, "*?[") || strings.Contains(path, opaque) {
 			return anyPaths
 		}
-		if arg != "-" {
-			arg = r.resolve(arg)
-		}
-		paths = append(paths, arg)
+		paths = append(paths, path)
 	}
 	return noteName(paths)
 }

@@ -129,15 +129,20 @@ func (t Tables) SetEnabled(name string, enabled bool) (*Plan, error) {
 // the crontab must still be the one of that digest.
 func (p *Plan) Finish(ctx context.Context, stores Stores, apply bool, expect string) (err error) {
 	p.Changes = p.edit.Changes()
-	if p.Delegate, err = p.delegate(stores.Dir); err != nil {
+	p.Changed = len(p.Changes) > 0
+	p.Delegate, err = p.delegate(stores.Dir)
+	if err != nil || !p.Changed {
 		return err
-	} else if p.Changed = len(p.Changes) > 0; !p.Changed {
-		return nil
-	} else if expect != "" && expect != p.tables.Actual.Digest() {
+	}
+	if expect != "" && expect != p.tables.Actual.Digest() {
 		return crontab.ErrChanged
-	} else if _, err := p.edit.Bytes(); err != nil || !apply {
+	}
+	// A dry run also fails if the edit could not be written.
+	if _, err := p.edit.Bytes(); err != nil || !apply {
 		return err
-	} else if p.Backup, err = p.tables.source.Write(ctx, p.edit); err != nil {
+	}
+	p.Backup, err = p.tables.source.Write(ctx, p.edit)
+	if err != nil {
 		return err
 	}
 	p.Applied = true

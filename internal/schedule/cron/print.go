@@ -115,7 +115,8 @@ func PrintRuns(w io.Writer, runs []Run, style render.Style) error {
 	var out strings.Builder
 	for _, r := range runs {
 		what := map[string]string{kind.Wake: "woke " + r.Agent, kind.WakeSkipped: "its condition did not hold", kind.CronRun: "ran"}[r.Kind]
-		if what = render.Safe(cmp.Or(what, r.Kind)); r.Error != "" {
+		what = render.Safe(cmp.Or(what, r.Kind))
+		if r.Error != "" {
 			what = style.Paint(render.Red, "failed: "+render.Safe(r.Error))
 		}
 		if r.Seq != 0 {

@@ -109,7 +109,8 @@ type Listed struct {
 func (t Tables) List(at time.Time) []Listed {
 	jobs := make([]Listed, len(t.Actual.Entries))
 	for i, e := range t.Actual.Entries {
-		if jobs[i].Entry = e; !e.Disabled {
+		jobs[i].Entry = e
+		if !e.Disabled {
 			jobs[i].Next = e.Schedule.Next(at)
 		}
 	}

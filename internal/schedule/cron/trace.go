@@ -43,9 +43,10 @@ var (
 // traceOf finds the first ansdb command in a job that leaves runs. It runs nothing,
 // and returns nil if there is none or it can't tell.
 func traceOf(e *crontab.Entry) *Trace {
-	env := environment(e)
+	r := &reader{env: environment(e)}
+	r.changeFolder(nil) // Cron starts a job in the home folder.
 	script, _ := e.Script()
-	return (&reader{env: env, cwd: expand.ListEnviron(env...).Get("HOME").String()}).script(script)
+	return r.script(script)
 }
 
 // reader follows a script's variables and folder.
@@ -54,23 +55,34 @@ type reader struct {
 	cwd string
 }
 
-func (r *reader) script(text string) (found *Trace) {
+func (r *reader) script(text string) *Trace {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return nil
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
+	return r.shell(file)
+}
+
+// shell follows a script or a subshell. The variables and the folder that it sets end with it.
+func (r *reader) shell(root syntax.Node) (found *Trace) {
+	r = &reader{r.env, r.cwd}
+	syntax.Walk(root, func(node syntax.Node) bool {
 		if found != nil {
 			return false
 		}
 		switch n := node.(type) {
+		case *syntax.Subshell, *syntax.CmdSubst:
+			if node != root {
+				found = r.shell(node)
+				return false
+			}
 		case *syntax.DeclClause:
 			r.env = r.with(n.Args)
 		case *syntax.CallExpr:
 			if words := r.expand(n.Args...); len(words) == 0 {
 				r.env = r.with(n.Assigns)
-			} else if len(words) == 2 && words[0] == "cd" {
-				r.cwd = r.resolve(words[1])
+			} else if words[0] == "cd" {
+				r.changeFolder(words[1:])
 			} else {
 				found = (&reader{r.with(n.Assigns), r.cwd}).call(words)
 			}
@@ -78,6 +90,18 @@ func (r *reader) script(text string) (found *Trace) {
 		return true
 	})
 	return found
+}
+
+func (r *reader) changeFolder(args []string) {
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-P" || arg == "-L" || arg == "--" })
+	switch {
+	case len(args) == 0:
+		r.cwd = expand.ListEnviron(r.env...).Get("HOME").String()
+	case args[0] == "-":
+		r.cwd = opaque
+	default:
+		r.cwd = r.resolve(args[0])
+	}
 }
 
 func (r *reader) with(assigns []*syntax.Assign) []string {
@@ -112,6 +136,9 @@ func (r *reader) resolve(dir string) string {
 	if dir == "" || path.IsAbs(dir) || filepath.IsAbs(dir) {
 		return dir
 	}
+	if strings.Contains(r.cwd+dir, opaque) {
+		return opaque
+	}
 	return filepath.Join(r.cwd, dir)
 }
 
@@ -119,18 +146,33 @@ func (r *reader) call(words []string) *Trace {
 	for i, word := range words {
 		switch {
 		case isAnsdb(word):
-			return r.arguments(words[i+1:])
+			// A wrapper's own argument may be called ansdb too, as in "systemd-cat -t ansdb ansdb …".
+			if found := r.arguments(words[i+1:]); found != nil || i == 0 {
+				return found
+			}
 		case i == 0 && !slices.Contains(wrappers, path.Base(word)):
 			return nil
-		case (word == "-c" || word == "-lc") && i+1 < len(words):
+		case takesScript(word) && i+1 < len(words):
 			if found := r.script(words[i+1]); found != nil {
 				return found
 			}
-		case strings.HasPrefix(word, "ANSDB_DIR="), strings.HasPrefix(word, "XDG_DATA_HOME="):
+		case isAssignment(word):
 			r.env = append(r.env, word)
 		}
 	}
 	return nil
+}
+
+// takesScript reports whether a word is a shell's -c, alone or among other letters, as in -ec.
+func takesScript(word string) bool {
+	letters, isFlag := strings.CutPrefix(word, "-")
+	return word == "--command" || isFlag && !strings.HasPrefix(letters, "-") && strings.Contains(letters, "c")
+}
+
+// isAssignment reports whether a word is one of env's NAME=VALUE.
+func isAssignment(word string) bool {
+	name, _, hasValue := strings.Cut(word, "=")
+	return hasValue && syntax.ValidName(name)
 }
 
 // isAnsdb also knows this program by the name that it has been given.
