@@ -203,7 +203,7 @@ func (s *compiler) cast(e *plan.Expr) *expr {
 	)
 	switch e.Text {
 	case "integer", "int", "bigint", "smallint", "int4", "int8":
-		kind, to = value.Int, func(v value.Value) value.Value { return value.OfInt(v.Int()) }
+		kind, to = value.Int, integer
 	case "real", "float", "double", "float8":
 		kind, to = value.Float, func(v value.Value) value.Value { return value.OfFloat(v.Float()) }
 	case "numeric":
@@ -239,6 +239,15 @@ func (s *compiler) cast(e *plan.Expr) *expr {
 // spellsTrue reports whether v is one of Postgres's words for true.
 func spellsTrue(v value.Value) bool {
 	return v.Kind() == value.Text && slices.Contains([]string{"true", "t", "yes", "y", "on"}, strings.ToLower(v.Text(nil)))
+}
+
+// integer is Int, except that text ends at an exponent, as in SQLite: the id '37e83ec9' gives 37.
+func integer(v value.Value) value.Value {
+	if v.Kind() == value.Text {
+		text := v.Text(nil)
+		v = value.OfText(text[:strings.IndexAny(text+".", ".eE")])
+	}
+	return value.OfInt(v.Int())
 }
 
 // numeric is Number, except that text that spells a small whole real gives an integer.

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	resyntax "regexp/syntax"
 	"strings"
@@ -77,10 +78,26 @@ func globToRegexp(pattern string) string {
 	special := map[string]string{"*": ".*", "?": ".", "[": `[^\s\S]`}
 	return `(?s)^` + globPart().ReplaceAllStringFunc(pattern, func(part string) string {
 		if len(part) > 1 && part[0] == '[' {
-			return "[" + strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(part[1:len(part)-1]) + "]"
+			return globSet([]rune(part[1 : len(part)-1]))
 		}
 		return cmp.Or(special[part], regexp.QuoteMeta(part))
 	}) + "$"
+}
+
+// globSet translates what is between a set's brackets. A range that runs backwards holds only its first character.
+func globSet(members []rune) string {
+	set := []byte("[")
+	if members[0] == '^' {
+		set, members = append(set, '^'), members[1:]
+	}
+	for len(members) > 0 {
+		first, last, used := members[0], members[0], 1
+		if len(members) > 2 && members[1] == '-' && first != ']' {
+			last, used = max(first, members[2]), 3
+		}
+		set, members = fmt.Appendf(set, `\x{%x}-\x{%x}`, first, last), members[used:]
+	}
+	return string(set) + "]"
 }
 
 func lowerASCII(text string) string {

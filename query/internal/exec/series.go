@@ -48,14 +48,22 @@ func generateSeries(r *table.Request) table.Rows {
 		}
 		start, stop, step := args[0], args[1], args[2]
 		areTimes := start.Kind() == value.Time && stop.Kind() == value.Time
-		if !areTimes && (!start.Kind().Numeric() || !stop.Kind().Numeric()) || !step.Kind().Numeric() || value.Compare(value.Add(start, step), start) == 0 {
+		areIntegers := start.Kind() == value.Int && step.Kind() == value.Int
+		advances := step.Kind().Numeric() && step.Float() != 0 && (areIntegers || value.Compare(value.Add(start, step), start) != 0)
+		if !areTimes && (!start.Kind().Numeric() || !stop.Kind().Numeric()) || !advances {
 			yield(nil, errors.New("generate_series takes two numbers or two times, such as timestamp('yesterday'), and a step that is not 0"))
 			return
 		}
 		direction := value.Compare(step, value.OfInt(0))
-		for n := int64(0); ; n++ {
-			v := value.Add(start, value.Multiply(value.OfInt(n), step))
-			if v.IsNull() || direction*value.Compare(v, stop) > 0 {
+		for n, v := int64(0), start; ; n++ {
+			if areIntegers && n > 0 {
+				v = value.Add(v, step)
+			} else {
+				// To add a real again and again would pile up its error.
+				v = value.Add(start, value.Multiply(value.OfInt(n), step))
+			}
+			overflowed := areIntegers && v.Kind() != value.Int
+			if v.IsNull() || overflowed || direction*value.Compare(v, stop) > 0 {
 				return
 			}
 			if n == maxSeries {

@@ -26,7 +26,14 @@ func textFunctions() map[string]function {
 		})
 	}
 	concat := onText(1, many, concatenate)
-	concat.takesNull = true
+	char := onText(0, many, func(c *call) string {
+		runes := make([]rune, len(c.args))
+		for i, arg := range c.args {
+			runes[i] = rune(min(max(arg.Int(), -1), utf8.MaxRune+1))
+		}
+		return string(runes)
+	})
+	concat.takesNull, char.takesNull = true, true
 	return map[string]function{
 		"||":           onText(2, 2, concatenate),
 		"concat":       concat,
@@ -49,15 +56,9 @@ func textFunctions() map[string]function {
 			}
 			return 0
 		}),
-		"starts_with": counting(2, func(c *call) int { return int(value.Truth(strings.HasPrefix(c.text(0), c.text(1))).Int()) }),
-		"split_part":  onText(3, 3, splitPart),
-		"char": onText(1, many, func(c *call) string {
-			runes := make([]rune, len(c.args))
-			for i, arg := range c.args {
-				runes[i] = rune(min(max(arg.Int(), -1), utf8.MaxRune+1))
-			}
-			return string(runes)
-		}),
+		"starts_with":    counting(2, func(c *call) int { return int(value.Truth(strings.HasPrefix(c.text(0), c.text(1))).Int()) }),
+		"split_part":     onText(3, 3, splitPart),
+		"char":           char,
 		"regexp_extract": {fewest: 2, most: 2, kind: value.Text, call: regexpExtract},
 		"regexp_replace": onText(3, 4, regexpReplace),
 		"printf":         {fewest: 1, most: many, kind: value.Text, takesNull: true, call: printf},
@@ -89,9 +90,10 @@ func substring(c *call) string {
 	from, to := max(min(start, start+length), 1), max(start, start+length)
 	skip := func(text string, runes int64) string {
 		for offset := range text {
-			if runes--; runes < 0 {
+			if runes <= 0 {
 				return text[offset:]
 			}
+			runes--
 		}
 		return ""
 	}
@@ -107,7 +109,8 @@ func splitPart(c *call) string {
 		n += int64(strings.Count(text, separator)) + 2
 	}
 	for part := range strings.SplitSeq(text, separator) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return strings.Clone(part)
 		}
 	}
