@@ -109,12 +109,17 @@ func (c *Client) exchange(ctx context.Context, conn net.Conn, timeout time.Durat
 	if err == nil {
 		err = talk()
 	}
-	if slow.Stop(); err == nil {
+	slow.Stop()
+	if err == nil {
 		c.announced.Store(false)
-	} else if err = explain(ctx, err); errors.Is(err, ErrSilent) {
+	} else {
+		err = explain(ctx, err)
+	}
+	if errors.Is(err, ErrSilent) {
 		err = fmt.Errorf("%w%s", err, pidNote(conn))
 	}
-	if reusable = stop() && err == nil; !reusable {
+	reusable = stop() && err == nil
+	if !reusable {
 		_ = conn.Close()
 	}
 	return reusable, err

@@ -5,7 +5,7 @@
 // it with this file reveals the loss.
 //
 // The file has two slots, at offsets 0 and 512, written in turn so that a torn
-// write spoils only one. Integers are big-endian.
+// write damages only one. Integers are big-endian.
 //
 //	+-----------+------------+---------+----------+-------------+
 //	| "ANSDBHD" | format u32 | seq u64 | hash[32] | CRC-32C u32 |
@@ -53,8 +53,8 @@ type File struct {
 // New names a head file, and touches nothing.
 func New(fs vfs.FS, path string) *File { return &File{fs: fs, path: path} }
 
-// Read returns the newer whole slot, and whether the other one is spoilt.
-func (f *File) Read() (newest Mark, spoilt bool, err error) {
+// Read returns the newer whole slot, and whether the other one is damaged.
+func (f *File) Read() (newest Mark, damaged bool, err error) {
 	file, err := f.fs.Open(f.path)
 	if err != nil {
 		return Mark{}, false, err
@@ -69,7 +69,8 @@ func (f *File) Read() (newest Mark, spoilt bool, err error) {
 		if !ok {
 			continue
 		}
-		if whole++; whole == 1 || mark.Format > newest.Format || mark.Format == newest.Format && mark.Seq > newest.Seq {
+		whole++
+		if whole == 1 || mark.Format > newest.Format || mark.Format == newest.Format && mark.Seq > newest.Seq {
 			newest, f.older = mark, 1-slot
 		}
 	}
