@@ -49,7 +49,8 @@ func (t *Trail) Choose(agent, session string) (Stream, error) {
 		return strings.Count(s.Session(), "/")
 	}
 	best := rank(slices.MinFunc(streams, func(a, b Stream) int { return rank(a) - rank(b) }))
-	if streams = slices.DeleteFunc(streams, func(s Stream) bool { return rank(s) != best }); len(streams) > 1 {
+	streams = slices.DeleteFunc(streams, func(s Stream) bool { return rank(s) != best })
+	if len(streams) > 1 {
 		var names []string
 		for _, s := range streams {
 			names = append(names, s.Agent()+" "+s.Session())
@@ -135,7 +136,7 @@ func (t *Trail) lastActive(agent string, streams []Stream) (Stream, error) {
 
 func (t *Trail) newest(streams []Stream) (newest Stream, found bool, err error) {
 	slices.SortFunc(streams, func(a, b Stream) int { return cmp.Compare(b.Info.LastTime, a.Info.LastTime) })
-	var last trail.Step
+	var last trail.Position
 	for _, s := range streams {
 		if found && s.Info.LastTime < last.Time {
 			break
@@ -143,19 +144,31 @@ func (t *Trail) newest(streams []Stream) (newest Stream, found bool, err error) 
 		if s.Info.FirstTime > t.Reader.Valid {
 			continue
 		}
-		for step, err := range t.Reader.Backward(s.Info) {
-			if err != nil {
-				return Stream{}, false, err
-			}
-			// These may bear a file's time, or a parent's, and show no activity.
-			if step.Code == trail.Other || step.Code == trail.Fork || step.Code == trail.Session {
-				continue
-			}
-			if !found || last.Before(step.Position) {
-				newest, last, found = s, *step, true
-			}
-			break
+		active, err := t.lastActivity(s)
+		if err != nil {
+			return Stream{}, false, err
+		}
+		if active.Seq != 0 && (!found || last.Before(active)) {
+			newest, last, found = s, active, true
 		}
 	}
 	return newest, found, nil
+}
+
+// lastActivity returns where a stream was last active. Its Seq is 0 if it never was.
+func (t *Trail) lastActivity(s Stream) (at trail.Position, err error) {
+	for step, err := range t.Reader.Backward(s.Info) {
+		switch {
+		case err != nil:
+			return at, err
+		case step.Code == trail.Other || step.Code == trail.Fork || step.Code == trail.Session:
+			// These may bear a file's time, or a parent's, and show no activity.
+		case s.Session() != "" && (step.Code == trail.Wake || step.Code == trail.PainClose):
+			// These are written from outside, perhaps about an old session, so they count only in one that has nothing else.
+			at = cmp.Or(at, step.Position)
+		default:
+			return step.Position, nil
+		}
+	}
+	return at, nil
 }

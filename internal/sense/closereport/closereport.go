@@ -119,7 +119,8 @@ func (l *Listing) consider(path, name string) error {
 		r.Agent = folder
 	}
 	r.HasArtifact, r.HasProof = r.Artifact != "", r.Proof != ""
-	if r.Complete = r.HasArtifact && r.HasProof; r.Complete {
+	r.Complete = r.HasArtifact && r.HasProof
+	if r.Complete {
 		l.Complete++
 	} else {
 		l.Incomplete++
@@ -130,7 +131,8 @@ func (l *Listing) consider(path, name string) error {
 
 // Record appends an event for each report whose path and text the ledger hasn't seen together.
 func (l *Listing) Record(ctx context.Context, db *ansdb.DB) error {
-	if l.Written = true; len(l.Reports) == 0 {
+	l.Written = true
+	if len(l.Reports) == 0 {
 		return nil
 	}
 	var entries []ansdb.Entry

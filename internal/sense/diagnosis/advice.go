@@ -127,11 +127,11 @@ func Advise(l physiology.Lesion) Advised {
 	topic := topicOf(l)
 	a := advice[topic]
 	switch {
-	case l.Severity == physiology.Block && rung(l) > 0:
+	case l.Severity == physiology.Block && stage(l) > 0:
 		a.Repair = giveUp
 	case l.Severity == physiology.Block:
 		a.Repair = cmp.Or(blocked[topic], a.Repair)
-	case rung(l) > 0 && l.Cause == "":
+	case stage(l) > 0 && l.Cause == "":
 		a.Repair = stepBack
 	}
 	return Advised{l, a}
@@ -151,8 +151,8 @@ func topicOf(l physiology.Lesion) string {
 	return l.Sort
 }
 
-// rung is 0 before a long run, and rises by one each time that the run doubles.
-func rung(l physiology.Lesion) int {
+// stage is 0 before a long run, and rises by one each time that the run doubles.
+func stage(l physiology.Lesion) int {
 	if l.Severity == physiology.Block {
 		return bits.Len(uint(l.Streak / longRun))
 	}
@@ -161,5 +161,5 @@ func rung(l physiology.Lesion) int {
 
 // IsWorse reports whether a lesion has got so much worse that its advice is worth giving again.
 func IsWorse(l, was physiology.Lesion) bool {
-	return cmp.Or(physiology.CompareSeverity(l.Severity, was.Severity), rung(l)-rung(was)) > 0
+	return cmp.Or(physiology.CompareSeverity(l.Severity, was.Severity), stage(l)-stage(was)) > 0
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
@@ -58,10 +59,27 @@ func Close(ctx context.Context, db *ansdb.DB, q Question, name, artifact string,
 		}
 		// A failure that arrives in between would be closed by an older proof.
 		result, err := db.Append(ctx, entries, ledger.ExpectSubject(r.Agent, "", r.View.Head().Seq))
-		if c.Seq = result.Head.Seq; !errors.Is(err, ledger.ErrUnexpectedSeq) {
+		c.Seq = result.Head.Seq
+		if err == nil && entries[0].Kind == kind.Signal {
+			return c, checkSignalClosed(ctx, db, q.Again(r), c)
+		}
+		if !errors.Is(err, ledger.ErrUnexpectedSeq) {
 			return c, err
 		}
 	}
+}
+
+// checkSignalClosed fails if the signal's new level did not reach the session that was named.
+func checkSignalClosed(ctx context.Context, db *ansdb.DB, q Question, c Closing) error {
+	q.At, q.Seq = time.Time{}, c.Seq
+	r, err := Read(ctx, db, q)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(r.Pain.Lesions, func(l physiology.Lesion) bool { return l.ID == c.Lesion }) {
+		return fmt.Errorf("the signal %.60q is now ok for %s, but session %q is over, and keeps its signals as they stood", c.Action, c.Agent, c.Session)
+	}
+	return nil
 }
 
 func (r *Reading) closing(c *Closing, name, digest string) ([]ansdb.Entry, error) {
@@ -81,7 +99,7 @@ func (r *Reading) closing(c *Closing, name, digest string) ([]ansdb.Entry, error
 	}
 	body := rawjson.Builder{}.Text("lesion", c.Lesion).Text("artifact", c.Artifact).Text("artifact_sha256", digest).Int("proof", int64(c.Proof))
 	closed := ansdb.Entry{Kind: kind.PainClose, Agent: r.Agent, Session: r.Session, Body: []byte(body.Done())}
-	if lesion.Sort != "signal" {
+	if lesion.Sort != physiology.SortSignal {
 		return []ansdb.Entry{closed}, err
 	}
 	// A signal is a lesion until it is ok, in the stream that has it.

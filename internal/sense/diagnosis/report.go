@@ -30,7 +30,8 @@ func Report(p physiology.Pain) PainReport {
 		"A lesion closes when its action succeeds, or by hand with an artifact and a later passing check. Talk closes nothing.",
 	}}
 	for _, l := range p.Lesions {
-		if r.ClosureGate.Lesions = append(r.ClosureGate.Lesions, l.ID); l.Lane == physiology.Internal {
+		r.ClosureGate.Lesions = append(r.ClosureGate.Lesions, l.ID)
+		if l.Lane == physiology.Internal {
 			r.InternalPain = append(r.InternalPain, Advise(l))
 		} else {
 			r.ExternalPain = append(r.ExternalPain, Advise(l))

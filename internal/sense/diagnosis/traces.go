@@ -55,7 +55,9 @@ func (r *Reading) Candidates() ([]Candidate, error) {
 		id, summary := cmp.Or(body.Get("trace_id").Text(), fmt.Sprint("\x00", seq)), body.Get("summary").Text()
 		if e.Agent != r.Agent || e.ValidFrom.After(r.At) || seen[id] {
 			continue
-		} else if seen[id] = true; !slices.Contains(successes, strings.ToLower(body.Get("outcome").Text())) {
+		}
+		seen[id] = true
+		if !slices.Contains(successes, strings.ToLower(body.Get("outcome").Text())) {
 			continue
 		}
 		folded := strings.TrimRight(outcome.Fold(summary), ".!")

@@ -101,7 +101,9 @@ func FromFile(ctx context.Context, path, agent string, warn func(string)) (r *Re
 		}
 		if err == nil {
 			continue
-		} else if r.DamagedLines++; r.DamagedLines <= maxWarnings {
+		}
+		r.DamagedLines++
+		if r.DamagedLines <= maxWarnings {
 			warn(fmt.Sprintf("%s, line %d is skipped: %v", path, line.Number, err))
 		}
 	}

@@ -72,7 +72,8 @@ func FromLedger(ctx context.Context, db *ansdb.DB, agent string) (*Report, error
 			return nil, err
 		}
 		m := decode(rawjson.Value(e.Body))
-		if m.Agent = e.Agent; e.Kind == kind.CronRun {
+		m.Agent = e.Agent
+		if e.Kind == kind.CronRun {
 			m.Type = "cron"
 		} else if e.Kind != kind.Metric {
 			m.Type = e.Kind
