@@ -176,12 +176,21 @@ func (s *store) load(noted Head) error {
 	return err
 }
 
-// checkOrphans finds a hole that a damaged MANIFEST leaves in the log, behind a head
-// that is still right because it is in the WAL. It reads the log only on suspicion.
+// checkOrphans finds a hole that a damaged MANIFEST leaves, behind a head and cursors
+// that are still right because they are in the WAL. It reads the log only on suspicion.
+// If the hole is only in the indexes, they are dropped, and readers rebuild them.
 func (s *store) checkOrphans() error {
-	suspect, err := s.engine.HasOrphan(space{}.prefix())
-	if suspect {
+	inLog, err := s.engine.HasOrphan(space{}.prefix())
+	if err != nil {
+		return fromEngine(err)
+	}
+	inIndexes, err := s.engine.LostFlush(kv.Tag(familyDerived))
+	if inLog || inIndexes {
 		_, _, err = s.checkStored(s.log(), &s.tip.Head, nil)
+	}
+	if inIndexes && err == nil {
+		s.warn("the indexes may have lost a table, so they are rebuilt; the log is whole")
+		err = s.dropAll()
 	}
 	return fromEngine(err)
 }

@@ -11,38 +11,69 @@ import (
 	"github.com/ansdb/ansdb/internal/kv"
 )
 
-// HasOrphan reports whether a table that the MANIFEST doesn't name starts its keys
-// under prefix with one that the database lacks. Either a crash cut a flush short, or
-// the MANIFEST has lost its last record, and the first Commit would delete the only copy.
-func (e *Engine) HasOrphan(prefix kv.Key) (found bool, err error) {
+// An orphan is a table that the MANIFEST doesn't name. Either a crash cut a flush or a
+// compaction short, and the database has the table's keys elsewhere, or the MANIFEST has
+// lost its last record, and the first Commit would delete the only copy.
+
+// orphanSample is how many of an orphan's keys LostFlush looks for.
+const orphanSample = 1024
+
+// HasOrphan reports whether an orphan starts its keys under prefix with one that the database lacks.
+func (e *Engine) HasOrphan(prefix kv.Key) (bool, error) {
+	paths, _, err := e.orphans()
+	return slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, prefix, 0, 1)) }), err
+}
+
+// LostFlush is HasOrphan for keys that may be overwritten or deleted. It looks at more
+// of them, and only at those that were written after all that the named tables hold.
+func (e *Engine) LostFlush(prefix kv.Key) (bool, error) {
+	paths, newest, err := e.orphans()
+	return slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, prefix, newest+1, orphanSample)) }), err
+}
+
+// orphans returns their paths, and the newest write in any other table.
+func (e *Engine) orphans() (paths []string, newest pebble.SeqNum, err error) {
 	names, err := e.fs.List(e.dir)
 	if err != nil {
-		return false, classify(err)
+		return nil, 0, classify(err)
 	}
 	named := map[string]bool{}
 	err = e.use(func(db *pebble.DB) error {
 		levels, err := db.SSTables()
 		for _, table := range slices.Concat(levels...) {
 			named[table.BackingSSTNum.String()+".sst"] = true
+			newest = max(newest, table.LargestSeqNum)
 		}
 		return err
 	})
+	if err != nil {
+		return nil, 0, err
+	}
 	for _, name := range names {
-		if err != nil || found || named[name] || !strings.HasSuffix(name, ".sst") {
-			continue
-		}
-		var first kv.Key
-		// A table that can't be read was never finished.
-		_ = (&Remains{fs: e.fs, prefix: prefix}).iterate(e.fs.PathJoin(e.dir, name), func(it sstable.Iterator) error {
-			if pair := it.SeekGE(prefix, 0); pair != nil {
-				first = bytes.Clone(pair.K.UserKey)
-			}
-			return nil
-		})
-		if first != nil {
-			value, failure := e.Get(first)
-			found = value == nil || failure != nil
+		if !named[name] && strings.HasSuffix(name, ".sst") {
+			paths = append(paths, e.fs.PathJoin(e.dir, name))
 		}
 	}
-	return found, err
+	return paths, newest, nil
+}
+
+// keysIn returns a table's first keys under prefix, of those that were written from since on.
+func (e *Engine) keysIn(path string, prefix kv.Key, since pebble.SeqNum, limit int) (keys []kv.Key) {
+	// A table that can't be read was never finished.
+	_ = (&Remains{fs: e.fs, prefix: prefix}).iterate(path, func(it sstable.Iterator) error {
+		for pair := it.SeekGE(prefix, 0); pair != nil && len(keys) < limit; pair = it.Next() {
+			if pair.K.SeqNum() >= since {
+				keys = append(keys, bytes.Clone(pair.K.UserKey))
+			}
+		}
+		return nil
+	})
+	return keys
+}
+
+func (e *Engine) lacksAny(keys []kv.Key) bool {
+	return slices.ContainsFunc(keys, func(key kv.Key) bool {
+		value, err := e.Get(key)
+		return value == nil || err != nil
+	})
 }
