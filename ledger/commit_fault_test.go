@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +57,31 @@ func TestALostWALIsReportedUntouchedAndSalvaged(t *testing.T) {
 			t.Errorf("%s was changed", path)
 		}
 	}
+}
+
+// The cursors are in the WAL, so they would vouch for indexes that lack the table's keys.
+func TestIndexesAreRebuiltIfTheManifestLosesATableOfThem(t *testing.T) {
+	dir, first := newDir(t), []Entry{{Kind: "note", ID: "first"}}
+	// Each owner's first write flushes what the last one left in the WAL.
+	for _, work := range []func(*Ledger){
+		func(l *Ledger) { add(t, l, first) },
+		func(l *Ledger) { must(l.Replay(t.Context(), ReplayOptions{})) },
+		func(l *Ledger) { add(t, l, notes(1)) },
+	} {
+		l := openAt(t, dir, twoIndexes())
+		work(l)
+		check(t, l.Close())
+	}
+	manifest := slices.Max(must(filepath.Glob(dir + "/db/MANIFEST-*")))
+	check(t, os.Truncate(manifest, must(os.Stat(manifest)).Size()-1))
+
+	options, warning := twoIndexes(), ""
+	options.Warn = func(message string) { warning = message }
+	l := openAt(t, dir, options)
+	if result := add(t, l, first); result.Duplicates != 1 || !strings.Contains(warning, "rebuilt") {
+		t.Errorf("an old id gave %+v, after the warning %q", result, warning)
+	}
+	check(t, checkIndexes(t.Context(), l))
 }
 
 func TestTheHeadFile(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/ansdb/ansdb/internal/index/revision"
 )
 
 // The roles of a process that is to be killed.
@@ -22,6 +24,8 @@ const (
 	writingOwner  = "an owner that appends"
 	erasingOwner  = "an owner that erases"
 	writingClient = "a client that appends"
+	// upgradingOwner starts from the first release's store.
+	upgradingOwner = "an owner that rebuilds old indexes"
 )
 
 // killBatch is the size of every batch, so that a part of one shows.
@@ -35,13 +39,23 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// batchOf has no IDs, so only the retry token stands between it and a repeat.
-func batchOf(subject string) []Entry {
-	entries := notes(killBatch)
-	for i := range entries {
-		entries[i].Subject = subject
+// batchOf is a failing test run and a claim. It has no IDs, so only the retry token stands
+// between it and a repeat.
+func batchOf(subject string) (entries []Entry) {
+	for _, i := range [killBatch]int{5, 6, 12} {
+		line := sessionScript[i]
+		entries = append(entries, Entry{Kind: line.kind, Agent: "finch", Session: subject, Subject: subject, Body: []byte(line.body)})
 	}
 	return entries
+}
+
+// reviseAndErase revises the batch that ends at last, and then erases it and leaves masked copies.
+func reviseAndErase(ctx context.Context, l *Ledger, subject string, last uint64) {
+	body := revision.Correction("thinking", []byte(`{"text":"All tests pass."}`))
+	must(l.Append(revision.Allow(ctx), []Entry{{Kind: revision.Kind, Agent: "finch", Session: subject, Subject: revision.Subject(last), Body: []byte(body)}}))
+	fmt.Println("erasing", subject)
+	must(l.Erase(ctx, Erasure{Seqs: []uint64{last - 2, last - 1, last}, Reason: "a test", Mask: maskAll}))
+	fmt.Println("erased", subject)
 }
 
 // beVictim works until it is killed, and prints what has been acknowledged. An owner
@@ -52,7 +66,7 @@ func beVictim(role, dir, name string, nth int64) {
 		os.Exit(1) // The test has gone.
 	}()
 	var (
-		ctx, at  = context.Background(), must(newSite(dir, twoIndexes()))
+		ctx, at  = context.Background(), must(newSite(dir, productIndexes()))
 		writes   atomic.Int64
 		counting atomic.Bool
 	)
@@ -78,9 +92,10 @@ func beVictim(role, dir, name string, nth int64) {
 		result := must(l.Append(ctx, batchOf(subject)))
 		fmt.Println("appended", subject)
 		if role == erasingOwner && i == 0 {
-			fmt.Println("erasing", subject)
-			must(l.Erase(ctx, Erasure{Seqs: []uint64{result.Head.Seq - 2, result.Head.Seq - 1, result.Head.Seq}, Reason: "a test"}))
-			fmt.Println("erased", subject)
+			reviseAndErase(ctx, l, subject, result.Head.Seq)
+		}
+		if role == upgradingOwner {
+			must(0, readIndexes(ctx, l))
 		}
 		// After an erasure another process may own the store, and do all the writing.
 		if role == erasingOwner || role == writingClient && i == nth/8 {
@@ -92,7 +107,9 @@ func beVictim(role, dir, name string, nth int64) {
 // crowd is what the processes that share one store have been told.
 type crowd struct {
 	dir string
-	mu  sync.Mutex
+	// inherited are the events that the store began with.
+	inherited []Event
+	mu        sync.Mutex
 	// told has the last word on each batch: appended, erasing or erased.
 	told map[string]string
 }
@@ -106,7 +123,7 @@ func (m *crowd) tell(subject, word string) {
 // round kills one victim among three clients. It reports whether an erasure was under way.
 func (m *crowd) round(t *testing.T, role, name string, nth int) (midErasure bool) {
 	if role == writingClient {
-		owner := openAt(t, m.dir, twoIndexes())
+		owner := openAt(t, m.dir, productIndexes())
 		defer func() { check(t, owner.Close()) }()
 	}
 	victim := exec.CommandContext(t.Context(), os.Args[0], m.dir, name, strconv.Itoa(nth))
@@ -144,7 +161,7 @@ func (m *crowd) round(t *testing.T, role, name string, nth int) (midErasure bool
 
 // client appends and reads until some time after the kill.
 func (m *crowd) client(t *testing.T, name string, dead *atomic.Bool) {
-	l, err := Open(t.Context(), m.dir, twoIndexes())
+	l, err := Open(t.Context(), m.dir, productIndexes())
 	for i, left := 0, 2; err == nil && left > 0; i++ {
 		if dead.Load() {
 			left--
@@ -175,21 +192,31 @@ func (m *crowd) client(t *testing.T, name string, dead *atomic.Bool) {
 }
 
 func (m *crowd) check(t *testing.T) {
-	l := openAt(t, m.dir, twoIndexes())
-	wantDeep(t, l)
-	stored, erased := map[string]int{}, map[string]int{}
-	for _, e := range allEvents(t, l) {
-		if e.Kind != kindErase {
+	l := openAt(t, m.dir, productIndexes())
+	check(t, checkIndexes(t.Context(), l))
+	events := allEvents(t, l)
+	if last := len(m.inherited); last > 0 && (len(events) < last || events[last-1].Hash != m.inherited[last-1].Hash) {
+		t.Fatalf("the store's %d events don't begin with the %d that it had", len(events), last)
+	}
+	stored, erased, standing := map[string]int{}, map[string]int{}, map[string]int{}
+	for _, e := range events[len(m.inherited):] {
+		switch {
+		case e.Kind == revision.Kind && !e.Erased:
+			standing[e.Session]++
+		case e.Kind != revision.Kind && e.Kind != kindErase:
 			stored[e.Subject]++
-		}
-		if e.Erased {
-			erased[e.Subject]++
+			if e.Erased {
+				erased[e.Subject]++
+			}
 		}
 	}
 	for subject, n := range stored {
-		gone, word := erased[subject], m.told[subject]
-		if whole := gone == 0 && word != "erased" || gone == killBatch && strings.HasPrefix(word, "eras"); n != killBatch || !whole {
-			t.Errorf("the batch %s (%s) has %d events, of which %d are erased", subject, word, n, gone)
+		gone, revisions, word := erased[subject], standing[subject], m.told[subject]
+		// An erasure takes the one revision along, and adds a masked copy of each event.
+		untouched := gone == 0 && (word == "erasing" && revisions == 1 || !strings.HasPrefix(word, "eras") && revisions <= 1)
+		masked := gone == killBatch && revisions == killBatch && strings.HasPrefix(word, "eras")
+		if n != killBatch || !untouched && !masked {
+			t.Errorf("the batch %s (%s) has %d events, of which %d are erased, and %d revisions stand", subject, word, n, gone, revisions)
 		}
 	}
 	for subject := range m.told {
@@ -211,7 +238,7 @@ func TestAKillLosesAndRepeatsNothing(t *testing.T) {
 	)
 	for first := 0; first < kills && !t.Failed(); first += 10 {
 		m := &crowd{dir: newDir(t), told: map[string]string{}}
-		check(t, openAt(t, m.dir, twoIndexes()).Close())
+		check(t, openAt(t, m.dir, productIndexes()).Close())
 		for i := first; i < min(first+10, kills) && !t.Failed(); i++ {
 			nth := 1 + random.IntN(100)
 			if i == 1 {
@@ -228,4 +255,16 @@ func TestAKillLosesAndRepeatsNothing(t *testing.T) {
 	if midErasure == 0 {
 		t.Error("no kill came during an erasure")
 	}
+}
+
+func TestAKillLosesNothingOfAnUpgrade(t *testing.T) {
+	random, kills, acknowledged := seeded(3), share(2, 30), 0
+	for i := 0; i < kills && !t.Failed(); i++ {
+		m := &crowd{dir: newDir(t), inherited: firstReleaseEvents(), told: map[string]string{}}
+		check(t, os.CopyFS(m.dir, os.DirFS(firstRelease+"/store")))
+		m.round(t, upgradingOwner, "upgrade", 1+random.IntN(80))
+		m.check(t)
+		acknowledged += len(m.told)
+	}
+	t.Logf("%d kills, among %d acknowledged appends", kills, acknowledged)
 }

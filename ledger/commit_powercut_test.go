@@ -52,19 +52,69 @@ func isCompaction(op errorfs.Op) bool {
 	return op.Kind == errorfs.OpRemove && strings.HasSuffix(op.Path, ".sst")
 }
 
+// blackout cuts the power of one store after another, and counts what it hit.
+type blackout struct {
+	// odds is the number of writes for each cut, and wanted the number of cuts.
+	odds, wanted    int
+	cuts, compacted int
+	// during counts the cuts by the work, and outcomes by what became of a batch or an erasure.
+	during, outcomes map[string]int
+}
+
+func newBlackout(wanted, odds int) *blackout {
+	return &blackout{wanted: wanted, odds: odds, during: map[string]int{}, outcomes: map[string]int{}}
+}
+
+// strike runs steps, and checks what cuts among their writes would have left. It returns
+// the last of those, or nil.
+func (b *blackout) strike(o *ordeal, steps []step, life int) (survivor *ordeal) {
+	var left []*ordeal
+	chance := seeded(2*life + 1)
+	o.onWrite = func(op errorfs.Op) error {
+		if isCompaction(op) {
+			b.compacted++
+		}
+		if b.cuts < b.wanted && chance.IntN(b.odds) == 0 {
+			percent := []int{0, 0, 30, 70, 100}[chance.IntN(5)]
+			left = append(left, o.afterCut(percent, chance))
+			b.cuts++
+		}
+		return nil
+	}
+	for _, s := range append(steps, closing) {
+		check(o.t, o.do(s))
+	}
+	for _, survivor = range left {
+		doing, before := survivor.doing, survivor.promise
+		if err := survivor.survive(chance); err != nil {
+			o.t.Fatalf("life %d, a cut during %s: %v", life, doing, err)
+		}
+		b.during[doing]++
+		switch {
+		case before.appending == nil && before.erasing == nil:
+		case len(survivor.promise.events) > len(before.events)+2: // Surviving adds two events.
+			b.outcomes[doing+" done"]++
+		default:
+			b.outcomes[doing+" undone"]++
+		}
+	}
+	return survivor
+}
+
+func (b *blackout) report(t *testing.T) {
+	t.Logf("%d power cuts, during %v; what was under way: %v; %d tables were compacted", b.cuts, b.during, b.outcomes, b.compacted)
+	if len(b.during) < share(2, 5) || len(b.outcomes) < share(1, 4) {
+		t.Error("the cuts missed some kind of work")
+	}
+}
+
 func TestAPowerCutLosesNothingAcknowledged(t *testing.T) {
 	t.Parallel()
-	var (
-		dir, wanted      = ordealDir(t), share(40, 1000)
-		odds             = share(25, 8)
-		cuts, compacted  int
-		during, outcomes = map[string]int{}, map[string]int{}
-		survivor         *ordeal
-	)
-	for life := 0; cuts < wanted || life < 2; life++ {
-		random, chance := seeded(2*life), seeded(2*life+1)
-		o := &ordeal{t: t, dir: dir, disk: newDisk(dir)}
-		steps := mixedWork(random)
+	dir, b := ordealDir(t), newBlackout(share(40, 1000), share(25, 8))
+	var survivor *ordeal
+	for life := 0; b.cuts < b.wanted || life < 2; life++ {
+		random := seeded(2 * life)
+		o, steps := newOrdeal(t, dir), mixedWork(random)
 		switch {
 		case life%8 == 1:
 			steps = shortLives(random, 20)
@@ -73,37 +123,29 @@ func TestAPowerCutLosesNothingAcknowledged(t *testing.T) {
 		case life%4 == 3 && survivor != nil:
 			o = survivor // One power cut follows another.
 		}
-		var left []*ordeal
-		o.onWrite = func(op errorfs.Op) error {
-			if isCompaction(op) {
-				compacted++
-			}
-			if cuts < wanted && chance.IntN(odds) == 0 {
-				percent := []int{0, 0, 30, 70, 100}[chance.IntN(5)]
-				p := o.promise
-				p.events = p.events[:len(p.events):len(p.events)]
-				left = append(left, &ordeal{t: t, dir: dir, disk: o.disk.cut(percent, chance), promise: p, doing: o.doing})
-				cuts++
-			}
-			return nil
-		}
-		for _, s := range append(steps, closing) {
-			check(t, o.do(s))
-		}
-		for _, survivor = range left {
-			doing, before := survivor.doing, survivor.promise
-			if err := survivor.survive(random); err != nil {
-				t.Fatalf("life %d, a cut during %s: %v", life, doing, err)
-			}
-			during[doing]++
-			if before.appending != nil || before.erasing != nil {
-				// Surviving adds two events.
-				outcomes[doing+map[bool]string{false: " undone", true: " done"}[len(survivor.promise.events) > len(before.events)+2]]++
-			}
-		}
+		survivor = b.strike(o, steps, life)
 	}
-	t.Logf("%d power cuts, during %v; what was under way: %v; %d tables were compacted", cuts, during, outcomes, compacted)
-	if compacted == 0 || len(during) < share(2, 5) || len(outcomes) < share(1, 4) {
-		t.Error("the cuts missed some kind of work")
+	b.report(t)
+	if b.compacted == 0 {
+		t.Error("nothing was compacted")
 	}
+}
+
+func TestAPowerCutLosesNoSessionOrRevision(t *testing.T) {
+	t.Parallel()
+	dir, b := ordealDir(t), newBlackout(share(10, 300), share(40, 8))
+	for life := 0; b.cuts < b.wanted; life++ {
+		b.strike(newProductOrdeal(t, dir), agentsWork(seeded(2*life)), life)
+	}
+	b.report(t)
+}
+
+func TestAPowerCutLosesNothingOfAnUpgrade(t *testing.T) {
+	t.Parallel()
+	dir, b := ordealDir(t), newBlackout(share(6, 120), share(30, 5))
+	for life := 0; b.cuts < b.wanted; life++ {
+		sessions := []int{1, 50}[life%2]
+		b.strike(newUpgradeOrdeal(t, dir), upgradeWork(seeded(2*life), sessions), life)
+	}
+	b.report(t)
 }

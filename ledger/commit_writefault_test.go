@@ -52,7 +52,7 @@ func (f writeFault) strike(o *ordeal, steps []step, nth int) (during string, err
 		if failures > 0 {
 			// Success after a failure must be as durable as any. The copy shares the
 			// real lock, so it is checked last.
-			after := &ordeal{t: o.t, dir: o.dir, disk: o.disk.cut(0, nil), promise: o.promise}
+			after := o.afterCut(0, nil)
 			defer func() {
 				if err == nil {
 					err = after.survive(seeded(0))
@@ -64,6 +64,41 @@ func (f writeFault) strike(o *ordeal, steps []step, nth int) (during string, err
 	return during, o.survive(seeded(0))
 }
 
+var (
+	oneIOError      = writeFault{"one I/O error", syscall.EIO, false}
+	lastingIOErrors = writeFault{"lasting I/O errors", syscall.EIO, true}
+	fullDisk        = writeFault{"a full disk", syscall.ENOSPC, true}
+)
+
+// sweep runs steps on copies of start, with the fault beginning at one write in every
+// stride. It counts the faults in during, by the work that they hit.
+func (f writeFault) sweep(start *ordeal, steps []step, first, stride int, during map[string]int) {
+	for nth := first; ; nth += stride {
+		o := start.afterCut(0, nil)
+		doing, err := f.strike(o, steps, nth)
+		if err != nil {
+			o.t.Fatalf("write %d: %v", nth, err)
+		} else if doing == "" {
+			if files := must(o.disk.List(o.dir + "/" + dbName)); len(files) > 16 {
+				o.t.Errorf("nothing compacted %v", files)
+			}
+			return
+		}
+		during[doing]++
+	}
+}
+
+func reportFailedWrites(t *testing.T, during map[string]int, kindsOfWork int) {
+	struck := 0
+	for _, n := range during {
+		struck += n
+	}
+	t.Logf("%d writes failed in turn, during %v", struck, during)
+	if len(during) < kindsOfWork {
+		t.Error("the faults missed some kind of work")
+	}
+}
+
 func TestAFailedWriteIsAnErrorAndLosesNothingAcknowledged(t *testing.T) {
 	t.Parallel()
 	random := seeded(1)
@@ -72,35 +107,32 @@ func TestAFailedWriteIsAnErrorAndLosesNothingAcknowledged(t *testing.T) {
 		{steps: []step{small(), small(), appending(random, 3, 100_000, true), closing, small(), replaying(), erasing, small(), closing}},
 		{before: shortLives(random, 16), steps: shortLives(random, 2)}, // These compact.
 	}
-	for i, fault := range []writeFault{{"one I/O error", syscall.EIO, false}, {"lasting I/O errors", syscall.EIO, true}, {"a full disk", syscall.ENOSPC, true}} {
+	for i, fault := range []writeFault{oneIOError, lastingIOErrors, fullDisk} {
 		t.Run(fault.name, func(t *testing.T) {
 			t.Parallel()
-			dir, stride := ordealDir(t), share(31, 1)
-			struck, during := 0, map[string]int{}
+			dir, stride, during := ordealDir(t), share(31, 1), map[string]int{}
 			for _, work := range workloads {
-				start := &ordeal{t: t, dir: dir, disk: newDisk(dir)}
+				start := newOrdeal(t, dir)
 				for _, s := range work.before {
 					check(t, start.do(s))
 				}
-				for nth := 1 + seeded(i).IntN(stride); ; nth += stride {
-					o := &ordeal{t: t, dir: dir, disk: start.disk.cut(0, nil), promise: start.promise}
-					doing, err := fault.strike(o, work.steps, nth)
-					if err != nil {
-						t.Fatalf("write %d: %v", nth, err)
-					} else if doing == "" {
-						if files := must(o.disk.List(dir + "/" + dbName)); len(files) > 16 {
-							t.Errorf("nothing compacted %v", files)
-						}
-						break
-					}
-					struck++
-					during[doing]++
-				}
+				fault.sweep(start, work.steps, 1+seeded(i).IntN(stride), stride, during)
 			}
-			t.Logf("%d writes failed in turn, during %v", struck, during)
-			if len(during) < share(2, 5) {
-				t.Error("the faults missed some kind of work")
-			}
+			reportFailedWrites(t, during, share(2, 5))
+		})
+	}
+}
+
+// The upgrade has all that is particular to ansdb's own indexes: sessions, revisions,
+// a masked copy, and readers that rebuild.
+func TestAFailedWriteLosesNothingOfAnUpgrade(t *testing.T) {
+	t.Parallel()
+	for i, fault := range []writeFault{fullDisk, oneIOError}[:share(1, 2)] {
+		t.Run(fault.name, func(t *testing.T) {
+			t.Parallel()
+			random, stride, during := seeded(i), share(61, 3), map[string]int{}
+			fault.sweep(newUpgradeOrdeal(t, ordealDir(t)), append(upgradeWork(random, 1), closing), 1+random.IntN(stride), stride, during)
+			reportFailedWrites(t, during, share(2, 5))
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/ansdb/ansdb/internal/index/revision"
 )
 
 // share picks how many faults a test makes: all of them with ANSDB_FAULTS=all.
@@ -63,25 +66,39 @@ func (d *disk) cut(percent int, random *rand.Rand) *disk {
 
 // promise is what a store has acknowledged, and what it is still working on.
 type promise struct {
-	// events has only subjects, hashes and whether each is erased.
+	// events has only kinds, subjects, hashes and whether each is erased.
 	events    []Event
 	appending []Entry
-	erasing   []uint64
+	erasing   *Erasure
 }
 
 // ordeal works a Ledger whose database is on a disk, and keeps track of its promises.
 // Only its lock and its socket are real files.
 type ordeal struct {
-	t      *testing.T
-	dir    string
-	disk   *disk
-	ledger *Ledger
+	t    *testing.T
+	dir  string
+	disk *disk
+	// options gives the indexes.
+	options func() Options
+	ledger  *Ledger
 	// onWrite sees each write before it happens, and may refuse it. It has mu.
 	onWrite func(errorfs.Op) error
 
 	mu      sync.Mutex
 	promise promise
 	doing   string
+}
+
+// newOrdeal has two toy indexes, which cost little, and no store yet.
+func newOrdeal(t *testing.T, dir string) *ordeal {
+	return &ordeal{t: t, dir: dir, disk: newDisk(dir), options: twoIndexes}
+}
+
+// afterCut returns the ordeal that would follow a power cut now.
+func (o *ordeal) afterCut(percent int, random *rand.Rand) *ordeal {
+	p := o.promise
+	p.events = slices.Clip(p.events)
+	return &ordeal{t: o.t, dir: o.dir, disk: o.disk.cut(percent, random), options: o.options, promise: p, doing: o.doing}
 }
 
 // ordealDir is a folder whose name suits both the real file system and a disk.
@@ -108,7 +125,7 @@ func (o *ordeal) do(s step) (err error) {
 			}
 			return err
 		})))
-		at.dir, at.indexers = o.dir, twoIndexes().Indexers
+		at.dir, at.indexers = o.dir, o.options().Indexers
 		o.locked(func() { o.doing = map[bool]string{false: "creation", true: "opening"}[len(o.promise.events) > 0] })
 		l := &Ledger{site: at}
 		if _, err := l.current(o.t.Context(), nil); err != nil {
@@ -146,58 +163,94 @@ func appending(random *rand.Rand, n, size int, ids bool) step {
 			entries[i].ID = entries[i].Subject
 		}
 	}
-	return step{"append", func(o *ordeal) error {
-		o.locked(func() { o.promise.appending = entries })
-		result, err := o.ledger.Append(o.t.Context(), entries)
-		if err != nil {
-			return err
-		}
-		o.locked(func() {
-			for i, receipt := range result.Receipts {
-				o.promise.events = append(o.promise.events, Event{Subject: entries[i].Subject, Hash: receipt.Hash})
-			}
-			o.promise.appending = nil
-		})
-		if ids {
-			if again, err := o.ledger.Append(o.t.Context(), entries); err == nil && again.Duplicates != n {
-				return fmt.Errorf("%d events were appended twice", again.Appended)
-			}
-		}
-		return nil
-	}}
+	return step{"append", func(o *ordeal) error { return o.append(entries) }}
 }
 
-// erasing erases the first and the last event that still have a body.
-var erasing = step{"erasure", func(o *ordeal) error {
-	var seqs []uint64
-	for i, e := range o.promise.events {
-		if e.Subject != "" && !e.Erased {
-			seqs = append(seqs[:min(len(seqs), 1)], uint64(i+1))
+// append sends a batch, and sends it again if it has ids.
+func (o *ordeal) append(entries []Entry) error {
+	ctx := revision.Allow(o.t.Context())
+	o.locked(func() { o.promise.appending = entries })
+	result, err := o.ledger.Append(ctx, entries)
+	if err != nil {
+		return err
+	}
+	o.locked(func() {
+		for i, receipt := range result.Receipts {
+			o.promise.events = append(o.promise.events, Event{Kind: entries[i].Kind, Subject: entries[i].Subject, Hash: receipt.Hash})
+		}
+		o.promise.appending = nil
+	})
+	if entries[0].ID != "" {
+		if again, err := o.ledger.Append(ctx, entries); err == nil && again.Duplicates != len(entries) {
+			return fmt.Errorf("%d events were appended twice", again.Appended)
 		}
 	}
+	return nil
+}
+
+// erasable returns the notes, messages and results that still have a body.
+func (p promise) erasable() (seqs []uint64) {
+	for i, e := range p.events {
+		if !e.Erased && slices.Contains([]string{"note", "message", "tool.result"}, e.Kind) {
+			seqs = append(seqs, uint64(i+1))
+		}
+	}
+	return seqs
+}
+
+// erasing erases the first and the last erasable event.
+var erasing = step{"erasure", func(o *ordeal) error {
+	seqs := o.promise.erasable()
 	if seqs == nil {
 		return nil
 	}
-	o.locked(func() { o.promise.erasing = seqs })
-	if _, err := o.ledger.Erase(o.t.Context(), Erasure{Seqs: seqs, Reason: "a test"}); err != nil {
+	return o.erase(Erasure{Seqs: []uint64{seqs[0], seqs[len(seqs)-1]}, Reason: "a test"})
+}}
+
+func (o *ordeal) erase(erasure Erasure) error {
+	o.locked(func() { o.promise.erasing = &erasure })
+	if _, err := o.ledger.Erase(o.t.Context(), erasure); err != nil {
 		return err
 	}
 	o.locked(func() { o.promise = o.promise.erased() })
 	return nil
-}}
+}
 
 // erased is the promise once its erasure has happened.
 func (p promise) erased() promise {
-	events := append(slices.Clone(p.events), Event{})
-	for _, seq := range p.erasing {
+	events := append(slices.Clone(p.events), Event{Kind: kindErase})
+	for _, seq := range p.erasing.Seqs {
 		events[seq-1].Erased = true
+		for i, e := range p.events {
+			if e.Kind == revision.Kind && e.Subject == revision.Subject(seq) {
+				events[i].Erased = true
+			}
+		}
+		if p.erasing.Mask != nil {
+			events = append(events, Event{Kind: revision.Kind, Subject: revision.Subject(seq)})
+		}
 	}
 	return promise{events: events}
 }
 
+// checkIndexes brings each index up to the head from where it was left, and compares it with a rebuild.
+func checkIndexes(ctx context.Context, l *Ledger) error {
+	view, err := l.View(ctx)
+	if err != nil {
+		return err
+	}
+	for _, ix := range l.site.indexers {
+		if err := l.catchUp(ctx, space{ix.Name, ix.Version, view.Head().Seq}); err != nil {
+			return fmt.Errorf("the %s index: %w", ix.Name, err)
+		}
+	}
+	_, err = l.Verify(ctx, Deep())
+	return err
+}
+
 // checking finds that the store keeps its promise, and settles what was under way.
 var checking = step{"checking", func(o *ordeal) error {
-	if _, err := o.ledger.Verify(o.t.Context(), Deep()); err != nil {
+	if err := checkIndexes(o.t.Context(), o.ledger); err != nil {
 		return err
 	}
 	got, want := allEvents(o.t, o.ledger), o.promise
@@ -206,14 +259,14 @@ var checking = step{"checking", func(o *ordeal) error {
 	} else if len(got) > len(want.events) {
 		want.events = slices.Clone(want.events)
 		for _, entry := range want.appending {
-			want.events = append(want.events, Event{Subject: entry.Subject})
+			want.events = append(want.events, Event{Kind: entry.Kind, Subject: entry.Subject})
 		}
 	}
 	if len(got) != len(want.events) {
 		return fmt.Errorf("the store has %d events, but %d were acknowledged and %d under way", len(got), len(o.promise.events), len(o.promise.appending))
 	}
 	for i, e := range want.events {
-		if got[i].Subject != e.Subject || got[i].Erased != e.Erased || e.Hash != (Hash{}) && got[i].Hash != e.Hash {
+		if got[i].Kind != e.Kind || got[i].Subject != e.Subject || got[i].Erased != e.Erased || e.Hash != (Hash{}) && got[i].Hash != e.Hash {
 			return fmt.Errorf("seq %d is not what was acknowledged", i+1)
 		}
 	}
