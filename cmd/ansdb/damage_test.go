@@ -23,6 +23,20 @@ import (
 	"github.com/ansdb/ansdb/ledger"
 )
 
+// faultShare picks how many faults a test makes: all of them with ANSDB_FAULTS=all.
+func faultShare(quick, all int) int {
+	if os.Getenv("ANSDB_FAULTS") == "all" {
+		return all
+	}
+	return quick
+}
+
+// faultRandom returns a test's random numbers, which ANSDB_FAULT_SEED changes.
+func faultRandom() *rand.Rand {
+	seed, _ := strconv.ParseUint(os.Getenv("ANSDB_FAULT_SEED"), 10, 64)
+	return rand.New(rand.NewPCG(seed, 0))
+}
+
 // folder has the contents of a store's files, by their paths within it.
 type folder map[string]string
 
@@ -63,14 +77,27 @@ func noteEntries(from, n int) (entries []ansdb.Entry) {
 	return entries
 }
 
-// specimens makes a store with events in tables and in its WAL, the same with a spool, and a replica.
+// firstRelease is the first release's frozen store, which no later one has opened yet.
+func firstRelease(t *testing.T) specimen {
+	export := readFolder(t, "../../fixtures/format1")["export.jsonl"]
+	report, err := ledger.VerifyExport(t.Context(), strings.NewReader(export))
+	storetest.Check(t, err)
+	files := readFolder(t, "../../fixtures/format1/store")
+	files["LOCK"], files["db/LOCK"] = "", "" // The fixture leaves these out.
+	return specimen{files: files, export: export, head: report.Head}
+}
+
+// specimens makes a store with events in tables and in its WAL, the same with a spool, and a
+// replica. They begin with a frozen export, which has revisions and feeds every index.
 func specimens(t *testing.T) (plain, spooled, replica specimen) {
 	dir := filepath.Join(t.TempDir(), "store")
+	_, err := ansdb.Restore(t.Context(), dir, strings.NewReader(readFolder(t, "../../fixtures/release2")["export.jsonl"]))
+	storetest.Check(t, err)
 	var (
 		export     bytes.Buffer
 		checkpoint ledger.Checkpoint
 	)
-	for i, n := range []int{600, 50, 50} {
+	for i, n := range []int{200, 50, 50} {
 		db, err := ansdb.Open(t.Context(), dir)
 		storetest.Check(t, err)
 		for batch := range slices.Chunk(noteEntries(1000*i, n), n/2) {
@@ -145,6 +172,10 @@ func (p *patient) treatDatabase() string {
 	}
 	saved, err := os.ReadFile(filepath.Join(p.home, "saved.jsonl"))
 	storetest.Check(p.t, err)
+	// A salvage ends with an erase event of its own if the damage took the real one.
+	if lines := slices.Collect(bytes.Lines(saved)); len(lines) > 0 && bytes.Contains(lines[len(lines)-1], []byte("was salvaged")) {
+		saved = bytes.Join(lines[:len(lines)-1], nil)
+	}
 	holdsEvents := strings.HasSuffix(p.victim, ".sst") || strings.HasSuffix(p.victim, ".log")
 	if !strings.HasPrefix(p.export, string(saved)) || !holdsEvents && len(saved) != len(p.export) {
 		p.t.Fatalf("%d bytes were saved of %d, or other ones, after:\n%s", len(saved), len(p.export), advice)
@@ -169,8 +200,11 @@ func (p *patient) treatDatabase() string {
 }
 
 func (p *patient) wantUsable() {
-	folder{"one.jsonl": `{"kind":"note","id":"one more"}`}.write(p.t, p.home)
+	folder{"one.jsonl": `{"kind":"message","agent":"finch","id":"one more","body":{"text":"Recovered."}}`}.write(p.t, p.home)
 	p.run(succeeds, "append", "one.jsonl")
+	// A search has the trail and the deferred index catch up, or rebuilds them in an old store.
+	found, _ := p.run(succeeds, "search", "recovered")
+	p.want(found, "Recovered")
 	p.run(succeeds, "verify", "--deep")
 }
 
@@ -216,12 +250,14 @@ func (p *patient) treatSpool() string {
 	return "spool set aside"
 }
 
-// harms each spoil a file's contents, or return false to delete it.
-var harms = []struct {
+// harm spoils a file's contents, or returns false to delete it.
+type harm struct {
 	name  string
 	times int
 	spoil func(data []byte, random *rand.Rand) ([]byte, bool)
-}{
+}
+
+var harms = []harm{
 	{"flipped", 10, func(data []byte, random *rand.Rand) ([]byte, bool) {
 		data[random.IntN(len(data))] ^= 1 << random.IntN(8)
 		return data, true
@@ -231,63 +267,98 @@ var harms = []struct {
 	{"deleted", 1, func([]byte, *rand.Rand) ([]byte, bool) { return nil, false }},
 }
 
+// ward damages copies of specimens, and counts what comes of it.
+type ward struct {
+	random   *rand.Rand
+	cases    int
+	outcomes map[string]int
+}
+
+// harmEach does each harm to a file, at most so many times. The quick share is one flip.
+func (w *ward) harmEach(t *testing.T, s specimen, name string, most int) {
+	for _, h := range harms[:faultShare(1, len(harms))] {
+		if s.files[name] == "" && h.name != "deleted" {
+			continue
+		}
+		for range faultShare(1, min(h.times, most)) {
+			w.harm(t, s, name, h)
+		}
+	}
+}
+
+func (w *ward) harm(t *testing.T, s specimen, name string, h harm) {
+	files := maps.Clone(s.files)
+	data, kept := h.spoil([]byte(files[name]), w.random)
+	files[name] = string(data)
+	if !kept {
+		delete(files, name)
+	}
+	w.cases++
+	t.Run(path.Base(name)+" "+h.name, func(t *testing.T) {
+		p := &patient{specimen: s, t: t, home: t.TempDir(), victim: name}
+		p.dir = filepath.Join(p.home, "store")
+		files.write(t, p.dir)
+		switch {
+		case strings.HasPrefix(name, spool.Folder):
+			w.outcomes[p.treatSpool()]++
+		case strings.HasPrefix(name, "signing.key"), name == "REPLICA":
+			w.outcomes[p.treatSigning()]++
+		default:
+			w.outcomes[p.treatDatabase()]++
+		}
+	})
+}
+
+func (w *ward) report(t *testing.T, files int) {
+	t.Logf("%d harms to %d files: %v", w.cases, files, w.outcomes)
+	if w.outcomes["restored whole"]+w.outcomes["restored up to the damage"] == 0 {
+		t.Error("no harm was caught")
+	}
+}
+
+// lastOfEach returns, for each pattern, the last of the names that match it.
+func lastOfEach(t *testing.T, names []string, patterns ...string) (last []string) {
+	for _, pattern := range patterns {
+		matches := slices.DeleteFunc(slices.Clone(names), func(name string) bool { found, _ := path.Match(pattern, name); return !found })
+		if len(matches) == 0 {
+			t.Fatalf("the stores have no %s", pattern)
+		}
+		last = append(last, matches[len(matches)-1])
+	}
+	return last
+}
+
 func TestADamagedFileIsHarmlessOrSaysHowToRecover(t *testing.T) {
-	var (
-		all      = os.Getenv("ANSDB_FAULTS") == "all"
-		seed, _  = strconv.ParseUint(os.Getenv("ANSDB_FAULT_SEED"), 10, 64)
-		random   = rand.New(rand.NewPCG(seed, 0))
-		outcomes = map[string]int{}
-		cases    int
-	)
 	plain, spooled, replica := specimens(t)
 	victims := map[string]specimen{"REPLICA": replica}
 	for name := range spooled.files {
-		if victims[name] = plain; strings.HasPrefix(name, spool.Folder) {
+		victims[name] = plain
+		if strings.HasPrefix(name, spool.Folder) {
 			victims[name] = spooled
 		}
 	}
 	names := slices.Sorted(maps.Keys(victims))
-	var quick []string
-	for _, kind := range []string{"db/*.log", "db/*.sst", "db/MANIFEST-*", "HEAD", "signing.key", "spool/*", "signing.key.last", "db/OPTIONS-*", "db/marker.*", "LOCK", "REPLICA", "cache/*"} {
-		matches := slices.DeleteFunc(slices.Clone(names), func(name string) bool { found, _ := path.Match(kind, name); return !found })
-		if len(matches) == 0 {
-			t.Fatalf("the stores have no %s", kind)
-		}
-		quick = append(quick, matches[len(matches)-1])
+	sorts := lastOfEach(t, names, "db/*.log", "db/*.sst", "db/MANIFEST-*", "HEAD", "signing.key", "spool/*",
+		"signing.key.last", "db/OPTIONS-*", "db/marker.*", "LOCK", "REPLICA", "cache/*")
+	if os.Getenv("ANSDB_FAULTS") != "all" {
+		names = sorts[:6]
 	}
+	w := &ward{random: faultRandom(), outcomes: map[string]int{}}
 	for _, name := range names {
-		for _, harm := range harms {
-			times, whole := harm.times, victims[name].files[name]
-			if whole == "" && harm.name != "deleted" || !all && (harm.name != "flipped" || !slices.Contains(quick[:6], name)) {
-				continue
-			} else if !all {
-				times = 1
-			}
-			for range times {
-				files := maps.Clone(victims[name].files)
-				data, kept := harm.spoil([]byte(whole), random)
-				if files[name] = string(data); !kept {
-					delete(files, name)
-				}
-				cases++
-				t.Run(path.Base(name)+" "+harm.name, func(t *testing.T) {
-					p := &patient{specimen: victims[name], t: t, home: t.TempDir(), victim: name}
-					p.dir = filepath.Join(p.home, "store")
-					files.write(t, p.dir)
-					switch {
-					case strings.HasPrefix(name, spool.Folder):
-						outcomes[p.treatSpool()]++
-					case strings.HasPrefix(name, "signing.key"), name == "REPLICA":
-						outcomes[p.treatSigning()]++
-					default:
-						outcomes[p.treatDatabase()]++
-					}
-				})
-			}
-		}
+		w.harmEach(t, victims[name], name, 10)
 	}
-	t.Logf("%d harms to %d files: %v", cases, len(names), outcomes)
-	if outcomes["restored whole"]+outcomes["restored up to the damage"] == 0 {
-		t.Error("no harm was caught")
+	w.report(t, len(names))
+}
+
+func TestADamagedFileOfTheFirstReleaseIsHarmlessOrSaysHowToRecover(t *testing.T) {
+	old := firstRelease(t)
+	names := slices.Sorted(maps.Keys(old.files))
+	if os.Getenv("ANSDB_FAULTS") != "all" {
+		names = lastOfEach(t, names, "db/*.log", "db/*.sst")
 	}
+	w := &ward{random: faultRandom(), outcomes: map[string]int{}}
+	for _, name := range names {
+		w.harmEach(t, old, name, 2)
+	}
+	w.report(t, len(names))
 }

@@ -99,6 +99,13 @@ func (r *Receiver) receive(ctx context.Context, export rawjson.Value) (Receipt, 
 	if _, err := w.append(revision.Allow(ctx), &d.batch); err != nil {
 		return Receipt{}, err
 	}
+	if len(d.batch.entries) == 0 {
+		// A retry may find its events written by an owner that died before it synced
+		// them. An empty append syncs those, and otherwise writes nothing.
+		if _, err := r.db.Append(ctx, nil); err != nil {
+			return Receipt{}, err
+		}
+	}
 	for _, entry := range d.batch.entries {
 		delete(d.records, entry.ID)
 	}
