@@ -58,16 +58,13 @@ func TestRelease(t *testing.T) {
 			t.Error("the notices lack that of the price list")
 		}
 		u.doMainJob(t, u.path(folder+"/ansdb"), "unpacked", strings.TrimSpace(u.run(t, "origin", "git", "rev-parse", "HEAD")))
-		if help := u.run(t, ".", u.path(folder+"/ansdb-hook"), "--help"); !strings.Contains(help, "ansdb hook") {
-			t.Errorf("ansdb-hook didn't find the ansdb beside it: %s", help)
-		}
 	})
 
 	// From here on, modules go to a cache of the test's own, so that the trial tag never reaches the real one.
 	u.env = append(u.env, "GOMODCACHE="+u.path("modules"))
 
 	t.Run("go install", func(t *testing.T) {
-		u.run(t, ".", "go", "install", modulePath+"/cmd/ansdb@"+trialTag)
+		u.run(t, ".", "go", "install", modulePath+"/cmd/...@"+trialTag)
 		instruction = u.doMainJob(t, u.path("bin/ansdb"), "installed", "")
 	})
 
@@ -76,7 +73,7 @@ func TestRelease(t *testing.T) {
 		u.run(t, "program", "go", "mod", "init", "example.com/program")
 		u.run(t, "program", "go", "get", modulePath+"@"+trialTag)
 		got := u.run(t, "program", "go", "run", ".", u.path("own"), u.path("installed"))
-		if want := "Fix the upload. \"green\"\n" + instruction + "\n"; got != want {
+		if want := "Fix the upload. \"green\"\ncontradicted\n" + instruction + "\ncontradicted\nsupported\n"; got != want {
 			t.Errorf("the program printed %q, want %q", got, want)
 		}
 	})
@@ -119,9 +116,15 @@ func (u *user) read(t *testing.T, name string) string {
 
 func (u *user) run(t *testing.T, dir, program string, args ...string) string {
 	t.Helper()
+	return u.feed(t, "", dir, program, args...)
+}
+
+// feed is run with a standard input.
+func (u *user) feed(t *testing.T, input, dir, program string, args ...string) string {
+	t.Helper()
 	var problems strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = u.path(dir), u.env, &problems
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = u.path(dir), u.env, strings.NewReader(input), &problems
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &problems)
@@ -148,8 +151,8 @@ func (u *user) publish(t *testing.T) {
 	}
 }
 
-// doMainJob imports the sample logs into a new store, verifies it, and returns the
-// instruction that Claude Code last had.
+// doMainJob imports the sample logs into a new store, records a prompt with the hook, reads
+// and verifies the store, and returns the instruction that Claude Code last had.
 func (u *user) doMainJob(t *testing.T, program, store, commit string) string {
 	var build struct{ Version, Commit string }
 	storetest.Check(t, json.Unmarshal([]byte(u.run(t, ".", program, "version", "--json")), &build))
@@ -158,6 +161,23 @@ func (u *user) doMainJob(t *testing.T, program, store, commit string) string {
 	}
 	storetest.Check(t, os.CopyFS(u.path(store+"-logs"), os.DirFS("../fixtures/logs")))
 	u.run(t, ".", program, "import", store+"-logs", "--dir", store)
+	// ansdb-hook has no owner to talk to, so it must find the ansdb that is beside it.
+	const payload = `{"hook_event_name":"UserPromptSubmit","session_id":"hooked","prompt":"Tidy the menu."}`
+	u.feed(t, payload, ".", program+"-hook", "--agent", "finch", "--dir", store)
+	script, err := os.ReadFile("../internal/show/page/bundle/app.js")
+	storetest.Check(t, err)
+	for _, job := range []struct{ command, want string }{
+		{"sessions --agent claude-code --human", "Make the café tests pass."},
+		{"show --agent claude-code --human", "That is fixed, and the tests pass."},
+		{"show hooked --human", "Tidy the menu."},
+		{"search test_price --human", "test_menu.py"},
+		{"witness claims --agent claude-code --human", "contradicted"},
+		{"report claude-code --output -", string(script)},
+	} {
+		if got := u.run(t, ".", program, append(strings.Fields(job.command), "--dir", store)...); !strings.Contains(got, job.want) {
+			t.Errorf("ansdb %s lacks %.60q:\n%.2000s", job.command, job.want, got)
+		}
+	}
 	var knew struct{ Instruction struct{ Text string } }
 	storetest.Check(t, json.Unmarshal([]byte(u.run(t, ".", program, "knew", "claude-code", "--json", "--dir", store)), &knew))
 	if knew.Instruction.Text == "" {
