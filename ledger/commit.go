@@ -102,6 +102,7 @@ func (s *store) write(events []Event) error {
 	})
 	newTip := events[len(events)-1].tip()
 	err := s.engine.Commit(true, func(b engine.Batch) {
+		writeFormat(b)
 		writeRuns(b, runs, newTip.Seq)
 		writePages(b, pages, encoded)
 	})

@@ -97,7 +97,7 @@ func TestTheHeadFile(t *testing.T) {
 	}
 	check(t, reopen(markOf(heads[1])))
 	wantBrokenAt(t, reopen(markOf(Head{Seq: 7})), 7)
-	wantError(t, reopen(headfile.Mark{Format: 2}), "the store has format 2")
+	wantError(t, reopen(headfile.Mark{Format: 3}), "the store has format 3")
 
 	check(t, os.WriteFile(path, []byte("nonsense"), 0o600))
 	_, err := Open(t.Context(), dir, Options{})

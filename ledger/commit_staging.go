@@ -47,7 +47,7 @@ func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
 	}()
 	// A head file that is behind its store is harmless, so it can come first.
 	file := headfile.New(s.fs, s.path(headName))
-	if err := file.Note(headfile.Mark{Format: formatVersion}); err != nil {
+	if err := file.Note(headfile.Mark{Format: storeFormat}); err != nil {
 		return err
 	}
 	if err := headfile.Publish(s.fs, staging, s.path(dbName)); err != nil || head.Seq == 0 {
@@ -57,5 +57,5 @@ func (s site) build(fill func(*engine.Engine) (Head, error)) (err error) {
 }
 
 func writeFormat(b engine.Batch) {
-	b.Set(kv.Tag(familyFormat), nil, binenc.Writer{}.Uint(formatVersion))
+	b.Set(kv.Tag(familyFormat), nil, binenc.Writer{}.Uint(storeFormat))
 }

@@ -85,6 +85,6 @@ func at(seq uint64, err error) error {
 	return err
 }
 
-func newerFormat(what string, version uint64) error {
-	return fmt.Errorf("%s has format %d, and this release reads only format %d: upgrade ansdb", what, version, formatVersion)
+func newerFormat(what string, version, newest uint64) error {
+	return fmt.Errorf("%s has format %d, and this release reads none above %d: upgrade ansdb", what, version, newest)
 }

@@ -10,8 +10,13 @@ import (
 	"time"
 )
 
-// formatVersion covers the leaf, the export and the store's layout.
-const formatVersion = 1
+const (
+	// formatVersion covers the leaf and the export.
+	formatVersion = 1
+	// storeFormat covers the store's layout. Format 2 lets a page have several blocks. Every
+	// store of format 1 is also one of format 2, and is marked as that by its next commit.
+	storeFormat = 2
+)
 
 // The bits of a leaf's flags.
 const (

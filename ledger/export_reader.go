@@ -103,7 +103,9 @@ func exportReadError(c *chain, line int, err error) error {
 // newerExport is the "v" of a line that a later release wrote.
 type newerExport uint64
 
-func (n newerExport) Error() string { return newerFormat("the export", uint64(n)).Error() }
+func (n newerExport) Error() string {
+	return newerFormat("the export", uint64(n), formatVersion).Error()
+}
 
 func checkExported(c *chain, e *Event, parseErr error) error {
 	// Only a first line speaks for the file: a later one with another v was changed.

@@ -53,7 +53,7 @@ func (f *feed) fill(last uint64) {
 			if f.err = at(next, err); err == nil && p.first > next {
 				f.err = broken(next, "the event is missing from the store")
 			} else if err == nil {
-				pages, size, count, next = append(pages, p), size+int(p.bodies.size), count+int(p.last+1-next), p.last+1
+				pages, size, count, next = append(pages, p), size+int(p.bodyBytes()), count+int(p.last+1-next), p.last+1
 			}
 		}
 		f.decode(pages)

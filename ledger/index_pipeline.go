@@ -41,7 +41,7 @@ func (l *lot) decode() {
 func (l *lot) reset() {
 	l.memory = l.memory[:0]
 	for _, p := range l.pages {
-		if cap(p.unpacked) <= 2*pageBytes {
+		if p.bodyBytes() <= reusedBytes {
 			l.memory = append(l.memory, p.pageMemory)
 		}
 	}
@@ -101,7 +101,7 @@ func wholePages(log kv.Reader) iter.Seq2[*page, error] {
 			if failure = err; err != nil {
 				break
 			}
-			if filling.pages, filling.size = append(filling.pages, p), filling.size+p.weight(Whole); filling.size >= lotBytes {
+			if filling.pages, filling.size = append(filling.pages, p), filling.size+p.wholeWeight(); filling.size >= lotBytes {
 				submit()
 			}
 			for len(queue) >= depth || queued >= uint64(2*depth)*lotBytes {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/ansdb/ansdb/internal/text/binenc"
@@ -11,11 +12,15 @@ import (
 // A page holds consecutive events of one commit, as one Pebble value. Events
 // compress far better together than alone, and a page is compressed once, not
 // again at each compaction. Headers are apart from bodies, so that a scan which
-// needs no body decompresses none. Integers are varints.
+// needs no body decompresses none. Bodies are in blocks, sorted by kind, so that
+// a read of one event or of one kind decompresses few others. Integers are varints.
 //
-//	page    = prev[32] ‖ count ‖ count × (check[4] ‖ salt[16]) ‖ section(headers) ‖ section(bodies)
+//	page    = prev[32] ‖ count ‖ count × (check[4] ‖ salt[16]) ‖ section(headers) ‖ 1 to 16 × section(block)
 //	header  = u8 flags ‖ u8 same ‖ Δrecord_time ‖ Δvalid_from ‖ [valid_to − valid_from]
 //	          ‖ (size ‖ text) for each header whose bit in same is clear ‖ body size
+//
+// The high half of flags is the number of the block that has the body. A block
+// has its bodies in seq order. A page of store format 1 is one with a single block.
 //
 // Δ and same compare with the event before in the page. Hashes are recomputed,
 // not stored: check is the start of the event's hash, and serves to name the
@@ -25,6 +30,8 @@ const (
 	// Larger pages compress a little better, and cost more to read one event from.
 	pageBytes  = 64 << 10
 	pageEvents = 256
+	// reusedBytes is the size of the largest buffer that is kept for another page.
+	reusedBytes = 2 * pageBytes
 
 	checkSize = 4
 	sealSize  = checkSize + len(salt{})
@@ -32,6 +39,7 @@ const (
 	// The bits of a header's flags, after the leaf's own.
 	flagErased = 1 << 2
 	flagEnds   = 1 << 3
+	blockShift = 4
 )
 
 // paginate splits events into the runs that make one page each. An event that is
@@ -57,40 +65,70 @@ func paginate(events []Event) (pages [][]Event) {
 
 // pageScratch is what encoding or decoding a page needs for a moment.
 type pageScratch struct {
-	page, headers, bodies binenc.Writer
-	packed                []byte
+	page, plain binenc.Writer
+	packed      []byte
 }
 
 var scratchPages = sync.Pool{New: func() any { return new(pageScratch) }}
 
-func encodePage(events []Event) []byte {
+// release gives the scratch back, unless a huge event has made it too large to keep.
+func (s *pageScratch) release() {
+	if max(cap(s.page), cap(s.plain), cap(s.packed)) <= 8*reusedBytes {
+		scratchPages.Put(s)
+	}
+}
+
+func encodePage(events []Event) []byte { return encodeInBlocks(events, assignBlocks(events)) }
+
+// encodeFormat1Page is for another process, which may be of a release that reads no other format.
+func encodeFormat1Page(events []Event) []byte {
+	return encodeInBlocks(events, make([]uint8, len(events)))
+}
+
+// encodeInBlocks puts the body of events[i] in the block numbered blockOf[i].
+func encodeInBlocks(events []Event, blockOf []uint8) []byte {
 	s := scratchPages.Get().(*pageScratch)
-	page, headers, bodies := s.page[:0], s.headers[:0], s.bodies[:0]
-	page = page.Fixed(events[0].Prev[:]).Len(len(events))
+	defer s.release()
+	s.page, s.plain = s.page[:0].Fixed(events[0].Prev[:]).Len(len(events)), s.plain[:0]
 	before := &Event{RecordTime: when.FromMicros(0), ValidFrom: when.FromMicros(0)}
 	for i := range events {
 		e := &events[i]
-		body := []byte(e.Body)
-		if e.Erased {
-			body = e.digest[:]
-		}
-		page = page.Fixed(e.Hash[:checkSize]).Fixed(e.salt[:])
-		headers = appendHeader(headers, e, before).Len(len(body))
-		bodies = bodies.Fixed(body)
+		s.page = s.page.Fixed(e.Hash[:checkSize]).Fixed(e.salt[:])
+		s.plain = appendHeader(s.plain, e, before, blockOf[i]).Len(len(e.storedBody()))
 		before = e
 	}
-	page = pack(headers, codecZstd, &s.packed).append(page)
-	page = pack(bodies, codecS2, &s.packed).append(page)
-	if cap(bodies) > 16*pageBytes {
-		return page
+	s.page = pack(s.plain, codecZstd, &s.packed).append(s.page)
+	for block := range slices.Max(blockOf) + 1 {
+		s.plain = s.plain[:0]
+		for i := range events {
+			if blockOf[i] == block {
+				s.plain = s.plain.Fixed(events[i].storedBody())
+			}
+		}
+		s.page = pack(s.plain, codecS2, &s.packed).append(s.page)
 	}
-	s.page, s.headers, s.bodies = page, headers, bodies
-	defer scratchPages.Put(s)
-	return bytes.Clone(page)
+	return bytes.Clone(s.page)
 }
 
-func appendHeader(w binenc.Writer, e, before *Event) binenc.Writer {
-	flags, same := e.flags(), byte(0)
+// storedBody returns what a block holds of the event.
+func (e *Event) storedBody() []byte {
+	if e.Erased {
+		return e.digest[:]
+	}
+	return e.Body
+}
+
+// setStoredBody is the reverse of storedBody.
+func (e *Event) setStoredBody(stored []byte) {
+	if e.Erased {
+		copy(e.digest[:], stored)
+	} else {
+		e.Body = slices.Clip(stored)
+	}
+}
+
+func appendHeader(w binenc.Writer, e, before *Event, block uint8) binenc.Writer {
+	flags, same := e.flags()|block<<blockShift, byte(0)
 	if e.Erased {
 		flags |= flagErased
 	}

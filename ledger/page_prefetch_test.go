@@ -2,19 +2,20 @@ package ledger
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 )
 
 func TestPrefetchingChangesNoAnswer(t *testing.T) {
 	eitherWay(t, Options{}, func(t *testing.T, l *Ledger) {
-		for range 5 {
-			add(t, l, notes(700))
-		}
+		add(t, l, notes(700))
+		add(t, l, mixed(2800))
 		want, random := allEvents(t, l), rand.New(rand.NewPCG(1, 1))
-		for trial, stride := range []int{1, 1, 20, 20, 900, 900} {
+		for trial, stride := range []int{1, 1, 1, 1, 20, 20, 20, 20, 900, 900, 900, 900} {
 			detail := []Detail{Bodies, Whole}[trial%2]
 			// The first and the last are of no event.
 			seqs := []uint64{0}
@@ -22,6 +23,9 @@ func TestPrefetchingChangesNoAnswer(t *testing.T) {
 				seqs = append(seqs, uint64(seq))
 			}
 			seqs = append(seqs, 5, uint64(len(want)+1))
+			if trial%4 >= 2 {
+				slices.Reverse(seqs)
+			}
 			view := must(l.View(t.Context()))
 			for len(seqs) > 0 {
 				n := view.Prefetch(seqs, detail)
@@ -29,6 +33,9 @@ func TestPrefetchingChangesNoAnswer(t *testing.T) {
 					t.Fatalf("no progress at seq %d", seqs[0])
 				}
 				for _, seq := range seqs[:n] {
+					if seq > 0 && seq <= uint64(len(want)) && view.ready(seq, detail) == nil {
+						t.Fatalf("seq %d was not decoded ahead", seq)
+					}
 					got, err := view.Event(seq, detail)
 					if exists := seq > 0 && seq <= uint64(len(want)); exists != (err == nil) || exists && !bytes.Equal(got.Body, want[seq-1].Body) {
 						t.Fatalf("seq %d is %+v, with the error %v", seq, got, err)
@@ -43,4 +50,21 @@ func TestPrefetchingChangesNoAnswer(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestPrefetchingLargeBodiesStaysWithinItsBudget(t *testing.T) {
+	l := openAt(t, newDir(t), Options{})
+	entries, seqs := make([]Entry, 40), make([]uint64, 40)
+	for i := range entries {
+		entries[i], seqs[i] = Entry{Kind: "note", Body: fmt.Appendf(nil, `{"text":"%s"}`, strings.Repeat("a", 1<<20))}, uint64(i+1)
+	}
+	add(t, l, entries)
+	view := must(l.View(t.Context()))
+	for len(seqs) > 0 {
+		n := view.Prefetch(seqs, Bodies)
+		if n < min(2, len(seqs)) || view.weight > viewCacheBytes {
+			t.Fatalf("at seq %d it dealt with %d events, and the view holds %d bytes", seqs[0], n, view.weight)
+		}
+		seqs = seqs[n:]
+	}
 }

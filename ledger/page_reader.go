@@ -6,26 +6,31 @@ import (
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/text/binenc"
-	"github.com/ansdb/ansdb/internal/text/when"
 )
 
 // page is a stored page, decoded only as far as it has been asked for.
 type page struct {
-	first, last     uint64
-	prev            Hash
-	seals           []byte
-	headers, bodies section
+	first, last uint64
+	prev        Hash
+	seals       []byte
+	headers     section
+	blocks      []section
+	// filled is the size of each block according to the headers, once those have been read.
+	filled [maxBlocks]uint64
 
+	// decoded is how far all the events are decoded.
 	decoded Detail
+	// hasBodies says, for each block, that its events have been given their bodies.
+	hasBodies [maxBlocks]bool
 	pageMemory
 }
 
 // pageMemory is what a decoded page takes. Whoever keeps no event of a page may hand it to the next.
 type pageMemory struct {
-	events    []Event
-	bodySizes []int
-	// unpacked has the bodies.
-	unpacked []byte
+	events []Event
+	places []place
+	// unpacked has the bytes of each block.
+	unpacked [][]byte
 }
 
 func openPage(pair kv.Pair) (*page, error) {
@@ -35,158 +40,124 @@ func openPage(pair kv.Pair) (*page, error) {
 	copy(p.prev[:], r.Fixed(len(p.prev)))
 	count := r.Len()
 	p.seals = r.Fixed(count * sealSize)
-	p.headers, p.bodies = readSection(&r), readSection(&r)
-	if r.Err() != nil || r.More() || count == 0 || uint64(count) > p.last {
+	p.headers = readSection(&r)
+	blocks := make([]section, 0, maxBlocks)
+	for r.Err() == nil && r.More() && len(blocks) < maxBlocks {
+		blocks = append(blocks, readSection(&r))
+	}
+	if r.Err() != nil || r.More() || len(blocks) == 0 || count == 0 || uint64(count) > p.last {
 		return nil, broken(0, "the stored page that ends at seq %d is malformed", p.last)
 	}
-	p.first = p.last - uint64(count) + 1
+	p.first, p.blocks = p.last-uint64(count)+1, slices.Clone(blocks)
 	return p, nil
 }
 
-// weight returns about how much more memory the page takes once it is decoded up to detail.
-func (p *page) weight(detail Detail) (bytes uint64) {
-	if p.decoded < Headers {
-		bytes += min(p.headers.size, maxSection) + (p.last-p.first+1)*eventOverhead
-	}
-	if p.decoded < Bodies && detail >= Bodies {
-		bytes += min(p.bodies.size, maxSection)
+// bodyBytes returns the size of all the bodies.
+func (p *page) bodyBytes() (bytes uint64) {
+	for _, block := range p.blocks {
+		bytes += min(block.size, maxSection)
 	}
 	return bytes
+}
+
+// weight returns about how much memory the page takes, beside its stored bytes, as decoded so far.
+func (p *page) weight() (bytes uint64) {
+	if p.decoded >= Headers {
+		bytes += p.headers.size + (p.last-p.first+1)*eventOverhead
+	}
+	for i, block := range p.blocks {
+		if p.hasBodies[i] {
+			bytes += block.size
+		}
+	}
+	return bytes
+}
+
+// wholeWeight returns what weight comes to once every event is decoded.
+func (p *page) wholeWeight() uint64 {
+	return min(p.headers.size, maxSection) + (p.last-p.first+1)*eventOverhead + p.bodyBytes()
+}
+
+// has reports whether the event numbered seq is decoded in that detail.
+func (p *page) has(seq uint64, detail Detail) bool {
+	return p.decoded >= detail || p.decoded == Headers && detail == Bodies && p.hasBodies[p.places[seq-p.first].block]
 }
 
 // decode fills in the page's events up to the given detail. Its only errors
 // are IntegrityErrors, at the first event that it could not fill in.
 func (p *page) decode(detail Detail) error {
 	for ; p.decoded < detail; p.decoded++ {
-		if p.decoded == Bodies {
-			if err := p.rehash(); err != nil {
-				return err
+		var err error
+		switch p.decoded + 1 {
+		case Headers:
+			err = p.undecodable(p.decodeHeaders())
+		case Bodies:
+			for block := 0; block < len(p.blocks) && err == nil; block++ {
+				err = p.undecodable(p.decodeBlock(uint8(block)))
 			}
-			continue
+		case Whole:
+			err = p.rehash()
 		}
-		step := p.decodeHeaders
-		if p.decoded == Headers {
-			step = p.decodeBodies
-		}
-		if err := step(); err != nil {
-			return broken(p.first, "the stored page of seq %d to %d can't be decoded (%v)", p.first, p.last, err)
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// decodeFor is decode for a reader of one event, who needs no body from the other blocks.
+func (p *page) decodeFor(seq uint64, detail Detail) error {
+	if detail != Bodies {
+		return p.decode(detail)
+	}
+	if err := p.decode(Headers); err != nil {
+		return err
+	}
+	return p.undecodable(p.decodeBlock(p.places[seq-p.first].block))
+}
+
+func (p *page) undecodable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return broken(p.first, "the stored page of seq %d to %d can't be decoded (%v)", p.first, p.last, err)
 }
 
 func (p *page) decodeHeaders() error {
-	s := scratchPages.Get().(*pageScratch)
-	defer scratchPages.Put(s)
-	plain, err := p.headers.unpack(&s.packed)
-	if err != nil {
-		return err
-	}
 	count := len(p.seals) / sealSize
-	p.events, p.bodySizes = slices.Grow(p.events[:0], count)[:count], slices.Grow(p.bodySizes[:0], count)[:count]
-	clear(p.events)
-	// Each header is a part of this one string.
-	r, all := binenc.NewReader(plain), string(plain)
-	var recorded, from int64
-	before := new(Event).headers()
-	for i := range p.events {
-		e := &p.events[i]
-		flags, same := r.Byte(), r.Byte()
-		if flags >= flagEnds<<1 {
-			return binenc.ErrMalformed
-		}
-		recorded += r.Int()
-		from += r.Int()
-		e.Seq, e.RecordTime, e.ValidFrom = p.first+uint64(i), when.FromMicros(recorded), when.FromMicros(from)
-		e.Backfilled, e.Continues, e.Erased = flags&flagBackfilled != 0, flags&flagContinues != 0, flags&flagErased != 0
-		if flags&flagEnds != 0 {
-			e.ValidTo = when.FromMicros(from + r.Int())
-		}
-		texts := e.headers()
-		for j, text := range texts {
-			if same&(1<<j) != 0 {
-				*text = *before[j]
-				continue
-			}
-			size := len(r.Bytes())
-			if size > MaxHeaderBytes {
-				return binenc.ErrMalformed
-			}
-			end := len(all) - r.Left()
-			*text = all[end-size : end]
-		}
-		before = texts
-		e.salt = salt(p.seals[i*sealSize+checkSize:])
-		p.bodySizes[i] = int(min(r.Uint(), MaxBodyBytes+1))
-	}
-	return r.Err()
+	p.events, p.places = slices.Grow(p.events[:0], count)[:count], slices.Grow(p.places[:0], count)[:count]
+	return p.readHeaders(func(h *headerReader) {
+		h.fill(&p.events[h.seq-p.first])
+		p.places[h.seq-p.first] = h.place
+	})
 }
 
-// unpackBodies returns the bodies together. It checks their sizes before any is filled
-// in, since an event that has a body is taken to be decoded.
-func (p *page) unpackBodies(space *[]byte) ([]byte, error) {
-	var size uint64
-	for _, bodySize := range p.bodySizes {
-		size += uint64(bodySize)
+func (p *page) decodeBlock(block uint8) error {
+	if p.hasBodies[block] {
+		return nil
 	}
-	if size != p.bodies.size {
-		return nil, binenc.ErrMalformed
+	for len(p.unpacked) < len(p.blocks) {
+		p.unpacked = append(p.unpacked, nil)
 	}
-	return p.bodies.unpack(space)
-}
-
-func (p *page) decodeBodies() error {
-	plain, err := p.unpackBodies(&p.unpacked)
+	plain, err := p.unpackBlock(block, &p.unpacked[block])
 	if err != nil {
 		return err
 	}
-	r := binenc.NewReader(plain)
-	for i := range p.events {
-		e := &p.events[i]
-		if body := r.Fixed(p.bodySizes[i]); e.Erased {
-			copy(e.digest[:], body)
-		} else {
-			e.Body = body
+	for i, at := range p.places {
+		if at.block == block {
+			p.events[i].setStoredBody(plain[at.start:at.end])
 		}
 	}
-	return r.Err()
-}
-
-// pickBodies fills in only the bodies of the events at some positions, so that the
-// rest take no memory. If that saves little or fails, it decodes the page as usual.
-func (p *page) pickBodies(wanted []int) error {
-	if err := p.decode(Headers); err != nil || p.decoded >= Bodies {
-		return err
-	}
-	starts, size := make([]int, 1, len(p.events)+1), 0
-	for i, bodySize := range p.bodySizes {
-		starts = append(starts, starts[i]+bodySize)
-	}
-	for _, i := range wanted {
-		size += p.bodySizes[i]
-	}
-	if p.bodies.codec == codecNone || p.bodies.size > pageBytes || uint64(size) > p.bodies.size/2 {
-		return p.decode(Bodies)
-	}
-	s := scratchPages.Get().(*pageScratch)
-	defer scratchPages.Put(s)
-	plain, err := p.unpackBodies(&s.packed)
-	if err != nil {
-		return p.decode(Bodies)
-	}
-	kept := make([]byte, 0, size)
-	for _, i := range wanted {
-		if !p.events[i].Erased {
-			kept = append(kept, plain[starts[i]:starts[i+1]]...)
-			p.events[i].Body = slices.Clip(kept[len(kept)-p.bodySizes[i]:])
-		}
-	}
+	p.hasBodies[block] = true
 	return nil
 }
 
-// has reports whether the event numbered seq is decoded in that detail.
-func (p *page) has(seq uint64, detail Detail) bool {
-	return p.decoded >= detail || p.decoded == Headers && detail == Bodies && p.events[seq-p.first].Body != nil
+// unpackBlock returns a block's bytes, if they are as many as the headers say.
+func (p *page) unpackBlock(block uint8, space *[]byte) ([]byte, error) {
+	if p.filled[block] != p.blocks[block].size {
+		return nil, binenc.ErrMalformed
+	}
+	return p.blocks[block].unpack(space)
 }
 
 func (p *page) rehash() error {

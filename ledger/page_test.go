@@ -10,8 +10,8 @@ import (
 // resized returns a view of one page whose bodies have lost or gained bytes at the front.
 func resized(events []Event, change int) *View {
 	key := pageKey(uint64(len(events)))
-	p := must(openPage(kv.Pair{Key: key, Value: encodePage(events)}))
-	bodies := append(make([]byte, max(change, 0)), must(p.bodies.unpack(new([]byte)))[max(-change, 0):]...)
+	p := must(openPage(kv.Pair{Key: key, Value: encodeFormat1Page(events)}))
+	bodies := append(make([]byte, max(change, 0)), must(p.blocks[0].unpack(new([]byte)))[max(-change, 0):]...)
 	stored := p.headers.append(binenc.Writer{}.Fixed(p.prev[:]).Len(len(events)).Fixed(p.seals))
 	stored = pack(bodies, codecS2, new([]byte)).append(stored)
 	return &View{tip: events[len(events)-1].tip(), log: kv.Sorted{{Key: key, Value: stored}}}

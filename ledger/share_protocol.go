@@ -166,7 +166,7 @@ func getPairs(r *binenc.Reader) (pairs []kv.Pair, more bool) {
 func putEvents(w binenc.Writer, events []Event) binenc.Writer {
 	var pairs []kv.Pair
 	for _, page := range paginate(events) {
-		pairs = append(pairs, kv.Pair{Key: pageKey(page[len(page)-1].Seq), Value: encodePage(page)})
+		pairs = append(pairs, kv.Pair{Key: pageKey(page[len(page)-1].Seq), Value: encodeFormat1Page(page)})
 	}
 	return putPairs(w, pairs, false)
 }
@@ -291,4 +291,15 @@ func getResult(r *binenc.Reader) Result {
 		}
 	}
 	return result
+}
+
+// toFormat1 rewrites pages for a client that reads no other format. It leaves one that is
+// damaged as it is, for the client to report.
+func toFormat1(pages []kv.Pair) {
+	for i, stored := range pages {
+		p, err := openPage(stored)
+		if err == nil && len(p.blocks) > 1 && p.decode(Whole) == nil {
+			pages[i].Value = encodeFormat1Page(p.events)
+		}
+	}
 }

@@ -68,7 +68,7 @@ func (c *remote) commit(ctx context.Context, request *request) (result Result, e
 }
 
 func (c *remote) read(ctx context.Context, in space, keys kv.Range, limit int) (pairs []kv.Pair, more bool, err error) {
-	err = c.call(ctx, putRange(putSpace(binenc.Writer{opRead}, in), keys).Len(limit), func(r *binenc.Reader) { pairs, more = getPairs(r) })
+	err = c.call(ctx, putRange(putSpace(binenc.Writer{opRead}, in), keys).Len(limit).Uint(storeFormat), func(r *binenc.Reader) { pairs, more = getPairs(r) })
 	return pairs, more, err
 }
 
@@ -151,6 +151,10 @@ func dispatch(ctx context.Context, b backend, r *binenc.Reader) (binenc.Writer, 
 	case opRead:
 		in, keys, limit := getSpace(r), getRange(r), int(min(r.Uint(), maxReadLimit))
 		pairs, more, err := b.read(ctx, in, keys, limit)
+		// The request ends with the client's store format, unless that is 1.
+		if in.index == "" && !r.More() {
+			toFormat1(pairs)
+		}
 		return putPairs(w, pairs, more), errors.Join(r.Err(), err)
 	case opCatchUp:
 		got, err := b.catchUp(ctx, getSpace(r))

@@ -142,8 +142,8 @@ func (s *store) readHeadFile(access Access) (Head, error) {
 		}
 	case err != nil:
 		return Head{}, err
-	case mark.Format > formatVersion:
-		return Head{}, newerFormat("the store", uint64(mark.Format))
+	case mark.Format > storeFormat:
+		return Head{}, newerFormat("the store", uint64(mark.Format), storeFormat)
 	case spoilt:
 		s.warn("one of the two slots of " + path + " is damaged; the next append repairs it")
 	}
@@ -151,7 +151,7 @@ func (s *store) readHeadFile(access Access) (Head, error) {
 }
 
 func markOf(head Head) headfile.Mark {
-	return headfile.Mark{Format: formatVersion, Seq: head.Seq, Hash: head.Hash}
+	return headfile.Mark{Format: storeFormat, Seq: head.Seq, Hash: head.Hash}
 }
 
 // load finds the head, and checks it against the one that was noted.
@@ -159,8 +159,8 @@ func (s *store) load(noted Head) error {
 	// The head file has the format too. Damage here alone needn't hide the log.
 	if value, err := kv.Get(s.engine, kv.Tag(familyFormat)); err == nil && value != nil {
 		r := binenc.NewReader(value)
-		if version := r.Uint(); version > formatVersion {
-			return newerFormat("the store", version)
+		if version := r.Uint(); version > storeFormat {
+			return newerFormat("the store", version, storeFormat)
 		}
 	}
 	s.loadCursors()

@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	// viewCacheBytes bounds the pages that a View keeps.
+	// viewCacheBytes bounds the pages and events that a View keeps.
 	viewCacheBytes = 16 << 20
 	maxReadAhead   = 512
 	// eventOverhead is about what a decoded event takes besides its text.
@@ -41,9 +41,12 @@ type View struct {
 	tip  tip
 	log  kv.Reader
 	open func(space) (kv.Reader, error)
+	// lend is [Ledger.lendPages], or nil.
+	lend func(first uint64, visit pageVisitor) bool
 
 	recent *page
 	pages  []*page // in seq order
+	picked map[uint64]pickedEvent
 	weight uint64
 	// The last fetch, from which the next one guesses whether this is a scan.
 	fetchedFirst, fetchedLast uint64
@@ -65,6 +68,7 @@ type View struct {
 // can take a body from it.
 func (l *Ledger) View(ctx context.Context) (*View, error) {
 	v := &View{log: l.log(ctx), indexers: l.site.indexers}
+	v.lend = func(first uint64, visit pageVisitor) bool { return l.lendPages(ctx, first, visit) }
 	v.open = func(s space) (kv.Reader, error) { return l.openIndex(ctx, s) }
 	err := l.with(ctx, func(b backend) (err error) {
 		if waiting.Of(ctx) == waiting.ForPast {
@@ -197,47 +201,67 @@ func (v *View) event(seq uint64, detail Detail) (*Event, error) {
 	if v.excerpted != nil {
 		return v.excerptedEvent(seq)
 	}
+	detail = min(max(detail, Headers), Whole)
+	if e := v.ready(seq, detail); e != nil {
+		return e, nil
+	}
 	p, err := v.page(seq)
 	if err != nil {
 		return nil, at(seq, err)
 	}
-	if detail = min(max(detail, Headers), Whole); !p.has(seq, detail) {
-		v.weight += p.weight(detail)
-		// The events before the first wrong one of a page are good.
-		if damage, ok := errors.AsType[*IntegrityError](p.decode(detail)); ok && damage.Seq <= seq {
-			return nil, damage
-		}
+	before := p.weight()
+	err = p.decodeFor(seq, detail)
+	v.weight += p.weight() - before
+	// The events before the first wrong one of a page are good.
+	if damage, ok := errors.AsType[*IntegrityError](err); ok && damage.Seq <= seq {
+		return nil, damage
 	}
 	return &p.events[seq-p.first], nil
 }
 
-func (v *View) page(seq uint64) (*page, error) {
-	if p := v.recent; p != nil && p.first <= seq && seq <= p.last {
-		return p, nil
+// ready returns the event numbered seq if the view has it in that detail, and otherwise nil.
+func (v *View) ready(seq uint64, detail Detail) *Event {
+	if picked := v.picked[seq]; picked.detail >= detail {
+		return picked.Event
 	}
+	if p := v.cached(seq); p != nil && p.has(seq, detail) {
+		return &p.events[seq-p.first]
+	}
+	return nil
+}
+
+func (v *View) page(seq uint64) (*page, error) {
 	if v.weight > viewCacheBytes {
 		v.forget()
 	}
-	if v.recent = v.cached(seq); v.recent != nil {
-		return v.recent, nil
+	if p := v.cached(seq); p != nil {
+		return p, nil
 	}
 	if err := v.fetch(seq); err != nil {
 		return nil, err
 	}
-	if v.recent = v.cached(seq); v.recent == nil {
-		return nil, broken(seq, "the event is missing from the store")
+	if p := v.cached(seq); p != nil {
+		return p, nil
 	}
-	return v.recent, nil
+	return nil, broken(seq, "the event is missing from the store")
 }
 
-func (v *View) forget() { v.pages, v.weight = nil, 0 }
+// forget keeps only the page that was read last, which may be larger than the whole cache.
+func (v *View) forget() {
+	v.pages, v.weight = nil, 0
+	clear(v.picked)
+}
 
 func (v *View) cached(seq uint64) *page {
-	i := sort.Search(len(v.pages), func(i int) bool { return v.pages[i].last >= seq })
-	if i < len(v.pages) && v.pages[i].first <= seq {
-		return v.pages[i]
+	if p := v.recent; p != nil && p.first <= seq && seq <= p.last {
+		return p
 	}
-	return nil
+	i := sort.Search(len(v.pages), func(i int) bool { return v.pages[i].last >= seq })
+	if i == len(v.pages) || v.pages[i].first > seq {
+		return nil
+	}
+	v.recent = v.pages[i]
+	return v.recent
 }
 
 // fetch reads the page that holds seq. While requests stay close to the pages

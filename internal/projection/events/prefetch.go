@@ -8,7 +8,7 @@ import (
 
 const (
 	// A scan looks ever further ahead, so that one which stops early wastes little.
-	firstLookahead = 4
+	firstLookahead = 2
 	maxLookahead   = 4096
 	// sparseReads is how few of the rows may have had a detail read, as one in so
 	// many, for it to be decoded ahead for all.
@@ -45,7 +45,7 @@ func (s *eventScan) prefetched(seqs iter.Seq2[uint64, error]) iter.Seq2[uint64, 
 					return false
 				}
 			}
-			rows, ahead, want = len(ahead), ahead[:0], min(8*want, maxLookahead)
+			rows, ahead, want = len(ahead), ahead[:0], min(16*want, maxLookahead)
 			return true
 		}
 		for seq, err := range seqs {

@@ -10,7 +10,7 @@ import (
 )
 
 // storeFormat is the newest format that package ledger reads and writes.
-const storeFormat = 1
+const storeFormat = 2
 
 // scripts/release sets these with the linker's -X.
 var release, commit string

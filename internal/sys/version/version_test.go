@@ -1,8 +1,9 @@
 package version
 
 import (
-	"bytes"
-	"encoding/json"
+	"encoding/binary"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"testing"
 
@@ -29,15 +30,13 @@ func TestEachWayOfBuildingIsDescribed(t *testing.T) {
 }
 
 func TestTheFormatIsTheLedgers(t *testing.T) {
-	db := storetest.Open(t)
-	_, err := db.Append(t.Context(), []ansdb.Entry{{Kind: "note"}})
+	dir := filepath.Join(t.TempDir(), "store")
+	db, err := ansdb.Open(t.Context(), dir)
 	storetest.Check(t, err)
-	var export bytes.Buffer
-	_, err = db.Export(t.Context(), &export)
+	storetest.Check(t, db.Close())
+	head, err := os.ReadFile(filepath.Join(dir, "HEAD"))
 	storetest.Check(t, err)
-	var line struct{ V int }
-	storetest.Check(t, json.NewDecoder(&export).Decode(&line))
-	if line.V != storeFormat {
-		t.Errorf("the ledger writes format %d, and storeFormat is %d", line.V, storeFormat)
+	if written := binary.BigEndian.Uint32(head[len("ANSDBHD"):]); written != storeFormat {
+		t.Errorf("the ledger writes format %d, and storeFormat is %d", written, storeFormat)
 	}
 }

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/sstable"
 
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/sys/parallel"
@@ -17,8 +15,8 @@ import (
 const (
 	// pageBytes ends a page of pairs early, once it holds this much.
 	pageBytes = 1 << 20
-	// scrubBytes ends one step of Scrub, once it has read this much.
-	scrubBytes = 256 << 20
+	// Small pairs share memory. One of this size has its own, which needs no clearing first.
+	ownMemoryFrom = 2 << 10
 	// lookupShare is how many keys of a GetAll one core looks up at a time.
 	lookupShare = 1024
 )
@@ -75,12 +73,16 @@ func (e *Engine) Read(r kv.Range, limit int) (pairs []kv.Pair, more bool, err er
 				return err
 			}
 			k, n := len(it.Key()), len(it.Key())+len(value)
-			if n > cap(arena) {
-				arena = make([]byte, 0, max(n, min(n*(limit-len(pairs)), 32<<10)))
+			if n > ownMemoryFrom {
+				pairs = append(pairs, kv.Pair{Key: bytes.Clone(it.Key()), Value: slices.Clip(bytes.Clone(value))})
+			} else {
+				if n > cap(arena) {
+					arena = make([]byte, 0, max(n, min(n*(limit-len(pairs)), 32<<10)))
+				}
+				arena = append(append(arena, it.Key()...), value...)
+				pairs = append(pairs, kv.Pair{Key: arena[:k:k], Value: arena[k:n:n]})
+				arena = arena[n:]
 			}
-			arena = append(append(arena, it.Key()...), value...)
-			pairs = append(pairs, kv.Pair{Key: arena[:k:k], Value: arena[k:n:n]})
-			arena = arena[n:]
 			if size += n; len(pairs) >= limit || size >= pageBytes {
 				more = true
 				break
@@ -89,6 +91,26 @@ func (e *Engine) Read(r kv.Range, limit int) (pairs []kv.Pair, more bool, err er
 		return nil
 	})
 	return pairs, more, err
+}
+
+// Lend shows visit the first pair of r at or after key, and then does the same for each
+// key that visit returns, until that is nil. A pair is valid only during its visit.
+func (e *Engine) Lend(r kv.Range, key kv.Key, visit func(kv.Pair) (next kv.Key)) error {
+	return e.use(func(db *pebble.DB) (err error) {
+		it, err := db.NewIter(&pebble.IterOptions{LowerBound: r.From, UpperBound: r.To})
+		if err != nil {
+			return err
+		}
+		defer func() { err = cmp.Or(err, it.Close()) }()
+		for key != nil && it.SeekGE(key) {
+			value, err := it.ValueAndErr()
+			if err != nil {
+				return err
+			}
+			key = visit(kv.Pair{Key: it.Key(), Value: value})
+		}
+		return nil
+	})
 }
 
 // Get returns the value of key, or nil.
@@ -133,42 +155,4 @@ func (e *Engine) GetAll(keys []kv.Key) ([][]byte, error) {
 			return it.Close()
 		})
 	})
-}
-
-// Scrub checks the checksums of every block of the tables numbered from or
-// higher, a bounded amount at a time. It returns where to go on, or 0 when done.
-func (e *Engine) Scrub(from uint64) (next uint64, err error) {
-	var names []string
-	err = e.use(func(db *pebble.DB) error {
-		levels, err := db.SSTables()
-		tables := slices.Concat(levels...)
-		slices.SortFunc(tables, func(a, b pebble.SSTableInfo) int { return cmp.Compare(a.BackingSSTNum, b.BackingSSTNum) })
-		var size uint64
-		for _, table := range tables {
-			if number := uint64(table.BackingSSTNum); number < from {
-				continue
-			} else if size >= scrubBytes {
-				next = number
-				break
-			}
-			names, size = append(names, table.BackingSSTNum.String()+".sst"), size+table.Size
-		}
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	return next, parallel.Each(len(names), 1, func(i int) error {
-		return e.use(func(*pebble.DB) error {
-			// A table that is gone was compacted meanwhile.
-			if err := e.scrubTable(names[i]); err != nil && (!isNotExist(err) || !e.writable) {
-				return fmt.Errorf("%s: %w", names[i], err)
-			}
-			return nil
-		})
-	})
-}
-
-func (e *Engine) scrubTable(name string) error {
-	return withTable(e.fs, e.fs.PathJoin(e.dir, name), (*sstable.Reader).ValidateBlockChecksums)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/value"
 	"github.com/ansdb/ansdb/internal/text/suggest"
 	"github.com/ansdb/ansdb/query/internal/plan"
+	"github.com/ansdb/ansdb/query/internal/syntax"
 )
 
 // many is the most arguments that a function can take.
@@ -40,6 +41,9 @@ type call struct {
 	args    []value.Value
 	offset  int
 	pattern *regexp.Regexp
+	// path is the last JSON path that was parsed, from the argument pathOf.
+	path   []syntax.Step
+	pathOf value.Value
 }
 
 func (c *call) text(i int) string { return c.args[i].Text(c.Zone) }

@@ -101,11 +101,14 @@ func jsonFunctions() map[string]function {
 		return function{fewest: fewest, most: 2, kind: kind, jsonArg: true, call: func(c *call) value.Value {
 			document := jsonOf(c.args[0])
 			if len(c.args) == 2 {
-				path, ok := parsePath(c.args[1], c.text(1))
-				if !ok {
-					return c.reject("%.60q is not a JSON path, such as '$.a[0].b'", c.text(1))
+				if c.path == nil || c.pathOf != c.args[1] {
+					path, ok := parsePath(c.args[1], c.text(1))
+					if !ok {
+						return c.reject("%.60q is not a JSON path, such as '$.a[0].b'", c.text(1))
+					}
+					c.path, c.pathOf = path, c.args[1]
 				}
-				document = follow(document, path)
+				document = follow(document, c.path)
 			}
 			if document == nil {
 				return value.Value{}
