@@ -121,7 +121,9 @@ func (r *run) attempt(ctx context.Context, s Stage, number int) (Attempt, error)
 	}
 	if a.Status == Skipped {
 		return r.record(ctx, a, nil)
-	} else if a.Intervention = r.feasible(r.before(ctx, in), in); a.Intervention.Action != "" {
+	}
+	a.Intervention = r.feasible(r.before(ctx, in), in)
+	if a.Intervention.Action != "" {
 		a.Status = Vetoed
 		return r.record(ctx, a, nil)
 	}
@@ -170,7 +172,8 @@ func (r *run) work(ctx context.Context, s Stage, in Input, out *Output) (err err
 		*out, err = ask(ctx, r.nucleus(s.Tier), s, in)
 	}
 	out.Usage = out.Usage.plausible()
-	if out.Text = strings.ToValidUTF8(out.Text, "\uFFFD"); len(out.Text) > maxOutput {
+	out.Text = strings.ToValidUTF8(out.Text, "\uFFFD")
+	if len(out.Text) > maxOutput {
 		out.Text, err = "", errors.New("the output is over the limit of 8 MiB")
 	}
 	if err == nil && s.Extract != nil {
@@ -195,7 +198,8 @@ func (r *run) settle(ctx context.Context, a Attempt, in Input, out Outcome) (Att
 		}
 	}
 	if out.Err == nil {
-		if a.Intervention = r.feasible(r.after(ctx, in, out), in); a.Intervention.Action != "" {
+		a.Intervention = r.feasible(r.after(ctx, in, out), in)
+		if a.Intervention.Action != "" {
 			a.Status = Rejected
 			return r.record(ctx, a, r.extras(in, out))
 		}

@@ -40,7 +40,8 @@ func (r *run) freeze(ctx context.Context, in *Input, subjects []string) (View, e
 	if err != nil {
 		return v, err
 	}
-	if in.Condition = status.Condition; len(subjects) > 0 {
+	in.Condition = status.Condition
+	if len(subjects) > 0 {
 		in.Facts, err = v.Facts(facts.Filter{Subjects: subjects})
 	}
 	return v, err

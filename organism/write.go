@@ -80,7 +80,8 @@ func (r *run) factEvents(ctx context.Context, stage string, writes []Write) (ent
 		if err != nil {
 			return nil, nil, fmt.Errorf("fact %d: %w", i+1, err)
 		}
-		if entries = append(entries, entry); (w.Op == Correct || w.Op == Invalidate) && !guarded[w.Subject] {
+		entries = append(entries, entry)
+		if (w.Op == Correct || w.Op == Invalidate) && !guarded[w.Subject] {
 			guarded[w.Subject] = true
 			expect = append(expect, ledger.ExpectSubject(r.Name, w.Subject, view.Head().Seq))
 		}

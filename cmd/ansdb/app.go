@@ -41,7 +41,8 @@ func newApp(cli *globals) (*app, error) {
 		return nil, usageError{err}
 	}
 	a := &app{flagDir: cli.Dir, workRoot: cli.WorkRoot, json: cli.JSON, zone: zone}
-	if a.wallZone = zone; cli.TZ == "" {
+	a.wallZone = zone
+	if cli.TZ == "" {
 		a.wallZone = time.Local
 	}
 	a.ctx, a.stopSignals = listen(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -113,7 +114,8 @@ func (a *app) openWith(options ...ansdb.Option) (*ansdb.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.opened = true; a.db != nil {
+	a.opened = true
+	if a.db != nil {
 		return a.db, nil
 	}
 	a.db, err = ansdb.Open(a.ctx, dir, append(options, ansdb.OnWarning(warn))...)

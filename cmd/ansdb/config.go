@@ -110,7 +110,9 @@ func (a *app) set(key string, value rawjson.Value) error {
 	changes := []configure.Change{change}
 	if err := a.applySettings(changes); err != nil {
 		return err
-	} else if change = changes[0]; change.Seq == 0 {
+	}
+	change = changes[0]
+	if change.Seq == 0 {
 		return a.print(change, "%s was already %s", key, change.Value)
 	}
 	return a.print(change, "%s is %s, from seq %d on", key, change.Value, change.Seq)

@@ -60,7 +60,8 @@ func (c *factGetCommand) Run(a *app) error {
 		return err
 	}
 	var found []facts.Fact
-	switch known = cmp.Or(known, both); {
+	known = cmp.Or(known, both)
+	switch {
 	case !c.Timeline:
 		found, err = db.Facts().BeliefState(a.ctx, c.filter(), facts.At{Valid: valid, Known: known})
 	case known.IsZero():
@@ -92,7 +93,8 @@ func (a *app) nearFacts(key facts.Key, anyAgent bool) string {
 	}
 	var predicates []string
 	for _, f := range known {
-		if predicates = append(predicates, f.Predicate); f.Predicate == key.Predicate {
+		predicates = append(predicates, f.Predicate)
+		if f.Predicate == key.Predicate {
 			return fmt.Sprintf("; it has had one under --agent %.60q", f.Agent)
 		}
 	}

@@ -171,7 +171,8 @@ func printNotes[T any](label string, notes []T, describe func(T) (group, text st
 	inGroup, shown := map[string]int{}, 0
 	for _, note := range notes {
 		group, text := describe(note)
-		if inGroup[group]++; inGroup[group] <= maxListedAlike && shown < maxListed {
+		inGroup[group]++
+		if inGroup[group] <= maxListedAlike && shown < maxListed {
 			fmt.Fprintf(os.Stderr, "%s: %s\n", label, render.Safe(text))
 			shown++
 		}

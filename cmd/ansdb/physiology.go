@@ -87,7 +87,8 @@ func (c *slowTraceCommand) Run(a *app) error {
 		return err
 	}
 	r, err := diagnosis.Read(a.ctx, db, diagnosis.Question{Agent: c.Agent, Exact: true})
-	if result.Seq = &appended.Head.Seq; err == nil {
+	result.Seq = &appended.Head.Seq
+	if err == nil {
 		result.Candidates, err = r.Candidates()
 	}
 	if err != nil {

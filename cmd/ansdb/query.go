@@ -97,7 +97,8 @@ func parseSize(flag, text string) (int64, error) {
 	unit := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(strings.ToUpper(text)[len(digits):]), "B"), "I")
 	n, err := strconv.ParseFloat(digits, 64)
 	power := slices.Index([]string{"", "K", "M", "G", "T"}, unit)
-	if n = math.Ldexp(n, 10*power); err != nil || power < 0 || !(n >= 1 && n < 1<<62) {
+	n = math.Ldexp(n, 10*power)
+	if err != nil || power < 0 || !(n >= 1 && n < 1<<62) {
 		return 0, usageError{fmt.Errorf("%s %.40q is not a size, such as 512MiB or 4GiB", flag, text)}
 	}
 	return int64(n), nil

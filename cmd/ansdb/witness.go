@@ -57,7 +57,9 @@ func (f failOn) check(skills ...grades.Skill) error {
 func (f failOn) show(a *app, s grades.Skill, err error) error {
 	if err != nil {
 		return err
-	} else if s.Time = s.Time.In(a.zone); a.json {
+	}
+	s.Time = s.Time.In(a.zone)
+	if a.json {
 		err = render.Object(os.Stdout, s)
 	} else {
 		err = witness.PrintGrade(os.Stdout, s, styleOf(os.Stdout))

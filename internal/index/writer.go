@@ -65,7 +65,8 @@ func (w *Writer) Get(key kv.Key) ([]byte, error) {
 // Set writes a value, which must not be changed afterwards.
 func (w *Writer) Set(key kv.Key, value []byte) {
 	name, before := string(key), len(w.pending)
-	if w.pending[name] = value; len(w.pending) > before {
+	w.pending[name] = value
+	if len(w.pending) > before {
 		w.keys = append(w.keys, name)
 	}
 }

@@ -55,7 +55,8 @@ var (
 func constraintsIn(rule string) (found []constraint) {
 	for _, s := range sentences(rule) {
 		text := strings.ToLower(strings.NewReplacer("`", "", "*", "", `"`, "", "’", "'").Replace(s.text))
-		if text = strings.Join(strings.Fields(text), " "); exception().MatchString(text) {
+		text = strings.Join(strings.Fields(text), " ")
+		if exception().MatchString(text) {
 			continue
 		}
 		for _, m := range leading().FindAllStringSubmatch(text, -1) {

@@ -84,7 +84,8 @@ func skillsFolderOf(folder string) (string, error) {
 func holdsOneSkill(folder string) error {
 	entries := 0
 	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		switch entries++; {
+		entries++
+		switch {
 		case err != nil || path == folder:
 			return err
 		case entries > maxEntries:

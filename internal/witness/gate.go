@@ -33,19 +33,22 @@ func (w *witness) record(s grades.Skill, id string, gate bool) (grades.Skill, er
 		}
 	}
 	entries := []ledger.Entry{gradeEntry(s)}
-	if entries[0].ID = id; move.Path != "" {
+	entries[0].ID = id
+	if move.Path != "" {
 		entries = append(entries, entry(kind.WitnessMove, move))
 	}
 	receipts, err := w.append(entries...)
 	if err != nil {
 		return s, err
 	}
-	if s.Seq, s.Time = receipts[0].Seq, receipts[0].RecordTime; move.Path == "" {
+	s.Seq, s.Time = receipts[0].Seq, receipts[0].RecordTime
+	if move.Path == "" {
 		return s, nil
 	}
 	move.Seq = receipts[1].Seq
 	refusal, err := w.finish(move)
-	if s.Note = refusal; refusal == "" {
+	s.Note = refusal
+	if refusal == "" {
 		s.Status, s.Quarantine = grades.Quarantined, move.Quarantine
 	}
 	return s, err

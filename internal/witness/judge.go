@@ -68,7 +68,8 @@ func (h *hearing) judge(s *grades.Skill) {
 	} else if h.recovered() {
 		score--
 	}
-	switch s.Score = float64(max(score, 0)); {
+	s.Score = float64(max(score, 0))
+	switch {
 	case max(score, heaviest) >= contradicted:
 		s.Grade = "D"
 	case score >= weak:
@@ -162,7 +163,9 @@ func (h *hearing) repeatedError() (string, []uint64) {
 	for _, r := range h.window {
 		if r.signature == "" {
 			continue
-		} else if seqs[r.signature] = append(seqs[r.signature], r.seq); len(seqs[r.signature]) > len(seqs[worst]) {
+		}
+		seqs[r.signature] = append(seqs[r.signature], r.seq)
+		if len(seqs[r.signature]) > len(seqs[worst]) {
 			worst = r.signature
 		}
 	}

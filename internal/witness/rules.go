@@ -58,7 +58,8 @@ func Rules(ctx context.Context, db *ansdb.DB) ([]grades.Rule, error) {
 // them all with their events, also those that were there already.
 func AddRules(ctx context.Context, db *ansdb.DB, text string, files ...string) ([]grades.Rule, error) {
 	rules, err := ReadRules(files...)
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case err != nil:
 		return nil, err
 	case len(text) > maxRule:

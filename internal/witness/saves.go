@@ -177,7 +177,8 @@ func GradeLive(ctx context.Context, db *ansdb.DB, agent, name, file string) (non
 		return none, err
 	}
 	sub := w.subjectAt(saved.path)
-	if sub.text = wholeText(rawjson.Value(request.Input)); sub.text == "" {
+	sub.text = wholeText(rawjson.Value(request.Input))
+	if sub.text == "" {
 		// The trail's text is second best, since others may have changed the file.
 		if sub.text, err = readSkill(saved.path); err != nil && saved.text == "" {
 			return none, err

@@ -35,7 +35,9 @@ func Trace(ctx context.Context, db *ansdb.DB, agent, session string, n int) ([]T
 	for call, err := range calls.Of(w.trail, stream, when.FromMicros(when.Min), w.view.Now()) {
 		if err != nil {
 			return nil, err
-		} else if last = append(last, call); len(last) > cmp.Or(n, windowSize) {
+		}
+		last = append(last, call)
+		if len(last) > cmp.Or(n, windowSize) {
 			last = last[1:]
 		}
 	}

@@ -59,7 +59,8 @@ func node(to **yaml.Node) field { return func(_ string, n *yaml.Node) { *to = n 
 
 func (r *reader) text(to *string) field {
 	return func(key string, n *yaml.Node) {
-		if *to = n.Value; n.Kind != yaml.ScalarNode {
+		*to = n.Value
+		if n.Kind != yaml.ScalarNode {
 			r.fail(n, "%s must be text", key)
 		}
 	}

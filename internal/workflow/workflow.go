@@ -84,7 +84,8 @@ func (l *loader) watcher(n *yaml.Node) {
 	} else if n != nil {
 		l.mapping("the watcher", n, map[string]field{"token_budget": l.count(&budget), "min_length": l.count(&w.MinLength), "threats": l.patterns(&w.Threats)})
 	}
-	if w.TokenBudget = int64(budget); on {
+	w.TokenBudget = int64(budget)
+	if on {
 		l.flow.Components = append(l.flow.Components, w.Component())
 	}
 }
@@ -97,7 +98,10 @@ func (l *loader) patterns(to *[]*regexp.Regexp) field {
 			pattern, err := regexp.Compile(text)
 			if err != nil {
 				l.fail(n, "%s: %w", key, err)
-			} else if *to = append(*to, pattern); text == "" {
+				continue
+			}
+			*to = append(*to, pattern)
+			if text == "" {
 				l.fail(n, "%s has an empty pattern, which would match everything", key)
 			}
 		}

@@ -18,7 +18,9 @@ func first(all iter.Seq2[uint64, error], n int) (seqs []uint64, err error) {
 	for seq, err := range all {
 		if err != nil {
 			return nil, err
-		} else if seqs = append(seqs, seq); len(seqs) == n {
+		}
+		seqs = append(seqs, seq)
+		if len(seqs) == n {
 			break
 		}
 	}
@@ -66,7 +68,8 @@ func (k *Kernel) MemoryDump(ctx context.Context) iter.Seq2[Block, error] {
 				ofTurn, err = p.turnBefore(seq)
 			}
 			var block Block
-			if ofTurn.Seq = seq; err == nil {
+			ofTurn.Seq = seq
+			if err == nil {
 				err = p.load(seq, &block)
 			}
 			block.Seq, block.Input, block.ReferenceCount = seq, ofTurn.Input, ofTurn.ReferenceCount

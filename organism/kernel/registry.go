@@ -45,7 +45,9 @@ func NewRegistry(skills []Skill, keywords, after map[string][]string) (*Registry
 	for _, s := range skills {
 		if other, taken := r.skills[s.Name]; taken {
 			return nil, fmt.Errorf("the skill %.60q is there twice, from %.200q and %.200q", s.Name, other.SourceModule, s.SourceModule)
-		} else if r.skills[s.Name] = s; strings.TrimSpace(s.Name) == "" {
+		}
+		r.skills[s.Name] = s
+		if strings.TrimSpace(s.Name) == "" {
 			return nil, errors.New("a skill has no name")
 		}
 	}

@@ -35,7 +35,8 @@ func (t *thought) speak(ctx context.Context, k *Kernel, ran []SkillRun) (err err
 		}
 	}
 	for _, run := range e.Skills {
-		if e.SkillCount++; run.Status == statusMissing {
+		e.SkillCount++
+		if run.Status == statusMissing {
 			e.Missing++
 		}
 		if run.started {
@@ -62,7 +63,8 @@ func (t *thought) fuse(goal string) {
 	default:
 		e.Alignment = 0.3
 	}
-	switch e.TotalScore = round(e.Alignment+min(0.05*float64(len(t.past.Recent)), 0.5)+0.3*t.past.AccumulatedWeight, 9); {
+	e.TotalScore = round(e.Alignment+min(0.05*float64(len(t.past.Recent)), 0.5)+0.3*t.past.AccumulatedWeight, 9)
+	switch {
 	case e.TotalScore > 0.8:
 		e.Mode = "high_confidence_execution"
 	case e.TotalScore > 0.4:

@@ -78,7 +78,8 @@ func checkedOut(version string) (r release, err error) {
 	if changes := git("status", "--porcelain"); changes != "" {
 		return r, fmt.Errorf("a release is built from a commit, and these are not committed:\n%s", changes)
 	}
-	if r.version, r.commit = version, git("rev-parse", "HEAD"); version == "" {
+	r.version, r.commit = version, git("rev-parse", "HEAD")
+	if version == "" {
 		r.version = git("describe", "--tags", "--always", "--match", "v*")
 	}
 	seconds, _ := strconv.ParseInt(git("log", "-1", "--no-show-signature", "--format=%ct"), 10, 64)

@@ -26,7 +26,8 @@ func (e *Effect) handles(output func() string) (handles []string) {
 	}
 	const opening = 512
 	text := output()
-	if text = text[:min(len(text), opening)]; handleIn().MatchString(text) {
+	text = text[:min(len(text), opening)]
+	if handleIn().MatchString(text) {
 		for _, match := range handleIn().FindAllStringSubmatch(text, 2) {
 			handles = append(handles, path.Base(match[1]+match[2]))
 		}

@@ -37,7 +37,9 @@ func signatureOf(lines, telling []string) string {
 	for _, line := range telling {
 		if len(picked) == signatureLines {
 			break
-		} else if line = Fold(line); !slices.Contains(picked, line) {
+		}
+		line = Fold(line)
+		if !slices.Contains(picked, line) {
 			picked = append(picked, line)
 		}
 	}
@@ -117,7 +119,8 @@ func plainLines(output string) (lines []string) {
 		if strings.HasPrefix(line, "[") {
 			line = jobPrefix().ReplaceAllString(line, "")
 		}
-		if line = strings.Trim(line, "= \t"); line != "" {
+		line = strings.Trim(line, "= \t")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

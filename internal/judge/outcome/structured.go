@@ -59,7 +59,8 @@ func envelopeOf(object rawjson.Value) (e Envelope, ok bool) {
 			rest = rest.Raw(string(key), v)
 		}
 	}
-	if e.Output = strings.Join(printed, "\n"); rest != nil {
+	e.Output = strings.Join(printed, "\n")
+	if rest != nil {
 		e.Rest = rest.Done()
 	}
 	return e, true

@@ -97,13 +97,15 @@ func script(program string, args []string) (inner []string, wrapped bool) {
 
 func (w wrapper) strip(args []string) (inner []string, ok bool) {
 	for verb := range strings.FieldsSeq(w.verbs) {
-		if args = SkipFlags(args, w.valued); len(args) == 0 || args[0] != verb {
+		args = SkipFlags(args, w.valued)
+		if len(args) == 0 || args[0] != verb {
 			return nil, false
 		}
 		args = args[1:]
 	}
 	for range w.operands {
-		if args = SkipFlags(args, w.valued); len(args) > 0 {
+		args = SkipFlags(args, w.valued)
+		if len(args) > 0 {
 			args = args[1:]
 		}
 	}

@@ -40,7 +40,8 @@ func FrontMatter(text string) map[string]string {
 		case isItem:
 			fields[key] = strings.TrimPrefix(fields[key]+", "+unquote(item), ", ")
 		case isKey && line[0] != ' ' && line[0] != '\t':
-			if key, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value); strings.Trim(value, "|>+-") == "" {
+			key, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
+			if strings.Trim(value, "|>+-") == "" {
 				value = ""
 			}
 			fields[key] = unquote(value)
@@ -61,7 +62,8 @@ func unquote(text string) string {
 // List splits a value of FrontMatter into its items.
 func List(value string) (items []string) {
 	for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
-		if item = unquote(strings.TrimSpace(item)); item != "" {
+		item = unquote(strings.TrimSpace(item))
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -80,7 +80,8 @@ func (c *Call) Request() (Request, error) {
 		}
 	}
 	r.call, r.erased = outcome.Describe(c.Tool, rawjson.Value(r.Input)), body == nil
-	if r.Target = r.call.Target; err == nil {
+	r.Target = r.call.Target
+	if err == nil {
 		c.request = &r
 	}
 	return r, err

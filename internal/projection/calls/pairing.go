@@ -42,7 +42,8 @@ func (p *Pairing) Step(s *trail.Step) (begun, answered *Call) {
 	case s.Code != trail.Result:
 		return nil, nil
 	}
-	if answered = p.take(s.Key, s.Live); answered == nil && !s.HasInput {
+	answered = p.take(s.Key, s.Live)
+	if answered == nil && !s.HasInput {
 		return nil, nil
 	} else if answered == nil {
 		begun = p.begin(s)

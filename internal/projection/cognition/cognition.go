@@ -111,7 +111,8 @@ func (r *Reader) sinceReset(agent string, term kv.Key, reverse bool) iter.Seq2[u
 	return func(yield func(uint64, error) bool) {
 		var reset uint64
 		for seq, err := range index.Seqs(r.index, listKey(familyResets, agent), 1, r.view.Head().Seq, true) {
-			if reset = seq; err != nil {
+			reset = seq
+			if err != nil {
 				yield(0, err)
 				return
 			}

@@ -60,7 +60,8 @@ var cogState = sync.OnceValue(func() *table.Table {
 				first, last := r.Valid.Times()
 				for _, agent := range agents {
 					for state, err := range reader.States(agent, r.Seq, first, last) {
-						if *r.Read++; !yield(f.Row(stateRow{agent, state}), err) || err != nil {
+						*r.Read++
+						if !yield(f.Row(stateRow{agent, state}), err) || err != nil {
 							return
 						}
 					}

@@ -69,7 +69,8 @@ func (f *fold) step(e ledger.Event) (changed *Skill) {
 func (f *fold) grade(e ledger.Event) *Skill {
 	s := decode[Skill](e)
 	// Given text has no file, and must not pass for the skill whose name it takes.
-	if s.Path = cmp.Or(s.Path, s.Name); s.Path == "" || s.Grade == "" || rawjson.Value(e.Body).Get("given_text").True() {
+	s.Path = cmp.Or(s.Path, s.Name)
+	if s.Path == "" || s.Grade == "" || rawjson.Value(e.Body).Get("given_text").True() {
 		return nil
 	}
 	s.Seq, s.Agent, s.Session, s.Status = e.Seq, cmp.Or(s.Agent, e.Agent), cmp.Or(s.Session, e.Session), cmp.Or(s.Status, Active)
@@ -109,7 +110,8 @@ func (f *fold) settle(m *move, done bool, note string) *Skill {
 		}
 		f.held = slices.Delete(f.held, i, i+1)
 	}
-	if s.Note = ""; m.Release {
+	s.Note = ""
+	if m.Release {
 		f.trusted[version{m.Path, m.SHA256}] = true
 		s.Status, s.Quarantine, s.SHA256 = Trusted, "", m.SHA256
 	} else {

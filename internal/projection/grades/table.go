@@ -65,7 +65,8 @@ var gradesTable = sync.OnceValue(func() *table.Table {
 				}
 				for _, s := range reader.History(first) {
 					withUses := sync.OnceValues(func() (Skill, error) { return reader.WithUses(s, laterOf(first, s.Time)) })
-					if *r.Read++; !yield(f.Row(gradeRow{s, withUses}), nil) {
+					*r.Read++
+					if !yield(f.Row(gradeRow{s, withUses}), nil) {
 						return
 					}
 				}

@@ -86,7 +86,8 @@ func (r *Reader) WithUses(s Skill, at time.Time) (Skill, error) {
 		}
 	}
 	settings, _, err := settings.Read(r.view, r.seq, at)
-	if s.Uses = len(sessions); err != nil || s.Uses < settings.Witness.MinUses {
+	s.Uses = len(sessions)
+	if err != nil || s.Uses < settings.Witness.MinUses {
 		return s, err
 	}
 	failures := 0
@@ -125,7 +126,8 @@ func (r *Reader) didFail(used session) (bool, error) {
 			return false, err
 		}
 		made++
-		if lastFailed = ended == string(outcome.Failed); lastFailed {
+		lastFailed = ended == string(outcome.Failed)
+		if lastFailed {
 			failures++
 		}
 	}

@@ -142,7 +142,8 @@ func during(view *ledger.View, first, last int64, span Span) (seqs []uint64, err
 
 func inOrder(seqs []uint64, span Span, yield func(uint64, error) bool) {
 	slices.Sort(seqs)
-	if seqs = slices.Compact(seqs); span.Reverse {
+	seqs = slices.Compact(seqs)
+	if span.Reverse {
 		slices.Reverse(seqs)
 	}
 	for _, seq := range seqs {

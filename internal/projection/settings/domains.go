@@ -72,14 +72,16 @@ func parseTexts(v rawjson.Value) (list []string, ok bool) {
 		v, _ = rawjson.Clean([]byte(typed), rawjson.MaxDepth)
 	} else if v.Kind() == rawjson.String {
 		for item := range strings.SplitSeq(typed, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				list = append(list, item)
 			}
 		}
 		return list, true
 	}
 	for _, item := range v.Elements() {
-		if list = append(list, item.Text()); item.Kind() != rawjson.String {
+		list = append(list, item.Text())
+		if item.Kind() != rawjson.String {
 			return nil, false
 		}
 	}

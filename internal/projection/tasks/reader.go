@@ -94,9 +94,12 @@ func (r *Reader) At(agent string, valid time.Time) (tasks []Task, err error) {
 			}
 			v := versionOf(prefix, pair)
 			if over := v.id == last.id && settled; over || v.micros > valid.UnixMicro() {
-				if skipped++; skipped < maxSkipped {
+				skipped++
+				if skipped < maxSkipped {
 					continue
-				} else if end = prefix.Uint(v.id); !over {
+				}
+				end = prefix.Uint(v.id)
+				if !over {
 					end = end.Int(valid.UnixMicro() + 1)
 				}
 				break
@@ -108,9 +111,11 @@ func (r *Reader) At(agent string, valid time.Time) (tasks []Task, err error) {
 				tasks = append(tasks, t)
 			}
 			// A wait that no note dates goes back as far as its state does.
-			if settled = v.gone(); !settled {
+			settled = v.gone()
+			if !settled {
 				newest := &tasks[len(tasks)-1]
-				if settled = !org.IsWaiting(newest.State) || !newest.Noted.IsZero() || t.State != newest.State; !settled {
+				settled = !org.IsWaiting(newest.State) || !newest.Noted.IsZero() || t.State != newest.State
+				if !settled {
 					newest.Since = when.FromMicros(v.micros)
 				}
 			}
@@ -168,7 +173,8 @@ func periods(versions []version, yield func(Period, error) bool) bool {
 		if i == 0 || versions[i-1].gone() || p.State != state {
 			state, since = p.State, p.From
 		}
-		if p.Since = cmp.Or(p.Noted, since); i+1 < len(versions) {
+		p.Since = cmp.Or(p.Noted, since)
+		if i+1 < len(versions) {
 			p.To = when.FromMicros(versions[i+1].micros)
 		}
 		if !yield(p, nil) {

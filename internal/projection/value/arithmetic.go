@@ -67,7 +67,8 @@ func combine(a, b Value, ints func(x, y int64) (result int64, fits bool), floats
 	if a.IsNull() || b.IsNull() {
 		return Value{}
 	}
-	if a, b = a.Number(), b.Number(); a.kind == Int && b.kind == Int {
+	a, b = a.Number(), b.Number()
+	if a.kind == Int && b.kind == Int {
 		if result, fits := ints(a.n, b.n); fits {
 			return OfInt(result)
 		}

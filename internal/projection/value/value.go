@@ -161,7 +161,8 @@ func Seconds(micros int64) Value {
 
 // Float returns the value as a float64, or 0 for NULL.
 func (v Value) Float() float64 {
-	if v = v.Number(); v.kind == Float {
+	v = v.Number()
+	if v.kind == Float {
 		return math.Float64frombits(uint64(v.n))
 	}
 	return float64(v.n)
@@ -169,7 +170,8 @@ func (v Value) Float() float64 {
 
 // Int returns the value cut to an integer and clamped, or 0 for NULL.
 func (v Value) Int() int64 {
-	if v = v.Number(); v.kind != Float {
+	v = v.Number()
+	if v.kind != Float {
 		return v.n
 	}
 	switch f := v.Float(); {
@@ -293,7 +295,8 @@ func (v Value) AppendKey(key []byte) []byte {
 	if v.kind == Float && Compare(v, OfInt(v.Int())) == 0 {
 		v = OfInt(v.Int())
 	}
-	if key = append(key, byte(v.kind.rank())); v.kind >= Text {
+	key = append(key, byte(v.kind.rank()))
+	if v.kind >= Text {
 		return append(binary.AppendUvarint(key, uint64(len(v.s))), v.s...)
 	}
 	return binary.BigEndian.AppendUint64(append(key, byte(Truth(v.kind == Float).n)), uint64(v.n))

@@ -46,7 +46,8 @@ func (r *reader) Times(session string) (map[string]time.Time, error) {
 }
 
 func (r *reader) storedIDs(session string) (ids []string, err error) {
-	if r.lookups++; r.lookups > maxLookups {
+	r.lookups++
+	if r.lookups > maxLookups {
 		if err := r.listSessions(); err != nil || !r.sessions[session] {
 			return nil, err
 		}

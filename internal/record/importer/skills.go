@@ -32,7 +32,8 @@ func (w *writer) noteAuthors(b *batch) {
 func (w *writer) gradeSkills(ctx context.Context) error {
 	for _, a := range w.authors {
 		graded, err := witness.GradeImported(ctx, w.db, a.agent, a.session)
-		if w.report.Graded += graded; err != nil {
+		w.report.Graded += graded
+		if err != nil {
 			return err
 		}
 	}

@@ -89,7 +89,8 @@ func Append(ctx context.Context, in io.Reader, open func() (*ansdb.DB, error), o
 				return a.Summary, a.finish(ctx, c)
 			}
 			if a.Stream && err == nil {
-				if paused = time.After(pause); time.Since(since) > maxWait {
+				paused = time.After(pause)
+				if time.Since(since) > maxWait {
 					err = a.commit(ctx)
 				}
 			}

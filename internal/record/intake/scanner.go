@@ -42,7 +42,8 @@ func (s *scanner) next() (text []byte, at position, err error) {
 	if err = s.open(); s.last.line != s.line {
 		s.last = position{line: s.line}
 	}
-	if s.last.nth++; err == nil {
+	s.last.nth++
+	if err == nil {
 		text, err = s.object()
 	}
 	return text, s.last, err
@@ -105,7 +106,8 @@ func (s *scanner) object() ([]byte, error) {
 			if c == '\n' && inString || c == '{' && lineStart && !indented {
 				return append(text, chunk[:n]...), nil
 			}
-			switch lineStart = c == '\n'; {
+			lineStart = c == '\n'
+			switch {
 			case lineStart:
 				indented = indented || blank
 				s.line++
@@ -121,7 +123,8 @@ func (s *scanner) object() ([]byte, error) {
 				depth--
 			}
 		}
-		if text = append(text, chunk[:n]...); len(text) > maxEventText {
+		text = append(text, chunk[:n]...)
+		if len(text) > maxEventText {
 			return nil, errTooLong
 		}
 		if _, err := s.in.Discard(n); err != nil {

@@ -75,7 +75,8 @@ func (b *Beat) Deliver(ctx context.Context, db *ansdb.DB, dir string, timeout ti
 			// It has gone out, so an interrupt must not keep that from being recorded.
 			err = b.recordAlert(context.WithoutCancel(ctx), db, item)
 		}
-		if b.Alerts = append(b.Alerts, alert); err != nil || ctx.Err() != nil || wasted >= timeout {
+		b.Alerts = append(b.Alerts, alert)
+		if err != nil || ctx.Err() != nil || wasted >= timeout {
 			break
 		}
 	}

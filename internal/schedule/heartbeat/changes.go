@@ -62,7 +62,8 @@ func (d *differ) compare(read []tasks.Task, scope org.Scope) (current []tasks.Ta
 	files := byFile(read)
 	for file, list := range known {
 		if _, found := files[file]; !found && scope.Names(file) {
-			if files[file] = nil; !scope.Covers(file) {
+			files[file] = nil
+			if !scope.Covers(file) {
 				files[file] = slices.Clone(list)
 			}
 		}
@@ -87,7 +88,8 @@ func (d *differ) compareFile(file string, read, known []tasks.Task) error {
 	for i := range read {
 		t := &read[i]
 		if old := before[t.ID]; t.Noted.IsZero() && org.IsWaiting(t.State) {
-			if t.Since = d.at; old.State == t.State {
+			t.Since = d.at
+			if old.State == t.State {
 				t.Since = old.Since
 			}
 		}

@@ -121,7 +121,9 @@ func (r Request) plan(view *ledger.View) (*Beat, []ledger.Entry, error) {
 		groomed, err := reader.Groomed(r.Agent, date)
 		if err != nil {
 			return nil, nil, err
-		} else if b.Grooming = !groomed; b.Grooming {
+		}
+		b.Grooming = !groomed
+		if b.Grooming {
 			stored.Groomed = date.Format(time.DateOnly)
 		}
 	}

@@ -53,7 +53,8 @@ func Script(shell string) (string, error) {
 func Reply(root *kong.Node, line []string) string {
 	at, last := position{command: root}, ""
 	for i, word := range line {
-		if last = word; i < len(line)-1 {
+		last = word
+		if i < len(line)-1 {
 			at.advance(word)
 		}
 	}

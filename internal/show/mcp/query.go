@@ -82,7 +82,8 @@ func (s *server) query(ctx context.Context, in queryArguments) (any, error) {
 			return nil, err
 		}
 		// The first row is kept whatever its size, and shortened with the reply.
-		if room -= len(text) + len(","); len(answer.Rows) == maxRows || room < 0 && len(answer.Rows) > 0 {
+		room -= len(text) + len(",")
+		if len(answer.Rows) == maxRows || room < 0 && len(answer.Rows) > 0 {
 			answer.Cut = append(answer.Cut, fmt.Sprintf("there are more than these %d rows; use WHERE, fewer columns, or LIMIT with OFFSET", len(answer.Rows)))
 			break
 		}

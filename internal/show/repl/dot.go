@@ -194,7 +194,8 @@ func (s *Shell) setAsOf(_ context.Context, argument string) error {
 		return &UsageError{err}
 	}
 	label := render.Time(when.In(t, s.Zone))
-	if s.asOf = (&preset{query.AsOf(t), "as of " + label}); validOnly {
+	s.asOf = (&preset{query.AsOf(t), "as of " + label})
+	if validOnly {
 		s.asOf = &preset{query.ValidAt(t), "valid at " + label}
 	}
 	return nil
@@ -240,7 +241,8 @@ func (s *Shell) setOutput(_ context.Context, path string) error {
 
 func (s *Shell) closeRedirect() error {
 	file := s.redirect
-	if s.redirect = nil; file == nil {
+	s.redirect = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

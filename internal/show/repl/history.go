@@ -82,7 +82,8 @@ func appendLine(path, line string) error {
 // oneLine joins a statement's lines so that it still means the same: comments go,
 // and a newline inside a string is spelt out.
 func oneLine(typed string) string {
-	if typed = strings.TrimSpace(typed); !strings.Contains(typed, "\n") {
+	typed = strings.TrimSpace(typed)
+	if !strings.Contains(typed, "\n") {
 		return typed
 	}
 	var line strings.Builder

@@ -86,7 +86,8 @@ func (s *Shell) script(ctx context.Context, file string, in io.Reader) error {
 	var line []byte
 	for !s.quit && ctx.Err() == nil {
 		piece, more, err := text.ReadLine()
-		if line = append(line, piece...); len(line)+s.pending.Len() > maxPending {
+		line = append(line, piece...)
+		if len(line)+s.pending.Len() > maxPending {
 			return &query.Error{Message: "the statement is over the limit of 1 MiB, so the rest of the input was not run"}
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -131,7 +132,8 @@ func (s *Shell) take(ctx context.Context, line string) {
 			s.report(s.locate(err, rest))
 		}
 		// Ctrl-C cancels the rest of the line too.
-		if rest = after; errors.Is(err, context.Canceled) {
+		rest = after
+		if errors.Is(err, context.Canceled) {
 			rest = ""
 		}
 	}
@@ -170,7 +172,8 @@ func (s *Shell) report(err error) {
 	if len(s.reading) > 0 && errors.Is(err, context.Canceled) {
 		return // .read ends with the same error.
 	}
-	if s.quit = s.quit || errors.Is(err, syscall.EPIPE); !errors.Is(err, syscall.EPIPE) {
+	s.quit = s.quit || errors.Is(err, syscall.EPIPE)
+	if !errors.Is(err, syscall.EPIPE) {
 		answer.Error(s.Err, "error", err, s.Style(s.Err))
 	}
 }

@@ -58,7 +58,8 @@ func (j Job) Run(ctx context.Context) (output []byte, err error) {
 		cmd.Stdout = cmd.Stderr
 	} else if !j.Discard {
 		cmd.Stdout = streams.collect(func(r io.Reader) {
-			if output, _ = io.ReadAll(io.LimitReader(r, MaxOutput+1)); len(output) > MaxOutput {
+			output, _ = io.ReadAll(io.LimitReader(r, MaxOutput+1))
+			if len(output) > MaxOutput {
 				abort(errFlood)
 			}
 		})

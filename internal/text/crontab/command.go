@@ -22,14 +22,16 @@ func Split(command string) (script, input string) {
 			part.Reset()
 			continue
 		} else if command[i] == '\\' && i+1 < len(command) {
-			if i++; command[i] != '%' {
+			i++
+			if command[i] != '%' {
 				part.WriteByte('\\')
 			}
 		}
 		part.WriteByte(command[i])
 	}
 	parts = append(parts, part.String())
-	if input = strings.Join(parts[1:], "\n"); input != "" && !strings.HasSuffix(input, "\n") {
+	input = strings.Join(parts[1:], "\n")
+	if input != "" && !strings.HasSuffix(input, "\n") {
 		input += "\n"
 	}
 	return parts[0], input
@@ -73,7 +75,8 @@ func NewEntry(schedule, command, name string) (*Entry, error) {
 	} else if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	if command += " # " + tag + name; len(command) > maxCommand {
+	command += " # " + tag + name
+	if len(command) > maxCommand {
 		return nil, fmt.Errorf("the command would be %d bytes long, and cron takes at most %d", len(command), maxCommand)
 	}
 	return parseEntry(s.String()+" "+command, time.Local)

@@ -30,7 +30,8 @@ func (d *Edit) Remove(e *Entry) { d.rewritten[e.Line] = "" }
 
 // Replace puts another job in an entry's place. It is disabled if the old one was.
 func (d *Edit) Replace(old, e *Entry) {
-	if d.rewritten[old.Line] = e.Text; old.Disabled {
+	d.rewritten[old.Line] = e.Text
+	if old.Disabled {
 		d.rewritten[old.Line] = "# " + e.Text
 	}
 }

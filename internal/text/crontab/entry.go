@@ -66,7 +66,8 @@ func cutName(rest string) (command, name string) {
 	rest = strings.TrimRight(rest, blanks)
 	if i := strings.LastIndexByte(rest, '#'); i > 0 && strings.ContainsAny(rest[i-1:i], blanks) {
 		name, ok := strings.CutPrefix(strings.TrimLeft(rest[i+1:], blanks), tag)
-		if name = strings.TrimLeft(name, blanks); ok && CheckName(name) == nil {
+		name = strings.TrimLeft(name, blanks)
+		if ok && CheckName(name) == nil {
 			return strings.TrimRight(rest[:i], blanks), name
 		}
 	}

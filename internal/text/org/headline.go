@@ -49,7 +49,8 @@ func (t *Task) readHeadline(text string, known keywords) (commented bool) {
 			t.Priority, text = priority, trimLeft(rest)
 		}
 	}
-	if t.Title = withoutCookies(text); len(t.Title) > maxTitle {
+	t.Title = withoutCookies(text)
+	if len(t.Title) > maxTitle {
 		t.Title = strings.ToValidUTF8(t.Title[:maxTitle], "") + "…"
 	}
 	word, _ = cutWord(text)

@@ -105,7 +105,8 @@ var verbatim = []string{"src", "example", "export", "comment", "verse"}
 
 func (p *parser) sectionLine(l line) {
 	if p.blockEnd != "" {
-		if p.held = append(p.held, l); strings.EqualFold(l.text, p.blockEnd) {
+		p.held = append(p.held, l)
+		if strings.EqualFold(l.text, p.blockEnd) {
 			p.blockEnd, p.held = "", p.held[:0]
 		}
 		return
@@ -183,7 +184,8 @@ func (e *entry) readPlanning(text string, complain func(string, ...any)) {
 			continue
 		}
 		stamp, rest, err := cutStamp(trimLeft(text[len(keyword):]))
-		switch text = rest; {
+		text = rest
+		switch {
 		case err != nil:
 			complain("%s %v", keyword, err)
 		case keyword == closed:
@@ -240,15 +242,18 @@ func (p *parser) tasks() (tasks []Task, problems []Problem) {
 		parent := above[len(above)-1]
 		t := Task{Line: e.line, Parent: parent.title, ID: e.id, Deadline: e.deadline, Scheduled: e.scheduled}
 		hidden := t.readHeadline(e.text, p.keywords) || parent.hidden || slices.Contains(t.Tags, archiveTag)
-		if above = append(above, ancestor{e.level, t.Title, hidden}); hidden {
+		above = append(above, ancestor{e.level, t.Title, hidden})
+		if hidden {
 			continue
 		}
 		problems = append(problems, e.problems...)
 		// Emacs closed it, so its first word is a done keyword that only Emacs was told of.
-		if t.Done = t.Done || t.Keyword == "" && e.closed; !t.Done {
+		t.Done = t.Done || t.Keyword == "" && e.closed
+		if !t.Done {
 			problems = append(problems, e.misplaced...)
 		}
-		if t.Noted = e.newestNote(t.Keyword); t.Keyword != "" || t.Deadline != nil || t.Scheduled != nil {
+		t.Noted = e.newestNote(t.Keyword)
+		if t.Keyword != "" || t.Deadline != nil || t.Scheduled != nil {
 			tasks = append(tasks, t)
 		}
 	}

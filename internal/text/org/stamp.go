@@ -48,7 +48,8 @@ func cutStamp(text string) (s *Stamp, rest string, err error) {
 func (s *Stamp) read(inside string) error {
 	date, rest := cutWord(inside)
 	var exists bool
-	if s.Wall, exists = midnight(date); !exists {
+	s.Wall, exists = midnight(date)
+	if !exists {
 		return errors.New("doesn't start with a date that exists, as YYYY-MM-DD")
 	}
 	for word := range strings.FieldsSeq(withoutNumberedDay(rest)) {
@@ -60,7 +61,8 @@ func (s *Stamp) read(inside string) error {
 				return errors.New("has a repeater that is not like +1w, ++1w or .+1w")
 			}
 		case word[0] == '-':
-			if s.Period = period(strings.TrimPrefix(word[1:], "-")); s.Period.Unit == 0 {
+			s.Period = period(strings.TrimPrefix(word[1:], "-"))
+			if s.Period.Unit == 0 {
 				return errors.New("has a warning or delay period that is not like -5d")
 			}
 		case strings.ContainsFunc(word, isDigit):

@@ -69,7 +69,8 @@ func (w *jsonWriter) row(values []any) {
 	for i, v := range values {
 		b, separator = appendJSON(append(append(b, separator), w.keys[i]...), v), ','
 	}
-	if b = append(b, '}'); !w.asArray {
+	b = append(b, '}')
+	if !w.asArray {
 		b = append(b, '\n')
 	}
 	w.line, w.begun = b, true

@@ -47,7 +47,8 @@ func (w *logWriter) row(values []any) {
 	cells := cellsOf(values, func(t time.Time) string { return Time(t.Truncate(time.Second)) })
 	get := func(name string) string { return cells[slices.Index(w.columns, name)].text }
 	session, subagent, _ := strings.Cut(get("session"), "/")
-	if session = Clip(session, sessionWidth); subagent != "" {
+	session = Clip(session, sessionWidth)
+	if subagent != "" {
 		session += "/" + Clip(subagent, sessionWidth)
 	}
 	place := fmt.Sprintf("%6s %s", get("seq"), get("time"))

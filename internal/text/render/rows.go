@@ -34,7 +34,8 @@ func Formats() []string {
 
 // ParseFormat returns the format of that name.
 func ParseFormat(name string) (Format, error) {
-	if name = strings.ToLower(name); !slices.Contains(Formats(), name) {
+	name = strings.ToLower(name)
+	if !slices.Contains(Formats(), name) {
 		return "", fmt.Errorf("there is no format %.40q%s: use %s", name, suggest.Hint(name, Formats()), strings.Join(Formats(), ", "))
 	}
 	return Format(name), nil
@@ -92,7 +93,8 @@ type csvWriter struct {
 func (w *csvWriter) write(cells []cell) {
 	record := make([]string, len(cells))
 	for i, c := range cells {
-		if record[i] = c.text; c.null {
+		record[i] = c.text
+		if c.null {
 			record[i] = ""
 		} else if !w.raw && !c.number {
 			record[i] = neutralise(c.text)

@@ -44,7 +44,8 @@ func (w *tableWriter) row(values []any) {
 	for _, c := range cells {
 		w.heldSize += len(c.text)
 	}
-	if w.held = append(w.held, cells); len(w.held) == sizingRows || w.heldSize > sizingBytes {
+	w.held = append(w.held, cells)
+	if len(w.held) == sizingRows || w.heldSize > sizingBytes {
 		w.flush()
 	}
 }
@@ -133,7 +134,8 @@ func (w *tableWriter) write(cells []cell, colour string) {
 		if len(text) < 32*w.widths[i] {
 			padding = strings.Repeat(" ", max(w.widths[i]-Width(text), 0))
 		}
-		if text = w.style.Paint(colour, text); c.null {
+		text = w.style.Paint(colour, text)
+		if c.null {
 			text = w.style.Dim(text)
 		}
 		switch {

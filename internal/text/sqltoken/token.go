@@ -64,7 +64,8 @@ func Tokens(text string) iter.Seq[Token] {
 		for offset := 0; offset < len(text); {
 			kind, size := next(text[offset:])
 			token := Token{kind, text[offset : offset+size], offset}
-			if offset += size; kind == Space {
+			offset += size
+			if kind == Space {
 				continue
 			}
 			if kind == Word && !afterDot && size <= len("INTERSECT") {
@@ -72,7 +73,8 @@ func Tokens(text string) iter.Seq[Token] {
 					token.Type = Keyword
 				}
 			}
-			if afterDot = token.Text == "."; !yield(token) {
+			afterDot = token.Text == "."
+			if !yield(token) {
 				return
 			}
 		}
@@ -165,7 +167,8 @@ func span(text string, start int, in func(rune) bool) int {
 func quoted(text string, kind Type) (Type, int) {
 	for i := 1; i < len(text); i++ {
 		if text[i] == text[0] {
-			if i++; i == len(text) || text[i] != text[0] {
+			i++
+			if i == len(text) || text[i] != text[0] {
 				return kind, i
 			}
 		}

@@ -19,7 +19,8 @@ func ParseSpan(text string) (int64, error) {
 		unit, rest = take(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
 		n, err := strconv.ParseFloat(amount, 64)
 		size := unitMicros(unit)
-		if total += n * size; err != nil || size == 0 || total > float64(Max-Min) {
+		total += n * size
+		if err != nil || size == 0 || total > float64(Max-Min) {
 			return 0, fmt.Errorf("the duration %s can't be read: write a number and one of us, ms, s, m, h, d or w, such as 7d or 1h30m", quote(text))
 		}
 	}

@@ -83,7 +83,8 @@ func hint(text []byte, message string) string {
 	_, _ = fmt.Sscanf(message, "line %d", &first) // The message always starts so.
 	for line := range strings.Lines(string(text)) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		switch number++; {
+		number++
+		switch {
 		case number < first-1 || number > first+1:
 		case strings.Contains(indent, "\t"):
 			return fmt.Sprintf(": line %d is indented with a tab, and YAML needs spaces", number)

@@ -106,7 +106,8 @@ func read(node format.Node, sink format.Sink, parent string, fallback time.Time,
 		t.Line, about = step.Line, nil
 		t.step(raw, strconv.Itoa(position))
 	}
-	if t.Line = node.Line; !node.IsCut() {
+	t.Line = node.Line
+	if !node.IsCut() {
 		t.Other("metadata", "metadata:"+format.ContentDigest("", head), head)
 	}
 	session, err := thread.Flush()

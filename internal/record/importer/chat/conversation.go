@@ -76,7 +76,8 @@ func (c *conversation) end(head rawjson.Value, line int) error {
 }
 
 func (c *conversation) write(events func()) {
-	if c.leading = append(c.leading, events); !c.Time.IsZero() || len(c.leading) > maxLeading {
+	c.leading = append(c.leading, events)
+	if !c.Time.IsZero() || len(c.leading) > maxLeading {
 		c.release()
 	}
 }
@@ -168,7 +169,8 @@ func (c *conversation) assistant(m *message, place string) {
 	if m.usage.Kind() == rawjson.Object {
 		c.Usage(place+".usage", c.usage(m))
 	}
-	if c.acted = calls == nil && m.action.Text() != ""; c.acted {
+	c.acted = calls == nil && m.action.Text() != ""
+	if c.acted {
 		calls = append(calls, rawjson.Builder{}.Text("name", "bash").Raw("arguments", m.action).Done())
 	}
 	for i, raw := range calls {
