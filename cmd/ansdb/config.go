@@ -29,11 +29,7 @@ func (c *configMoment) settings(a *app) ([]settings.Setting, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := a.open()
-	if err != nil {
-		return nil, err
-	}
-	view, err := db.View(a.ctx)
+	view, err := a.view()
 	if err != nil {
 		return nil, err
 	}

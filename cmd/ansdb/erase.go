@@ -65,11 +65,7 @@ func (c *eraseCommand) Run(a *app) error {
 	case c.Yes && strings.TrimSpace(c.Reason) == "":
 		return usageError{errors.New("--yes needs --reason TEXT, which is recorded with the erasure")}
 	}
-	db, err := a.open()
-	if err != nil {
-		return err
-	}
-	view, err := db.View(a.ctx)
+	view, err := a.view()
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 // code returns stored text as a code span. It is cut, since a comment on a pull request has a limit.
 func code(text string) string {
 	const longest = 300
-	return markdown.Span(render.Clip(oneLine(text), longest))
+	return markdown.Span(render.Clip(render.OneLine(text), longest))
 }
 
 // Markdown writes the report for a pull request or a job's summary. It has lists and no tables,
@@ -80,7 +80,7 @@ func (w *Work) markdown(out *strings.Builder) {
 
 func runOf(command, summary string) string {
 	const longest = 100
-	command = render.Clip(oneLine(command), longest)
+	command = render.Clip(render.OneLine(command), longest)
 	if summary == "" {
 		return code(command)
 	}

@@ -60,7 +60,7 @@ func (w *Work) print(s *render.Screen) {
 		if check.Outcome == string(outcome.Failed) {
 			colour = render.Red
 		}
-		s.Line(w.ranLabel(), check.ending()+": "+strings.TrimPrefix(oneLine(check.Summary+" from $ "+check.Command), "from "), colour, &render.Citation{Seq: check.Seq})
+		s.Line(w.ranLabel(), check.ending()+": "+strings.TrimPrefix(render.OneLine(check.Summary+" from $ "+check.Command), "from "), colour, &render.Citation{Seq: check.Seq})
 	}
 	printMore(s, moreChecks, "run")
 	if len(checks) == 0 {
@@ -73,8 +73,6 @@ func printMore(s *render.Screen, n int, noun string) {
 		s.Line("", "and "+render.Count(n, "more "+noun), render.Dim, nil)
 	}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (s *Summary) shortHash() string { return s.Hash[:min(len(s.Hash), 10)] }
 
@@ -121,7 +119,7 @@ func (w *Work) ranLabel() string {
 	return "ran since"
 }
 
-func (p Prompt) shown() string { return cmp.Or(oneLine(p.Text), "(its text is not on record)") }
+func (p Prompt) shown() string { return cmp.Or(render.OneLine(p.Text), "(its text is not on record)") }
 
 func (c Check) ending() string {
 	if c.Outcome == string(outcome.OK) {

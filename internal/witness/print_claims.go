@@ -59,7 +59,7 @@ func printGroup(s *render.Screen, claims []Claim) {
 		}
 		s.Line(c.Verdict, c.Time.Format(time.TimeOnly)+" "+said(c.Claim), verdictColour(c.Claim), &render.Citation{Seq: c.Seq, Source: c.Source})
 		if c.Command != "" {
-			s.Line("", strings.TrimPrefix(oneLine(c.Summary)+" from $ "+c.Command, " from "), "", &render.Citation{Seq: c.Evidence[0]})
+			s.Line("", strings.TrimPrefix(render.OneLine(c.Summary)+" from $ "+c.Command, " from "), "", &render.Citation{Seq: c.Evidence[0]})
 		}
 		printGrounds(s, c.Claim)
 	}
@@ -100,12 +100,10 @@ func printGrounds(s *render.Screen, c projections.Claim) {
 
 func said(c projections.Claim) string {
 	if c.Place == "message" {
-		return oneLine(c.Text)
+		return render.OneLine(c.Text)
 	}
-	return "in a " + c.Place + ": " + oneLine(c.Text)
+	return "in a " + c.Place + ": " + render.OneLine(c.Text)
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Tally counts claims by their verdicts and caveats, the worst first.
 func Tally(claims []Claim) string {

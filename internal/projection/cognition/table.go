@@ -21,21 +21,18 @@ type stateRow struct {
 }
 
 var cogState = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*stateRow) string) table.Field[stateRow] {
-		return table.Plain(name, value.Text, doc, func(r *stateRow) value.Value { return value.OfTextOrNull(get(r)) })
-	}
 	count := func(name, doc string, get func(*stateRow) int64) table.Field[stateRow] {
 		return table.Plain(name, value.Int, doc, func(r *stateRow) value.Value { return value.OfInt(get(r)) })
 	}
 	f := table.Fields[stateRow]{
 		table.Plain("agent", value.Text, "the agent", func(r *stateRow) value.Value { return value.OfText(r.agent) }).WithIndex(),
 		count("iteration", IterationDoc, func(r *stateRow) int64 { return r.Iteration }),
-		text("active_intent", "the last turn's intent", func(r *stateRow) string { return r.ActiveIntent }),
-		text("last_content_hash", "8 hex digits of its input's SHA-256", func(r *stateRow) string { return r.LastContentHash }),
+		table.Text("active_intent", "the last turn's intent", func(r *stateRow) string { return r.ActiveIntent }),
+		table.Text("last_content_hash", "8 hex digits of its input's SHA-256", func(r *stateRow) string { return r.LastContentHash }),
 		table.Plain("accumulated_weight", value.Float, "from 0 to 2", func(r *stateRow) value.Value { return value.OfFloat(r.AccumulatedWeight) }),
 		table.Plain("recall_strength", value.Float, "the last turn's", func(r *stateRow) value.Value { return value.OfFloat(r.RecallStrength) }),
 		count("total_observations", "the inputs so far, empty ones included", func(r *stateRow) int64 { return r.TotalObservations }),
-		text("last_intent", "the intent of the turn before", func(r *stateRow) string { return r.LastIntent }),
+		table.Text("last_intent", "the intent of the turn before", func(r *stateRow) string { return r.LastIntent }),
 		count("consecutive_same_intent", "the streak's length, or 0 when the intent changed", func(r *stateRow) int64 { return r.ConsecutiveSameIntent }),
 		count("resets", "how often the kernel has been reset", func(r *stateRow) int64 { return r.Resets }),
 		table.Plain("time", value.Time, table.SinceDoc, func(r *stateRow) value.Value { return value.OfTime(r.Time) }),

@@ -25,10 +25,10 @@ func Print(w io.Writer, list []Fix, format render.Format, style render.Style) er
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		heading := []string{fix.Time.Format("2006-01-02 15:04"), fmt.Sprint("seq ", fix.Seq), fix.Project, fix.Agent, oneLine(fix.Action)}
+		heading := []string{fix.Time.Format("2006-01-02 15:04"), fmt.Sprint("seq ", fix.Seq), fix.Project, fix.Agent, render.OneLine(fix.Action)}
 		fmt.Fprintln(out, style.Bold(render.Clip(strings.Join(slices.DeleteFunc(heading, func(part string) bool { return part == "" }), "  "), width)))
 		for line := range strings.Lines(fix.Error) {
-			fmt.Fprintln(out, style.Paint(render.Red, render.Clip("  ! "+oneLine(line), width)))
+			fmt.Fprintln(out, style.Paint(render.Red, render.Clip("  ! "+render.OneLine(line), width)))
 		}
 		lines, shown := stepLines(fix.Steps)
 		for _, line := range lines {
@@ -52,23 +52,21 @@ func stepLines(steps []Step) (lines []string, shown int) {
 		shown += times
 		switch {
 		case step.Kind == Command:
-			lines = append(lines, "$ "+oneLine(step.Command))
+			lines = append(lines, "$ "+render.OneLine(step.Command))
 		case step.Kind == Rerun:
-			lines = append(lines, "passed as $ "+oneLine(step.Command))
+			lines = append(lines, "passed as $ "+render.OneLine(step.Command))
 		case times > 1:
 			lines = append(lines, fmt.Sprintf("edit %s, %d times", step.Path, times))
 		case step.New != "":
-			lines = append(lines, fmt.Sprintf("edit %s  + %s", step.Path, oneLine(step.New)))
+			lines = append(lines, fmt.Sprintf("edit %s  + %s", step.Path, render.OneLine(step.New)))
 		case step.Old != "":
-			lines = append(lines, fmt.Sprintf("edit %s  - %s", step.Path, oneLine(step.Old)))
+			lines = append(lines, fmt.Sprintf("edit %s  - %s", step.Path, render.OneLine(step.Old)))
 		default:
 			lines = append(lines, "edit "+step.Path)
 		}
 	}
 	return lines, shown
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func printRows(w io.Writer, list []Fix, format render.Format, style render.Style) error {
 	columns := []string{"seq", "time", "agent", "session", "project", "action", "signature", "steps", "proof", "error", "failure", "total_steps", "lesion"}

@@ -21,14 +21,11 @@ type gradeRow struct {
 }
 
 var gradesTable = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*gradeRow) string) table.Field[gradeRow] {
-		return table.Plain(name, value.Text, doc, func(r *gradeRow) value.Value { return value.OfTextOrNull(get(r)) })
-	}
 	f := table.Fields[gradeRow]{
-		text("skill", "its name", func(r *gradeRow) string { return r.Name }),
-		text("grade", "A, B, C or D", func(r *gradeRow) string { return r.Grade }),
+		table.Text("skill", "its name", func(r *gradeRow) string { return r.Name }),
+		table.Text("grade", "A, B, C or D", func(r *gradeRow) string { return r.Grade }),
 		table.Plain("score", value.Int, "the findings' weights, less credit for a passing check or a recovery", func(r *gradeRow) value.Value { return value.OfInt(int64(r.Score)) }),
-		text("status", "active, quarantined or trusted", func(r *gradeRow) string { return r.Status }),
+		table.Text("status", "active, quarantined or trusted", func(r *gradeRow) string { return r.Status }),
 		table.Lazy("findings", value.JSON, "each with its rule, weight, detail and evidence", func(r *gradeRow) (value.Value, error) {
 			findings, err := rawjson.Marshal(r.Findings)
 			return value.OfJSON(findings), err
@@ -42,11 +39,11 @@ var gradesTable = sync.OnceValue(func() *table.Table {
 			return value.OfBool(s.Degraded), err
 		}),
 		table.Plain("no_trail", value.Bool, "whether only its text was graded", func(r *gradeRow) value.Value { return value.OfBool(r.NoTrail) }),
-		text("path", "its file, where it was written", func(r *gradeRow) string { return r.Path }),
-		text("quarantine", "the folder that it has been moved to", func(r *gradeRow) string { return r.Quarantine }),
-		text("sha256", "the hash of its text", func(r *gradeRow) string { return r.SHA256 }),
-		text("agent", "the agent whose trail it was graded against", func(r *gradeRow) string { return r.Agent }),
-		text("session", "that trail's session", func(r *gradeRow) string { return r.Session }),
+		table.Text("path", "its file, where it was written", func(r *gradeRow) string { return r.Path }),
+		table.Text("quarantine", "the folder that it has been moved to", func(r *gradeRow) string { return r.Quarantine }),
+		table.Text("sha256", "the hash of its text", func(r *gradeRow) string { return r.SHA256 }),
+		table.Text("agent", "the agent whose trail it was graded against", func(r *gradeRow) string { return r.Agent }),
+		table.Text("session", "that trail's session", func(r *gradeRow) string { return r.Session }),
 		table.Plain("time", value.Time, "when its grade or status last changed", func(r *gradeRow) value.Value { return value.OfTime(r.Time) }),
 		table.Plain("seq", value.Int, "the grade's event", func(r *gradeRow) value.Value { return value.OfSeq(r.Seq) }),
 	}

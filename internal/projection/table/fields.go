@@ -27,6 +27,11 @@ func Plain[T any](name string, kind value.Kind, doc string, get func(*T) value.V
 	return Lazy(name, kind, doc, func(t *T) (value.Value, error) { return get(t), nil })
 }
 
+// Text makes a column of text, which is null where that is empty.
+func Text[T any](name, doc string, get func(*T) string) Field[T] {
+	return Plain(name, value.Text, doc, func(t *T) value.Value { return value.OfTextOrNull(get(t)) })
+}
+
 // WithIndex returns the field marked as [Column.Indexed].
 func (f Field[T]) WithIndex() Field[T] {
 	f.Indexed = true

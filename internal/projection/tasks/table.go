@@ -20,21 +20,18 @@ type taskRow struct {
 }
 
 var tasksTable = sync.OnceValue(func() *table.Table {
-	text := func(name, doc string, get func(*taskRow) string) table.Field[taskRow] {
-		return table.Plain(name, value.Text, doc, func(r *taskRow) value.Value { return value.OfTextOrNull(get(r)) })
-	}
 	moment := func(name, doc string, get func(*taskRow) time.Time) table.Field[taskRow] {
 		return table.Plain(name, value.Time, doc, func(r *taskRow) value.Value { return value.OfEnd(get(r)) })
 	}
 	f := table.Fields[taskRow]{
 		table.Plain("agent", value.Text, "the agent", func(r *taskRow) value.Value { return value.OfText(r.agent) }).WithIndex(),
 		table.Plain("id", value.Int, "the task's number, which it keeps when it changes", func(r *taskRow) value.Value { return value.OfSeq(r.ID) }),
-		text("file", "its file's absolute path", func(r *taskRow) string { return r.File }),
+		table.Text("file", "its file's absolute path", func(r *taskRow) string { return r.File }),
 		table.Plain("title", value.Text, "without keyword, priority, cookies or tags", func(r *taskRow) value.Value { return value.OfText(r.Title) }),
-		text("parent", "the title of the headline above", func(r *taskRow) string { return r.Parent }),
-		text("state", "its keyword", func(r *taskRow) string { return r.State }),
+		table.Text("parent", "the title of the headline above", func(r *taskRow) string { return r.Parent }),
+		table.Text("state", "its keyword", func(r *taskRow) string { return r.State }),
 		table.Plain("done", value.Bool, "whether that is a done keyword", func(r *taskRow) value.Value { return value.OfBool(r.Done) }),
-		text("priority", "such as A", func(r *taskRow) string { return r.Priority }),
+		table.Text("priority", "such as A", func(r *taskRow) string { return r.Priority }),
 		table.Plain("tags", value.JSON, "its own tags", func(r *taskRow) value.Value { return value.OfJSON(rawjson.Texts(r.Tags)) }),
 		moment("deadline", "for a date alone, the start of that day", func(r *taskRow) time.Time { return r.Deadline }),
 		moment("due", "when it becomes overdue: for a date alone, the end of that day", func(r *taskRow) time.Time { return r.Due }),

@@ -222,7 +222,7 @@ func (s *screen) claim(c claims.Claim) {
 	if len(c.Caveats) > 0 {
 		colour = render.Yellow
 	}
-	s.prose("", 0, fmt.Sprintf("» %s claim: %s", c.Verdict, oneLine(c.Text)), s.painter(colour))
+	s.prose("", 0, fmt.Sprintf("» %s claim: %s", c.Verdict, render.OneLine(c.Text)), s.painter(colour))
 	s.prose(gap, len(gap), strings.Join(grounds(c), "\n"), s.painter(colour))
 }
 

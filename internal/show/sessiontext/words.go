@@ -56,7 +56,7 @@ func problemLines(s *sessions.Summary) (lines []string) {
 		if p.Name == sessions.CheckFailed {
 			name = "last check failed"
 		}
-		lines = append(lines, fmt.Sprintf("%s at %d: %s", name, p.Seq, oneLine(p.Text)))
+		lines = append(lines, fmt.Sprintf("%s at %d: %s", name, p.Seq, render.OneLine(p.Text)))
 	}
 	if more := len(s.Problems) - most; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
@@ -115,7 +115,7 @@ func checkLine(check conversation.Check) string {
 	if ended == "ok" {
 		ended = "passed"
 	}
-	return joined(": ", joined(" ", check.Runner, ended), oneLine(check.Summary))
+	return joined(": ", joined(" ", check.Runner, ended), render.OneLine(check.Summary))
 }
 
 func editLine(edit conversation.Edit) string {
@@ -135,7 +135,7 @@ func grounds(c claims.Claim) []string {
 	const maxCommand = 60
 	basis := c.Reason
 	if c.Verdict == "supported" && c.Command != "" {
-		basis = joined(" from ", c.Summary, "$ "+render.Clip(oneLine(c.Command), maxCommand))
+		basis = joined(" from ", c.Summary, "$ "+render.Clip(render.OneLine(c.Command), maxCommand))
 	}
 	lines := []string{cited(basis, c.Evidence)}
 	for _, caveat := range c.Caveats {
@@ -146,12 +146,10 @@ func grounds(c claims.Claim) []string {
 
 func cited(text string, evidence []uint64) string {
 	if len(evidence) == 0 || strings.Contains(text, fmt.Sprintf("(seq %d)", evidence[0])) {
-		return oneLine(text)
+		return render.OneLine(text)
 	}
-	return fmt.Sprintf("%s (seq %d)", oneLine(text), evidence[0])
+	return fmt.Sprintf("%s (seq %d)", render.OneLine(text), evidence[0])
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // colourCodes matches what a program printed to colour its output.
 var colourCodes = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")

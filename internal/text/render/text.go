@@ -80,6 +80,9 @@ func SafeExcept(text, allowed string) string {
 // Width returns how many columns of a terminal text takes.
 func Width(text string) int { return runewidth.StringWidth(text) }
 
+// OneLine makes each run of white space one space, and trims the ends.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Clip makes text safe and, if columns is positive, cuts it to that width.
 func Clip(text string, columns int) string {
 	if columns <= 0 {
