@@ -24,13 +24,13 @@ type checkpoint struct {
 	cognition.State
 	Blocks int64   `json:"blocks"`
 	Recent []Block `json:"recent"`
-	// Alone is zero once the agent has an event that is not of the kernel's own batches.
-	Alone solitude `json:"alone,omitzero"`
+	// OnlyOwn is zero once the agent has an event that is not of the kernel's own batches.
+	OnlyOwn ownBatches `json:"alone,omitzero"`
 }
 
-// solitude says that an agent had only the kernel's batches up to the seq Through, and
-// that the batch which says so has that many Events.
-type solitude struct {
+// ownBatches says that the kernel wrote all of an agent's events up to the seq Through.
+// Events is the size of the batch that came next, so any more are another writer's.
+type ownBatches struct {
 	Through uint64 `json:"through"`
 	Events  int    `json:"events"`
 }
@@ -41,8 +41,9 @@ type past struct {
 	agent  string
 	view   *ledger.View
 	reader *cognition.Reader
-	// alone says that search has nothing to find, so that its index need not catch up.
-	alone bool
+	// hasOnlyOwn says that the kernel wrote all of the agent's events. Search then has
+	// nothing to find, and its index need not catch up.
+	hasOnlyOwn bool
 }
 
 func (k *Kernel) read(ctx context.Context) (p *past, err error) {
@@ -60,9 +61,9 @@ func (k *Kernel) read(ctx context.Context) (p *past, err error) {
 		return nil, err
 	}
 	p.State = state
-	span := headers.Span{First: p.Alone.Through + 1, Last: p.view.Head().Seq}
-	since, err := first(headers.With(p.view, headers.Agent, []string{p.agent}, span), p.Alone.Events+1)
-	p.alone = len(since) == p.Alone.Events
+	span := headers.Span{First: p.OnlyOwn.Through + 1, Last: p.view.Head().Seq}
+	since, err := first(headers.With(p.view, headers.Agent, []string{p.agent}, span), p.OnlyOwn.Events+1)
+	p.hasOnlyOwn = len(since) == p.OnlyOwn.Events
 	return p, err
 }
 
@@ -80,8 +81,8 @@ func entry(eventKind string, body any) (ansdb.Entry, error) {
 
 // stateEntry returns the last entry of a batch that has so many before it.
 func (p *past) stateEntry(c checkpoint, before int) (ansdb.Entry, error) {
-	if p.alone {
-		c.Alone = solitude{Through: p.view.Head().Seq, Events: before + 1}
+	if p.hasOnlyOwn {
+		c.OnlyOwn = ownBatches{Through: p.view.Head().Seq, Events: before + 1}
 	}
 	e, err := entry(kind.CogState, c)
 	e.Subject = stateSubject

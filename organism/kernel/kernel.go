@@ -118,7 +118,7 @@ func (k *Kernel) Run(ctx context.Context, input string) (*Turn, error) {
 		if t != nil {
 			ran = t.Execution.Skills
 		}
-		if t, err = k.think(ctx, p, input, ran); err != nil {
+		if t, err = k.runSteps(ctx, p, input, ran); err != nil {
 			return nil, err
 		}
 		return t.entries(p, k.options.Goal, time.Since(started))

@@ -60,7 +60,7 @@ func withoutFiller(text words.Text) words.Text {
 }
 
 // askingWords ask for a recall, and are no part of what is to be recalled.
-var askingWords = intents[1].keywords + " remember"
+const askingWords = recallKeywords + " remember"
 
 // termsOf returns the words that a question is about, one for each stem.
 func termsOf(question words.Text) (terms []string) {

@@ -137,7 +137,7 @@ func (p *past) likely(terms []string) ([]uint64, error) {
 // recallEvents searches the rest of the agent's ledger, and puts what was said before what
 // tools did. Nobody chose to store these, so a passage must have over half of the terms.
 func (p *past) recallEvents(terms []string) ([]Recalled, error) {
-	if p.alone || len(terms) == 0 {
+	if p.hasOnlyOwn || len(terms) == 0 {
 		return nil, nil
 	}
 	sought := slices.Clone(terms)

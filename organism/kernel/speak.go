@@ -16,7 +16,7 @@ const maxOutput = 64 << 10
 
 const statusMissing = "missing"
 
-func (t *thought) speak(ctx context.Context, k *Kernel, ran []SkillRun) (err error) {
+func (t *draft) speak(ctx context.Context, k *Kernel, ran []SkillRun) (err error) {
 	e, o := &t.Execution, k.options
 	e.Skills = []SkillRun{}
 	t.fuse(o.Goal)
@@ -49,7 +49,7 @@ func (t *thought) speak(ctx context.Context, k *Kernel, ran []SkillRun) (err err
 }
 
 // fuse joins the goal, the memory and the accumulated weight into the mode of execution.
-func (t *thought) fuse(goal string) {
+func (t *draft) fuse(goal string) {
 	e, aim := &t.Execution, words.Split(goal)
 	switch {
 	case len(aim) == 0:
@@ -74,7 +74,7 @@ func (t *thought) fuse(goal string) {
 	}
 }
 
-func (t *thought) influence() {
+func (t *draft) influence() {
 	runs := t.Execution.Skills
 	for i := 1; i < len(runs); i++ {
 		weight := round(0.5*math.Pow(0.7, float64(i-1)), 3)
@@ -84,7 +84,7 @@ func (t *thought) influence() {
 }
 
 // execute runs the skills group by group.
-func (t *thought) execute(ctx context.Context, k *Kernel) {
+func (t *draft) execute(ctx context.Context, k *Kernel) {
 	runs := t.Execution.Skills
 	for start := 0; start < len(runs); {
 		// All are prepared before any starts, since a program's input is the turn as it stands.
@@ -105,7 +105,7 @@ func (t *thought) execute(ctx context.Context, k *Kernel) {
 }
 
 // prepare returns a skill's work, or nil after setting the status that says why it has none.
-func (t *thought) prepare(ctx context.Context, k *Kernel, run *SkillRun, earlier []SkillRun) func() {
+func (t *draft) prepare(ctx context.Context, k *Kernel, run *SkillRun, earlier []SkillRun) func() {
 	skill, known := k.options.Skills.skills[run.Name]
 	handler := k.options.Handlers[run.Name]
 	if p, has := k.options.Skills.programs[run.Name]; has && handler == nil && k.options.Execute {

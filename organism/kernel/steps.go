@@ -28,10 +28,12 @@ const (
 	maxShown = 80
 )
 
+const recallKeywords = "recall retrieve remind 回忆 回憶 回想 检索 檢索 提醒"
+
 // intents are in the order in which ties go.
 var intents = []struct{ name, keywords string }{
 	{intentStore, "store save remember 存储 存儲 储存 儲存 保存 记住 記住"},
-	{intentRecall, "recall retrieve remind 回忆 回憶 回想 检索 檢索 提醒"},
+	{intentRecall, recallKeywords},
 	{intentExecute, "run execute build 运行 運行 执行 執行 构建 構建"},
 }
 
@@ -48,8 +50,8 @@ func round(f float64, places int) float64 {
 	return rounded
 }
 
-// thought is a turn that is being worked out.
-type thought struct {
+// draft is a turn that is being worked out.
+type draft struct {
 	*Turn
 	past     *past
 	text     words.Text
@@ -57,13 +59,13 @@ type thought struct {
 	strength float64
 }
 
-func (t *thought) note(step, format string, args ...any) {
+func (t *draft) note(step, format string, args ...any) {
 	t.Trace = append(t.Trace, Step{step, fmt.Sprintf(format, args...)})
 }
 
-// think goes through the six steps. ran is what the skills did, if they have run already.
-func (k *Kernel) think(ctx context.Context, p *past, input string, ran []SkillRun) (*Turn, error) {
-	t := &thought{Turn: &Turn{Iteration: p.Iteration + 1, Influence: []Influence{}, Recalled: []Recalled{}}, past: p}
+// runSteps goes through the six steps. ran is what the skills did, if they have run already.
+func (k *Kernel) runSteps(ctx context.Context, p *past, input string, ran []SkillRun) (*Turn, error) {
+	t := &draft{Turn: &Turn{Iteration: p.Iteration + 1, Influence: []Influence{}, Recalled: []Recalled{}}, past: p}
 	t.observe(input)
 	t.cognize()
 	t.decide()
@@ -75,7 +77,7 @@ func (k *Kernel) think(ctx context.Context, p *past, input string, ran []SkillRu
 	return t.Turn, nil
 }
 
-func (t *thought) observe(input string) {
+func (t *draft) observe(input string) {
 	t.Input = strings.Join(strings.Fields(strings.ToValidUTF8(input, "\uFFFD")), " ")
 	t.text, t.hash = words.Split(t.Input), fmt.Sprintf("%x", sha256.Sum256([]byte(t.Input)))[:8]
 	sort, shown := "text", fmt.Sprintf("%.*s", maxShown, t.Input)
@@ -98,7 +100,7 @@ func keywordIntent(text words.Text) string {
 	return best
 }
 
-func (t *thought) cognize() {
+func (t *draft) cognize() {
 	t.Intent = keywordIntent(t.text)
 	if isQuestion(t.Input) {
 		t.Intent = intentRecall
@@ -117,7 +119,7 @@ func (t *thought) cognize() {
 	t.note("COGNIZE", "intent=%s recall_strength=%.2f recall=%d entries", t.Intent, t.strength, len(t.past.Recent))
 }
 
-func (t *thought) decide() {
+func (t *draft) decide() {
 	t.Strategy, t.Confidence = strategySpeak, round(0.5+t.strength/2, 9)
 	if t.Input == "" {
 		t.Strategy, t.Confidence = strategyIdle, 1
@@ -127,7 +129,7 @@ func (t *thought) decide() {
 	t.note("DECIDE", "strategy=%s confidence=%.2f", t.Strategy, t.Confidence)
 }
 
-func (t *thought) store() {
+func (t *draft) store() {
 	var names []string
 	for _, run := range t.Execution.Skills {
 		names = append(names, run.Name)
@@ -145,7 +147,7 @@ func (t *thought) store() {
 	t.note("STORE", "blocks_written=%d", len(t.blocks))
 }
 
-func (t *thought) reflect() {
+func (t *draft) reflect() {
 	before, change := t.past.State, 0.05*t.strength
 	if t.strength == 0 {
 		change = -0.01

@@ -17,8 +17,8 @@ import (
 // maxNamedTests is how many of a lesion's tests a reply names.
 const maxNamedTests = 3
 
-// ache speaks when a result has taken a lesion to a stage that has other advice.
-func (r *router) ache() error {
+// adviseOnPain speaks when a result has taken a lesion to a stage that has other advice.
+func (r *router) adviseOnPain() error {
 	mayHurt, err := r.mayHurt()
 	if err != nil || !mayHurt {
 		return err

@@ -87,7 +87,7 @@ func Route(ctx context.Context, db *ansdb.DB, e Event, rules reflex.Rules) (Fire
 	switch e.Event {
 	case adapter.PostToolUse, adapter.PostToolUseFailure:
 		r.ended = e.Outcome()
-		err = r.ache()
+		err = r.adviseOnPain()
 	case adapter.PreToolUse:
 		err = r.breaker()
 	case adapter.SessionStart:

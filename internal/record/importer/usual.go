@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// habitat is where an agent keeps its logs.
-type habitat struct {
+// logFolder is where an agent keeps its logs.
+type logFolder struct {
 	agent string
 	// variable names the folder. Without it that is standard, under the home folder.
 	variable, standard string
@@ -21,7 +21,7 @@ type habitat struct {
 	logs []string
 }
 
-var habitats = []habitat{
+var logFolders = []logFolder{
 	{"claude-code", "CLAUDE_CONFIG_DIR", ".claude", []string{"projects"}},
 	{"claude-code", "XDG_CONFIG_HOME", ".config", []string{"claude/projects"}},
 	{"codex", "CODEX_HOME", ".codex", []string{"sessions", "archived_sessions"}},
@@ -38,14 +38,14 @@ var habitats = []habitat{
 	{"hermes", "HERMES_HOME", ".hermes", []string{"state.db", "profiles/*/state.db"}},
 }
 
-func (h habitat) folder(home string) string {
+func (h logFolder) folder(home string) string {
 	return cmp.Or(os.Getenv(h.variable), filepath.Join(home, h.standard))
 }
 
 // Folder returns the folder that an agent's own variable names, or else its standard one under
 // home. Gemini CLI's is the one that holds .gemini. It is "" for an unknown agent.
 func Folder(agent, home string) string {
-	for _, h := range habitats {
+	for _, h := range logFolders {
 		if h.agent == agent {
 			return h.folder(home)
 		}
@@ -89,7 +89,7 @@ func Usual(home string) []Found {
 
 // usualUnder returns each file or folder in places, and in found those of one pattern as one.
 func usualUnder(home string) (places, found []Found) {
-	for _, h := range habitats {
+	for _, h := range logFolders {
 		folder := h.folder(home)
 		for _, pattern := range h.logs {
 			// The folder's own name is no pattern.
