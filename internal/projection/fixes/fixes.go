@@ -8,6 +8,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/verdict"
 	"github.com/ansdb/ansdb/internal/projection/calls"
@@ -106,6 +107,10 @@ func (s *session) fixOf(c physiology.Closing) (*Fix, error) {
 	w := work{failed: calls.Acts(request), output: failure.Output, error: printed.Printed, run: run, folder: s.project.Folder}
 	for i := failed + 1; i < passed; i++ {
 		w.add(record.Call(i))
+	}
+	// A check that passes with the changes stashed has passed on other code.
+	if w.isStashed && run.Sort != 0 && record.Call(passed).Tree != effect.TreeUnstashed {
+		return nil, history.Err()
 	}
 	w.addPass(record.Call(passed), c.How == physiology.Sidestepped)
 	return &Fix{

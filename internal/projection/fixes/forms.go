@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/text/pattern"
 )
@@ -23,6 +24,38 @@ func plain(command string) string {
 
 func isBypass(failed, passed string) bool {
 	return bypass().MatchString(passed) && !bypass().MatchString(failed)
+}
+
+// hooksOff turns git's hooks off, for one command or for those that follow.
+var hooksOff = pattern.Lazy(`\b(?:HUSKY=0|SKIP=|LEFTHOOK=0)|core\.hooksPath[= ]/dev/null`)
+
+// isDrastic reports whether a shell's call throws away uncommitted work, forces a push, or turns
+// git's hooks off. That may end an error, but an agent that copies it can do harm.
+func isDrastic(call outcome.Call) bool {
+	return hooksOff().MatchString(call.Target) || slices.ContainsFunc(call.Commands(), isDrasticGit)
+}
+
+func isDrasticGit(c shell.Command) bool {
+	if !c.Is("git") {
+		return false
+	}
+	switch c.Verb() {
+	case "reset":
+		return c.Has("--hard")
+	case "clean":
+		return !c.Has("-n --dry-run")
+	case "checkout", "switch":
+		return c.Has("-- . -f --force --discard-changes")
+	case "restore":
+		return !c.Has("-S --staged") || c.Has("-W --worktree")
+	case "stash":
+		return c.Has("drop clear")
+	case "push":
+		return slices.ContainsFunc(c.Args, func(arg string) bool { return shell.OneOf(arg, "-f --no-verify") || strings.HasPrefix(arg, "--force") })
+	case "commit":
+		return c.Has("-n --no-verify")
+	}
+	return false
 }
 
 // maxCorrected is how many words a correction may take away, and how many it may add.

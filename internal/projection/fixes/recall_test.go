@@ -93,6 +93,32 @@ func TestRecall(t *testing.T) {
 	}
 }
 
+func TestADrasticStepIsNeverTold(t *testing.T) {
+	const rejected = "error: failed to push some refs to 'origin'"
+	for step, isTold := range map[string]bool{
+		"git pull --rebase":                   true,
+		"git checkout main":                   true,
+		"git restore --staged a.py":           true,
+		"git config core.hooksPath .githooks": true,
+		"git push -f":                         false,
+		"git push --force-with-lease":         false,
+		"git commit -n -m x":                  false,
+		"git fetch && git reset --hard @{u}":  false,
+		"git clean -fdx":                      false,
+		"git checkout -- .":                   false,
+		"git restore .":                       false,
+		"export HUSKY=0":                      false,
+		"git config core.hooksPath /dev/null": false,
+	} {
+		s := start().fail("git push", rejected).run(step).run("git push").in("s2", "/work/app").fail("git push", rejected)
+		db := storetest.With(t, s.String())
+		storetest.Want(t, db, "SELECT json_extract(steps, '$[0].command') FROM fixes", step)
+		if got, _ := recall(t, db, s); (got == step) != isTold {
+			t.Errorf("after %q: got %q", step, got)
+		}
+	}
+}
+
 func TestRecallDoesNotGrowWithHistory(t *testing.T) {
 	for name, earlier := range map[string]func(*story, string){
 		"fixed each time":   func(s *story, name string) { s.in(name, "/work/app").fixYAML() },

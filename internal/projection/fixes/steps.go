@@ -40,6 +40,8 @@ type Step struct {
 	bearing bearing
 	// blamed has the last parts of the paths that it acts on, if it is of use only where a failure prints one.
 	blamed []string
+	// isDrastic keeps the whole fix from being told.
+	isDrastic bool
 }
 
 // bearing is how well a step can have ended the error.
@@ -63,6 +65,8 @@ type work struct {
 	run    *effect.Run
 	folder string
 	steps  []Step
+	// isStashed says that a step has stashed the session's changes, and none has brought them back.
+	isStashed bool
 }
 
 // add takes in a call, unless it only looked, only ran checks, or failed.
@@ -76,8 +80,19 @@ func (w *work) add(call verdict.Call) {
 	hasActed := call.Outcome == outcome.OK || call.Outcome == outcome.Running || call.Outcome == outcome.Unknown || call.Formats && len(call.Runs) > 0
 	bearing, acts := w.bearingOf(call)
 	if acts && (hasActed || len(call.Changes) > 0) {
-		w.steps = append(w.steps, Step{Seq: call.Seq, Kind: Command, Command: cut(call.Call.Target), bearing: bearing, blamed: w.blamedIn(call)})
+		w.addCommand(Command, call, bearing)
 	}
+	if hasActed && call.Tree == effect.TreeStashed {
+		w.isStashed = true
+	} else if call.Tree == effect.TreeUnstashed {
+		w.isStashed = false
+	}
+}
+
+func (w *work) addCommand(kind Kind, call verdict.Call, bearing bearing) {
+	w.steps = append(w.steps, Step{
+		Seq: call.Seq, Kind: kind, Command: cut(call.Call.Target), bearing: bearing, blamed: w.blamedIn(call), isDrastic: isDrastic(call.Call),
+	})
 }
 
 // addPass takes in the call that passed, if it is another form of the command, and is a
@@ -98,7 +113,7 @@ func (w *work) addPass(call verdict.Call, isCorrected bool) {
 	if bearing == aside && (len(w.run.Failing) == 0 || setsVariable().MatchString(call.Call.Target)) {
 		bearing = possible
 	}
-	w.steps = append(w.steps, Step{Seq: call.Seq, Kind: Rerun, Command: cut(call.Call.Target), bearing: bearing, blamed: w.blamedIn(call)})
+	w.addCommand(Rerun, call, bearing)
 }
 
 // blamedIn returns the files that a shell's call changes or formats, and that the failure printed.
@@ -201,10 +216,11 @@ func (s Step) subject() string { return s.Path + plain(s.Command) }
 const maxChanged, maxTold = 10, 3
 
 // Telling returns the steps that are worth repeating, one for each file or command, or nil if they
-// would mislead. Of a few it gives all, and of more, those that the error names.
+// would mislead or could do harm. Of a few it gives all, and of more, those that the error names.
 func (f *Fix) Telling() []Step {
 	changed := slices.DeleteFunc(slices.Clone(f.Steps), func(s Step) bool { return s.bearing == aside })
-	if !f.isOfCommand || f.TotalSteps > maxSteps || len(changed) > maxChanged {
+	hasDrastic := slices.ContainsFunc(changed, func(s Step) bool { return s.isDrastic })
+	if !f.isOfCommand || f.TotalSteps > maxSteps || len(changed) > maxChanged || hasDrastic {
 		return nil
 	}
 	var told []Step
