@@ -194,7 +194,7 @@ func (s *Shell) setAsOf(_ context.Context, argument string) error {
 		return &UsageError{err}
 	}
 	label := render.Time(when.In(t, s.Zone))
-	s.asOf = (&preset{query.AsOf(t), "as of " + label})
+	s.asOf = &preset{query.AsOf(t), "as of " + label}
 	if validOnly {
 		s.asOf = &preset{query.ValidAt(t), "valid at " + label}
 	}

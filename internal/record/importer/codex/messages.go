@@ -61,7 +61,7 @@ func (r *reader) say(eventKind, id string, from channel, content rawjson.Value) 
 		return
 	}
 	if eventKind == kind.Observation {
-		r.Prompts = appendLatest(r.Prompts, r.Time, maxPrompts)
+		r.Prompts = format.AppendLatest(r.Prompts, r.Time, maxPrompts)
 		if r.IsSubagent {
 			eventKind = format.Brief
 		}

@@ -134,8 +134,3 @@ func (r *recent[V]) remove(key string) {
 }
 
 func (r *recent[V]) age() { r.Now, r.Before = nil, r.Now }
-
-// appendLatest appends to a list of which only the last few are wanted.
-func appendLatest[T any](list []T, item T, most int) []T {
-	return append(list[max(len(list)-most+1, 0):], item)
-}

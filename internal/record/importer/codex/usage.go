@@ -61,7 +61,7 @@ func (r *reader) usageRecord(rec *record) bool {
 	if repeated || counted || used == (tokens{}) {
 		return false
 	}
-	r.Recorded = appendLatest(r.Recorded, used, maxUnmatched)
+	r.Recorded = format.AppendLatest(r.Recorded, used, maxUnmatched)
 	r.Usage(rec.id, used.usage(cmp.Or(p.Get("model").Text(), r.Model), r.Window))
 	return true
 }

@@ -191,7 +191,7 @@ func (r *reader) enter(agent string) {
 	}
 	r.Session += "/" + agent
 	if !slices.Contains(r.Subagents, agent) {
-		r.Subagents = appendBounded(r.Subagents, agent, mostSubagents)
+		r.Subagents = format.AppendLatest(r.Subagents, agent, mostSubagents)
 		r.Describe("session:"+format.Digest(r.Session), format.Session{Parent: r.Root})
 	}
 }
@@ -211,9 +211,4 @@ func (r *reader) identify(rec *record) {
 	if r.InVSCode {
 		rec.id = "vscode:" + rec.id
 	}
-}
-
-// appendBounded appends to a list that keeps only its latest items.
-func appendBounded[T any](list []T, item T, most int) []T {
-	return append(list[max(len(list)-most+1, 0):], item)
 }

@@ -77,7 +77,7 @@ func (r *reader) user(rec *record) {
 		parts = append(parts, attachment)
 	}
 	r.Say(r.speaker(rec), rec.id, rawjson.NewArray(parts))
-	r.Prompts, r.HookReason = appendBounded(r.Prompts, prompt{rec.given, r.Time}, mostPrompts), ""
+	r.Prompts, r.HookReason = format.AppendLatest(r.Prompts, prompt{rec.given, r.Time}, mostPrompts), ""
 }
 
 // speaker returns the kind of a user.message, which a person need not have written.

@@ -71,7 +71,7 @@ func (r *reader) commandResult(rec *record, call format.Call, result format.Resu
 	if s.running && s.exitCode == nil {
 		r.other(rec)
 		running := shell{ID: s.shell, Session: r.Session, Call: call, ResultID: rec.id + ".end", Output: outputTail(s.printed)}
-		r.Calls.Shells = appendBounded(r.Calls.Shells, running, maxShells)
+		r.Calls.Shells = format.AppendLatest(r.Calls.Shells, running, maxShells)
 		return
 	}
 	result.ExitCode = s.exitCode

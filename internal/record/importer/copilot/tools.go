@@ -72,7 +72,7 @@ func (r *reader) call(id, given, tool string, input rawjson.Value) {
 		asked := lineRange{CallID: call.ID}
 		asked.First, _ = format.Integer(first)
 		asked.Last, _ = format.Integer(last)
-		r.Calls.Ranges = appendBounded(r.Calls.Ranges, asked, mostRanges)
+		r.Calls.Ranges = format.AppendLatest(r.Calls.Ranges, asked, mostRanges)
 	}
 }
 

@@ -31,3 +31,8 @@ func (s Source) Carry(state any) error {
 
 // Resumed reports whether the source's text starts after lines that were read before.
 func (s Source) Resumed() bool { return s.Bookmark != nil && s.Bookmark.Saved != nil }
+
+// AppendLatest appends to a list that keeps only its latest items, so that a reader's state stays small.
+func AppendLatest[T any](list []T, item T, most int) []T {
+	return append(list[max(len(list)-most+1, 0):], item)
+}
