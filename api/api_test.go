@@ -52,16 +52,21 @@ func TestTheTablesAreAsRecorded(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("table %s %02d %s %s", table.Name, i+1, column.Name, column.Type))
 		}
 	}
+	for _, function := range query.TableFunctions() {
+		for i, column := range function.Columns {
+			lines = append(lines, fmt.Sprintf("table function %s %02d %s %s", function.Name, i+1, column.Name, column.Type))
+		}
+	}
 	for _, name := range query.Functions() {
 		lines = append(lines, "function "+name)
 	}
 	golden.Lines(t, "tables.txt", lines)
 }
 
-// The variables are those that the code reads by name, and all of ansdb's own,
-// some of which it sets for the programs that it runs.
+// The variables are those that the code reads by name, those that name an agent's folder,
+// and all of ansdb's own, some of which it sets for the programs that it runs.
 func TestTheEnvironmentIsAsRecorded(t *testing.T) {
-	variable := regexp.MustCompile(`(?:Getenv|LookupEnv)\("(\w+)"|"(ANSDB_\w+)`)
+	variable := regexp.MustCompile(`(?:Getenv|LookupEnv)\("(\w+)"|"(ANSDB_\w+)|"([A-Z_]+_(?:HOME|DIR)|APPDATA)"`)
 	var names []string
 	for _, p := range list(t, "-deps", "./cmd/ansdb") {
 		for _, file := range slices.Concat(p.GoFiles, p.IgnoredGoFiles) {
@@ -71,7 +76,7 @@ func TestTheEnvironmentIsAsRecorded(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join(p.Dir, file))
 			storetest.Check(t, err)
 			for _, match := range variable.FindAllStringSubmatch(string(text), -1) {
-				names = append(names, match[1]+match[2])
+				names = append(names, match[1]+match[2]+match[3])
 			}
 		}
 	}
