@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/fixes"
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // recallFix says what ended the same error in an earlier session of the project. For a call
@@ -35,7 +36,7 @@ func (r *router) recallFix() error {
 
 func describeFix(fix *fixes.Fix) string {
 	lines := []string{fmt.Sprintf("ansdb: this error was seen in this project before: %s. It came from %s, and was gone on %s (seq %d) after:",
-		quote(fix.Error), quote(fix.Action), fix.Time.UTC().Format("2006-01-02 15:04 UTC"), fix.Proof)}
+		quoteMasked(fix.Error), quoteMasked(fix.Action), fix.Time.UTC().Format("2006-01-02 15:04 UTC"), fix.Proof)}
 	told := fix.Telling()
 	for _, step := range told {
 		lines = append(lines, fmt.Sprintf("- %s (seq %d)", describeStep(step), step.Seq))
@@ -49,11 +50,15 @@ func describeFix(fix *fixes.Fix) string {
 func describeStep(step fixes.Step) string {
 	switch {
 	case step.Kind == fixes.Command:
-		return "the command " + quote(step.Command)
+		return "the command " + quoteMasked(step.Command)
 	case step.Kind == fixes.Rerun:
-		return "running it as " + quote(step.Command)
+		return "running it as " + quoteMasked(step.Command)
 	case step.Old == "" && step.New == "":
-		return "an edit of " + quote(step.Path)
+		return "an edit of " + quoteMasked(step.Path)
 	}
-	return fmt.Sprintf("an edit of %s, from %s to %s", quote(step.Path), quote(step.Old), quote(step.New))
+	return fmt.Sprintf("an edit of %s, from %s to %s", quoteMasked(step.Path), quoteMasked(step.Old), quoteMasked(step.New))
 }
+
+// quoteMasked is quote for another session's text. A key in it may never have been given to this
+// agent, or to its model's provider.
+func quoteMasked(text string) string { return quote(secret.Mask(text)) }

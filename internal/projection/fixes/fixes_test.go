@@ -11,6 +11,7 @@ import (
 	"github.com/ansdb/ansdb/internal/index/revision"
 	"github.com/ansdb/ansdb/internal/projection/fixes"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/storetest/planted"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -128,6 +129,22 @@ func TestCorrections(t *testing.T) {
 		if got := storetest.Rows(t, storetest.With(t, s.String()), "SELECT seq, json_extract(steps, '$[0].command') FROM fixes"); got != want {
 			t.Errorf("%q and then %q: got %q, want %q", c.failed, c.succeeded, got, want)
 		}
+	}
+}
+
+func TestNoPartOfASecretIsLeftToPassOn(t *testing.T) {
+	token := planted.Token(1)
+	s := start()
+	for _, session := range []string{"s1", "s2", "s3"} {
+		s.in(session, "/work/app").fail("pytest", noYAML).run("export GH_TOKEN=" + token)
+		s.run("uv add " + strings.Repeat("x", 270) + " " + token).pass("pytest")
+	}
+	view, err := storetest.With(t, s.String()).View(t.Context())
+	storetest.Check(t, err)
+	habits, err := fixes.Habits(view, "finch", time.Unix(10*int64(s.events), 0), 3)
+	storetest.Check(t, err)
+	if len(habits) != 1 || strings.Contains(habits[0].Summary, token[:8]) {
+		t.Errorf("got %v", habits)
 	}
 }
 

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb/internal/projection/trail"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/ledger"
 )
 
 // Habit is one fix of one error, which has worked several times in one project.
 type Habit struct {
+	// Summary has its secrets masked, since it may go into another session's prompt.
 	Summary string
 	// Proofs has the seq of each pass, the earliest first.
 	Proofs []uint64
@@ -78,7 +80,7 @@ func habitsAfter(r *trail.Reader, opened sessionCache, failures []trail.Failure)
 		if _, known := places[name]; !known {
 			places[name] = len(habits)
 			line, _, _ := strings.Cut(fix.Error, "\n")
-			habits = append(habits, Habit{Summary: fmt.Sprintf("%s fixes %q", remedy, cut(line))})
+			habits = append(habits, Habit{Summary: secret.Mask(fmt.Sprintf("%s fixes %q", remedy, cut(line)))})
 		}
 		habit := &habits[places[name]]
 		if !slices.Contains(habit.Proofs, fix.Proof) {

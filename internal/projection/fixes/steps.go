@@ -10,6 +10,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/shell"
 	"github.com/ansdb/ansdb/internal/judge/verdict"
 	"github.com/ansdb/ansdb/internal/projection/files"
+	"github.com/ansdb/ansdb/internal/text/secret"
 )
 
 // The bounds on a fix's steps: how many are kept, and how many bytes of each text.
@@ -205,7 +206,7 @@ func cut(text string) string {
 	if len(text) <= maxText {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxText], "") + "…"
+	return strings.ToValidUTF8(secret.Cut(text, maxText), "") + "…"
 }
 
 // subject is the file or the command that a step is about.
