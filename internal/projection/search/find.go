@@ -12,6 +12,7 @@ import (
 	"github.com/ansdb/ansdb/internal/projection/table"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 	"github.com/ansdb/ansdb/internal/text/rawjson"
+	"github.com/ansdb/ansdb/internal/text/secret"
 	"github.com/ansdb/ansdb/ledger"
 	"github.com/ansdb/ansdb/projections/kind"
 )
@@ -34,6 +35,7 @@ type scope struct {
 	// reader's seq is the last event that counts.
 	reader *trail.Reader
 	times  table.Span
+	masks  bool
 	// allows is given an event's headers.
 	allows func(*ledger.Event) bool
 	// onBlock is told how many events are about to be read, and can stop the search.
@@ -196,6 +198,12 @@ func (f *finder) readEvent(next waiting) error {
 	}
 	if replaced, err := f.isReplaced(&e, next.Position); replaced || err != nil {
 		return err
+	}
+	if f.masks {
+		var known secret.Known
+		known.Learn(e.Body)
+		f.text = []byte(known.Mask(string(f.text)))
+		matches = f.match(f.text)
 	}
 	hit := Hit{
 		Seq: e.Seq, Time: e.ValidFrom, Agent: e.Agent, Session: e.Session, Kind: e.Kind,

@@ -27,6 +27,9 @@ type Filter struct {
 	// Limit is the most to list, or 0 for all.
 	Limit int
 	Zone  *time.Location
+	// Masks hides secrets in the snippets. That can't be done afterwards, since a snippet may
+	// cut a secret short, or part it from the name that gives it away.
+	Masks bool
 }
 
 // List returns the hits that pass a filter, the latest first.
@@ -35,7 +38,7 @@ func List(ctx context.Context, view *ledger.View, q *Query, f Filter) ([]Hit, er
 	if err != nil {
 		return nil, err
 	}
-	s := scope{reader: reader, times: table.Always, onBlock: func(int64) error { return ctx.Err() }}
+	s := scope{reader: reader, times: table.Always, masks: f.Masks, onBlock: func(int64) error { return ctx.Err() }}
 	if !f.Since.IsZero() {
 		s.times.First = f.Since.UnixMicro()
 	}

@@ -250,7 +250,7 @@ func find(r request) (any, error) {
 	if err != nil {
 		return nil, mistake{err}
 	}
-	filter := search.Filter{Agent: r.Get("agent"), Session: r.Get("session"), Limit: max(limit, 1), Zone: r.Zone}
+	filter := search.Filter{Agent: r.Get("agent"), Session: r.Get("session"), Limit: max(limit, 1), Zone: r.Zone, Masks: true}
 	found, err := search.List(r.ctx, r.View, q, filter)
 	hits := []hit{}
 	for _, h := range found {

@@ -16,6 +16,7 @@ import (
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/show/demo"
 	"github.com/ansdb/ansdb/internal/storetest"
+	"github.com/ansdb/ansdb/internal/storetest/planted"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -176,4 +177,18 @@ func TestTheCatalogFollowsTheStore(t *testing.T) {
 		t.Errorf("just after an erasure the sessions are %s", body)
 	}
 	v.want("/api/items?agent=finch&session=s&from=1", http.StatusOK, `"erased":true`)
+}
+
+func TestASnippetShowsNoPartOfASecret(t *testing.T) {
+	token := planted.Token(1)
+	password := planted.Token(2)[4:18]
+	text := "DB_PASSWORD=" + password + strings.Repeat(" word", 60) + " " + token + " haystack"
+	v := user(t, storetest.With(t, fmt.Sprintf(`{"kind":"observation","agent":"finch","session":"s","body":{"text":%q}}`, text)))
+	// A match parts the password from its name, cuts the token short, or is inside the token.
+	for _, words := range []string{"DB_PASSWORD", "haystack", token} {
+		status, body := v.ask(http.MethodGet, "/api/search?q="+words)
+		if status != http.StatusOK || !strings.Contains(body, "[REDACTED:") || strings.Contains(body, password) || strings.Contains(body, token[20:]) {
+			t.Errorf("%s: got %d, %s", words, status, body)
+		}
+	}
 }
