@@ -10,6 +10,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/files"
 	"github.com/ansdb/ansdb/internal/projection/streams"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/ledger"
 )
 
@@ -85,7 +86,7 @@ func (s *server) file(ctx context.Context, in fileArguments) (any, error) {
 			continue
 		}
 		text := describeLine(line, gap)
-		encoded, err := encode(text)
+		encoded, err := rawjson.Marshal(text)
 		room -= len(encoded) + len(",")
 		if err != nil || room < 0 {
 			page.Next = position - 1

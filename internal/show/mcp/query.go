@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 	"github.com/ansdb/ansdb/query"
 )
 
@@ -114,6 +115,6 @@ func encodeRow(row []any) (text json.RawMessage, cut bool, err error) {
 			}
 		}
 	}
-	text, err = encode(cells)
-	return text, cut, err
+	encoded, err := rawjson.Marshal(cells)
+	return json.RawMessage(encoded), cut, err
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 // A result goes into a model's context, so it is small.
@@ -21,7 +23,7 @@ const (
 // reply writes an answer as JSON. One that is too large has its long texts and
 // lists shortened, so that it keeps its shape, and a second block says so.
 func reply(answer any) (*sdk.CallToolResult, error) {
-	text, err := encode(answer)
+	text, err := rawjson.Marshal(answer)
 	if err != nil {
 		return nil, err
 	} else if len(text) <= maxResult {
@@ -35,7 +37,7 @@ func reply(answer any) (*sdk.CallToolResult, error) {
 	}
 	for length, items := maxCell, maxRows; items > 0; length, items = length/2, items/2 {
 		tree = shorten(tree, length, items)
-		if text, err = encode(tree); err != nil {
+		if text, err = rawjson.Marshal(tree); err != nil {
 			return nil, err
 		} else if len(text) <= maxResult {
 			return blocks(string(text), fmt.Sprintf("This result was cut to fit %d KiB: texts to %d bytes, and lists to %d items. Use query for the rest.", maxResult>>10, length, items)), nil
@@ -50,15 +52,6 @@ func blocks(texts ...string) *sdk.CallToolResult {
 		result.Content = append(result.Content, &sdk.TextContent{Text: text})
 	}
 	return result
-}
-
-// encode leaves <, > and & as they are, since a model reads the JSON as text.
-func encode(v any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSpace(out.Bytes()), err
 }
 
 // minFields is how many fields an object keeps, so that only maps lose any, and no record does.

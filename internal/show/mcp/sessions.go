@@ -8,6 +8,7 @@ import (
 
 	"github.com/ansdb/ansdb/internal/projection/conversation"
 	"github.com/ansdb/ansdb/internal/projection/sessions"
+	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 const (
@@ -72,13 +73,13 @@ func (s *server) show(ctx context.Context, in showArguments) (any, error) {
 		return nil, err
 	}
 	page := conversation.Page{Session: c.Session, Items: []conversation.Item{}}
-	empty, err := encode(page)
+	empty, err := rawjson.Marshal(page)
 	if err != nil {
 		return nil, err
 	}
 	room := maxResult - len(empty) - len("18446744073709551615") // The last is for next.
 	next, err := c.Each(func(item *conversation.Item) error {
-		encoded, err := encode(item)
+		encoded, err := rawjson.Marshal(item)
 		room -= len(encoded) + len(",")
 		// An item that is too large alone is given all the same, and the reply shortens it.
 		if room < 0 && len(page.Items) > 0 {
