@@ -89,6 +89,7 @@ func TestSteps(t *testing.T) {
 		"a pass on stashed changes": {red().run("git stash").pass("pytest"), none},
 		"a stash that was popped": {red().run("git stash").run("git stash pop").pass("pytest"),
 			`[{"seq":3,"kind":"command","command":"git stash"},{"seq":4,"kind":"command","command":"git stash pop"}]`},
+		"an export":                 {red().run("export TZ=UTC").pass("pytest"), `[{"seq":3,"kind":"command","command":"export TZ=UTC"}]`},
 		"no pass yet":               {red().edit("src/up.py", "4", "3"), none},
 		"a skipped test":            {red().edit("tests/test_up.py", "def test_gives_up():", "@pytest.mark.skip\ndef test_gives_up():").pass("pytest"), none},
 		"a deleted test":            {red().run("rm tests/test_up.py").pass("pytest"), none},

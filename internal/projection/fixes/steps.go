@@ -157,7 +157,7 @@ func (w *work) bearingOfFile(file string) bearing {
 
 const (
 	// changers alter the machine or the shell, and no file's text.
-	changers = "mkdir rmdir ln touch chmod chown kill killall pkill export unset source . unzip tar"
+	changers = "mkdir rmdir ln touch chmod chown kill killall pkill unset source . unzip tar"
 	// installers are package managers, which do so with one of installVerbs.
 	installers   = "pip pip3 pipx uv poetry pdm conda npm pnpm yarn bun go cargo rustup gem bundle composer dotnet mix apt apt-get dnf apk brew mise asdf nvm docker"
 	installVerbs = "install i ci add remove uninstall get tidy download sync lock update upgrade venv generate clean restore rebuild trust use up start restart deps.get"
@@ -172,6 +172,10 @@ func (w *work) bearingOf(call verdict.Call) (most bearing, acts bool) {
 		most, acts = max(most, w.bearingOfFile(change.Path)), true
 	}
 	commands := call.Call.Commands()
+	// An export is a declaration, and so is not among a line's commands.
+	if len(commands) == 0 && strings.HasPrefix(strings.TrimSpace(call.Call.Target), "export ") {
+		return possible, true
+	}
 	for _, c := range commands {
 		isSame := func(other shell.Command) bool { return slices.Equal(other.Args, c.Args) }
 		isCheck := slices.ContainsFunc(call.Runs, func(r effect.Run) bool { return isSame(r.Command) })
