@@ -86,7 +86,7 @@ func (b *bench) bulk(corpus []ansdb.Entry) (dirs [3]string, err error) {
 		rates[i], sizes[i] = float64(len(corpus))/median(times[i]), float64(bytes)/float64(len(corpus))
 	}
 	b.add(result{Measure: "bulk append", Unit: "events/s", Ansdb: rates[0], SQLite: rates[1], Floor: rates[2]}.faster(3))
-	b.add(result{Measure: "size on disk", Unit: "bytes/event", Ansdb: sizes[0], SQLite: sizes[1], Floor: sizes[2]}.smaller(0.4))
+	b.add(result{Measure: "size on disk", Unit: "bytes/event", Ansdb: sizes[0], SQLite: sizes[1], Floor: sizes[2]}.smaller(0.38))
 	return dirs, nil
 }
 
@@ -107,7 +107,7 @@ func (b *bench) verify(c *contenders) error {
 	times, err := race(b.rounds, c.product.verify, c.peer.verify)
 	if err == nil {
 		n := float64(b.events)
-		b.add(result{Measure: "verify, on all cores", Unit: "events/s", Ansdb: n / times[0], SQLite: n / times[1]}.faster(2))
+		b.add(result{Measure: "verify, on all cores", Unit: "events/s", Ansdb: n / times[0], SQLite: n / times[1]}.faster(2.5))
 	}
 	return err
 }
@@ -130,7 +130,7 @@ func (c *contenders) raceAppends(rounds, perRound int, send func(store, []ansdb.
 func (b *bench) commits(c *contenders) error {
 	times, err := c.raceAppends(commits*b.rounds, commitEvents, store.append)
 	if err == nil {
-		b.add(result{Measure: "synced commit of 15 events", Unit: "ms", Ansdb: times[0] * 1e3, SQLite: times[1] * 1e3, Floor: times[2] * 1e3}.faster(2.5))
+		b.add(result{Measure: "synced commit of 15 events", Unit: "ms", Ansdb: times[0] * 1e3, SQLite: times[1] * 1e3, Floor: times[2] * 1e3}.nearFloor(1.3))
 	}
 	return err
 }
@@ -150,7 +150,7 @@ func (b *bench) concurrent(c *contenders) error {
 		return group.Wait()
 	})
 	if err == nil {
-		b.add(result{Measure: "16 concurrent synced appenders", Unit: "events/s", Ansdb: n / times[0], SQLite: n / times[1], Floor: n / times[2]}.faster(3))
+		b.add(result{Measure: "16 concurrent synced appenders", Unit: "events/s", Ansdb: n / times[0], SQLite: n / times[1], Floor: n / times[2]}.faster(3.4))
 	}
 	return err
 }

@@ -47,7 +47,8 @@ func run() (err error) {
 	flag.IntVar(&b.rounds, "rounds", 3, "how many times to take each measure, for its median")
 	flag.StringVar(&b.samples, "samples", os.Getenv("ANSDB_SAMPLES"), "a `folder` of real transcripts, to measure on as well (default: $ANSDB_SAMPLES)")
 	flag.StringVar(&b.only, "only", "", "run only these `groups`, with commas between: "+strings.Join(groups, ", "))
-	if flag.Parse(); *quick {
+	flag.Parse()
+	if *quick {
 		b.events, b.rounds = min(b.events, 100_000), 1
 	}
 	if *job != "" {
@@ -85,7 +86,7 @@ func run() (err error) {
 	} else if *asJSON {
 		return json.NewEncoder(os.Stdout).Encode(b.results)
 	}
-	fmt.Printf("Medians of %d, on %d cores of %s/%s with %s. The targets are set for 1,000,000 events.\n", b.rounds, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	fmt.Printf("Medians of %d, on %d cores of %s/%s with %s. SQLite's index of words is %s. The targets are set for 1,000,000 events.\n", b.rounds, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version(), fullTextModule)
 	return printResults(os.Stdout, b.results)
 }
 

@@ -32,7 +32,7 @@ func (c *contenders) questions() []question {
 		{"GROUP BY over a kind, in tool_calls", 1, 1, false, func(int) (string, string) {
 			return "SELECT tool, count(*) FROM tool_calls GROUP BY tool", toolsFromBodies
 		}},
-		{"GROUP BY over a kind, from bodies", 1, 1, false, func(int) (string, string) { return toolsFromBodies, "" }},
+		{"GROUP BY over a kind, from bodies", 1, 2, false, func(int) (string, string) { return toolsFromBodies, "" }},
 		{"one session's calls and outcomes", 21, 1, false, func(n int) (string, string) {
 			return fmt.Sprintf("SELECT seq, time, tool, outcome FROM tool_calls WHERE session = '%s'", pick(n+1000).Session),
 				fmt.Sprintf(`SELECT min(seq), min(time), max(body ->> 'tool'), max(body ->> 'outcome') FROM events INDEXED BY by_stream
@@ -46,7 +46,7 @@ func (c *contenders) questions() []question {
 			to, sql := from.Add(10*time.Minute), "SELECT seq, kind, body FROM events WHERE time >= %v AND time < %v"
 			return fmt.Sprintf(sql, "'"+from.Format(time.RFC3339Nano)+"'", "'"+to.Format(time.RFC3339Nano)+"'"), fmt.Sprintf(sql, from.UnixMicro(), to.UnixMicro())
 		}},
-		{"one subject's events", 21, 0, true, func(n int) (string, string) {
+		{"one subject's events", 21, 0.7, true, func(n int) (string, string) {
 			return same("SELECT seq, kind, body FROM events WHERE subject = 'subject-%d' AND subject <> ''", n)
 		}},
 	}

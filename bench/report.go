@@ -33,6 +33,13 @@ func (r result) faster(times float64) result {
 	return r
 }
 
+// nearFloor sets a target of taking at most that many times as long as the plain file.
+func (r result) nearFloor(times float64) result {
+	r = r.faster(0)
+	r.Target, r.Met = fmt.Sprint("at most ", times, "× the plain file"), new(r.Ansdb <= times*r.Floor)
+	return r
+}
+
 func (r result) smaller(share float64) result {
 	if r.Ratio = r.Ansdb / r.SQLite; share > 0 {
 		r.Target, r.Met = fmt.Sprint("at most ", share, "× SQLite"), new(r.Ratio <= share)
@@ -67,8 +74,10 @@ func printResults(w io.Writer, results []result) error {
 			fmt.Fprintf(table, "\nOn %s\tunit\tansdb\tSQLite\tplain file\tratio\ttarget\t\n", r.Corpus)
 		}
 		verdict := ""
-		if r.Met != nil {
-			verdict = map[bool]string{true: "met", false: "MISSED"}[*r.Met]
+		if r.Met != nil && *r.Met {
+			verdict = "met"
+		} else if r.Met != nil {
+			verdict = "MISSED"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Measure, r.Unit, figure(r.Ansdb), figure(r.SQLite), figure(r.Floor), figure(r.Ratio), r.Target, verdict)
 	}

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/internal/kv"
 	"github.com/ansdb/ansdb/internal/projection/search"
-	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
 
 const (
@@ -101,16 +99,6 @@ func (b *bench) loadTexts(ctx context.Context, g *generator, dir string, fts *sq
 	}
 	_, err = fts.ExecContext(ctx, "INSERT INTO texts(texts) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)")
 	return err
-}
-
-// textOf returns the text that ansdb searches in one of the generator's events.
-func textOf(e *ansdb.Entry) string {
-	body := rawjson.Value(e.Body)
-	text := body.First("text", "output", "value").Text()
-	for _, member := range body.Get("input").Members() {
-		text += member.Text() + "\n"
-	}
-	return text
 }
 
 // search returns the number of hits.

@@ -16,7 +16,8 @@ import (
 	"github.com/ansdb/ansdb"
 )
 
-// The peer has ansdb's indexes. It doesn't check that a body is JSON, which favours it.
+// The peer has ansdb's indexes of headers, facts and words. It doesn't check that a body is
+// JSON, judge a call or fold a session, which favours it.
 const schema = `
 PRAGMA mmap_size = 4294967296;
 CREATE TABLE IF NOT EXISTS events (
@@ -32,6 +33,7 @@ CREATE INDEX IF NOT EXISTS by_fact ON events (agent, subject, body ->> 'predicat
 type peer struct {
 	db     *sql.DB
 	insert *sql.Stmt
+	words  *fullText
 	// mu stands in for SQLite's one writer, and spares it busy-waiting.
 	mu   sync.Mutex
 	seq  uint64
@@ -54,6 +56,9 @@ func openPeer(dir string) (*peer, error) {
 		return nil, err
 	}
 	copy(p.hash[:], hash)
+	if p.words, err = openFullText(dir); err != nil {
+		return nil, err
+	}
 	p.insert, err = db.PrepareContext(ctx, "INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?,CAST(? AS TEXT))")
 	return p, err
 }
@@ -66,6 +71,7 @@ func (p *peer) append(entries []ansdb.Entry) error {
 	if err != nil {
 		return err
 	}
+	p.words.follow(p.seq+1, entries)
 	insert := tx.StmtContext(ctx, p.insert)
 	for i := range entries {
 		e := &entries[i]
@@ -129,4 +135,4 @@ func (p *peer) query(statement string) (count int, err error) {
 	return count, errors.Join(err, rows.Err())
 }
 
-func (p *peer) close() error { return errors.Join(p.insert.Close(), p.db.Close()) }
+func (p *peer) close() error { return errors.Join(p.insert.Close(), p.db.Close(), p.words.close()) }
