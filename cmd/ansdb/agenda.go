@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -61,8 +60,6 @@ func (c *agendaCommand) Run(a *app) error {
 	}
 	// Nothing here needs closing, and reading a pipe must stay open to Ctrl-C.
 	a.withoutSignals()
-	// Most of what is allocated lives to the end, so collecting often frees little.
-	debug.SetGCPercent(400)
 	files, err := org.Read(c.Paths)
 	if err != nil {
 		return err

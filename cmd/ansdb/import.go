@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -59,10 +58,6 @@ func (c *importCommand) Run(a *app) error {
 	}
 	if slices.Contains(c.Paths, importer.Stdin) && isTerminal(os.Stdin) {
 		fmt.Fprintln(os.Stderr, "reading standard input; end it with Ctrl-D")
-	}
-	// An import holds little and allocates much, so collecting less often is a tenth faster.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
 	}
 	progress, clearBar := importProgress()
 	options := importer.Options{Agent: c.Agent, Store: dir, Progress: progress}

@@ -107,6 +107,7 @@ func main() { os.Exit(run(os.Args[1:])) }
 func run(args []string) int {
 	// With a handler for SIGPIPE, a closed pipe is an error, and the store is closed properly.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	tuneCollector(commandWords(args)[0])
 	err := guarded(func() error { return execute(args) })
 	if isHook(args) {
 		return reportToAgent(err)
