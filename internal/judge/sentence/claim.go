@@ -5,6 +5,7 @@
 package sentence
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -156,20 +157,32 @@ func (c *Claim) add(parts []Part) {
 // mayClaim is the prefilter: whether text has a tick, or a word that starts like
 // one that some form of claim needs. It allocates nothing.
 func mayClaim(text string) bool {
-	inWord := false
+	var four uint32
 	for i := range len(text) {
-		letter := isLetter(text[i])
-		if letter && !inWord && i+4 <= len(text) {
-			switch string([]byte{text[i] | ' ', text[i+1] | ' ', text[i+2] | ' ', text[i+3] | ' '}) {
-			case "pass", "gree", "succ", "clea", "comp", "buil", "erro", "warn", "issu", "fail", "type", "lint", "test", "happ", "find", "regr", "viol", "prob",
-				"veri", "vali", "chec", "form", "clip", "ruff", "mypy", "pyte", "jest", "vite", "esli":
-				return true
-			}
+		four = four<<8 | uint32(text[i]|' ')
+		// Where words start can't be predicted, so that is asked last.
+		if stemHashes[stemHash(four)] && slices.Contains(stems, four) && (i < 4 || !isLetter(text[i-4])) {
+			return true
 		}
-		inWord = letter
 	}
 	// A search for each tick is far quicker than ContainsAny, which decodes the whole text.
 	return strings.ContainsFunc(ticks, func(tick rune) bool { return strings.ContainsRune(text, tick) }) || strings.HasPrefix(text, "`")
+}
+
+// stems are the first four letters of the words that a claim needs, and stemHashes marks their hashes.
+var stems, stemHashes = packStems("pass gree succ clea comp buil erro warn issu fail type lint test happ find regr viol prob " +
+	"veri vali chec form clip ruff mypy pyte jest vite esli")
+
+const stemHashBits = 12
+
+func stemHash(four uint32) uint32 { return four * 0x9e3779b1 >> (32 - stemHashBits) }
+
+func packStems(words string) (packed []uint32, hashes [1 << stemHashBits]bool) {
+	for word := range strings.FieldsSeq(words) {
+		four := binary.BigEndian.Uint32([]byte(word))
+		packed, hashes[stemHash(four)] = append(packed, four), true
+	}
+	return packed, hashes
 }
 
 func isLetter(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 )
 
 func TestWindowsGiveTheTermsThatCharactersGive(t *testing.T) {
@@ -26,6 +27,14 @@ func TestWindowsGiveTheTermsThatCharactersGive(t *testing.T) {
 		}
 		if got := appendTerms(nil, text, folded); !slices.Equal(got, want) {
 			t.Fatalf("%q has the terms %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestNoSymbolIsInAWord(t *testing.T) {
+	for r := firstSymbol; r <= lastSymbol; r++ {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) {
+			t.Errorf("%U is part of a word", r)
 		}
 	}
 }

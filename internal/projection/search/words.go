@@ -35,8 +35,13 @@ var asciiClasses = func() (classes [utf8.RuneSelf]class) {
 // longVowel is used in both kinds of kana, and so belongs to neither script.
 const longVowel = 'ー'
 
+// Arrows, box drawing and other symbols, which fill tools' output, need no look-up.
+const firstSymbol, lastSymbol = '\u2190', '\u2bff'
+
 func classOf(r rune) class {
 	switch {
+	case firstSymbol <= r && r <= lastSymbol:
+		return separator
 	case unicode.IsUpper(r):
 		return upper
 	case unicode.IsDigit(r):

@@ -2,9 +2,12 @@ package rawjson
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,11 +31,13 @@ var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.Al
 // and returns it without white space between tokens. No other byte changes.
 // The result is text itself if that had no such white space.
 func Clean(text []byte, maxDepth int) (Value, error) {
-	compact, depth := squeeze(text)
+	o := outlines.Get().(*outline)
+	defer outlines.Put(o)
+	compact := o.read(text)
 	switch {
-	case depth > maxDepth:
+	case o.deepest > maxDepth:
 		return nil, ErrTooDeep
-	case !jsontext.Value(text).IsValid(lenient...):
+	case o.hasBadString || !o.tokens.IsValid(lenient...):
 		return nil, explain(text)
 	case !utf8.Valid(text):
 		return nil, ErrNotUTF8
@@ -40,17 +45,33 @@ func Clean(text []byte, maxDepth int) (Value, error) {
 	return compact, nil
 }
 
-// squeeze drops white space outside strings, and measures the deepest nesting.
-func squeeze(text []byte) (compact []byte, deepest int) {
+// outline is a text whose strings have been checked and emptied. They are most of a body, and
+// jsontext would check them byte by byte.
+type outline struct {
+	tokens       jsontext.Value
+	deepest      int
+	hasBadString bool
+}
+
+var outlines = sync.Pool{New: func() any { return new(outline) }}
+
+// read outlines a text, and returns it without the white space outside its strings.
+func (o *outline) read(text []byte) (compact []byte) {
+	*o = outline{tokens: o.tokens[:0]}
 	copied, depth := 0, 0
 	for i := 0; i < len(text); {
 		switch text[i] {
 		case '"':
-			i, _ = stringEnd(text, i)
+			end, ok := validStringEnd(text, i)
+			if !ok {
+				o.hasBadString = true
+				end, _ = stringEnd(text, i)
+			}
+			o.tokens, i = append(o.tokens, `""`...), end
 			continue
 		case '{', '[':
 			depth++
-			deepest = max(deepest, depth)
+			o.deepest = max(o.deepest, depth)
 		case '}', ']':
 			depth--
 		case ' ', '\n', '\r', '\t':
@@ -60,12 +81,50 @@ func squeeze(text []byte) (compact []byte, deepest int) {
 			compact = append(compact, text[copied:i]...)
 			copied = i + 1
 		}
+		o.tokens = append(o.tokens, text[i])
 		i++
 	}
 	if compact == nil {
-		return text, deepest
+		return text
 	}
-	return append(compact, text[copied:]...), deepest
+	return append(compact, text[copied:]...)
+}
+
+// validStringEnd returns the offset after the string that opens at text[i]. It is false if the
+// string has a control character or a bad escape, or is never closed.
+func validStringEnd(text []byte, i int) (end int, ok bool) {
+	for i = skipOrdinary(text, i+1); i < len(text); i = skipOrdinary(text, i) {
+		switch {
+		case text[i] == '"':
+			return i + 1, true
+		case text[i] == '\\' && i+1 < len(text) && shortEscapes[text[i+1]] != 0:
+			i += 2
+		default:
+			if _, ok := codeUnit(text[i:]); !ok {
+				return 0, false
+			}
+			i += 6
+		}
+	}
+	return 0, false
+}
+
+// skipOrdinary returns the offset of the next quote, backslash or control character, or of the end.
+func skipOrdinary(text []byte, i int) int {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		// Each subtraction sets the high bit of the first ASCII byte that it looks for, and of none before.
+		eight := binary.LittleEndian.Uint64(text[i:])
+		found := (eight - ones*' ') | ((eight ^ ones*'"') - ones) | ((eight ^ ones*'\\') - ones)
+		found &= highBits &^ eight
+		if found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return i
 }
 
 func explain(text []byte) error {

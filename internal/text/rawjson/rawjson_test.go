@@ -166,3 +166,20 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestCleanJudgesEachByteOfAStringAsEncodingJSONDoes(t *testing.T) {
+	for _, around := range []string{"?", `\?`, `\\?`, `\u?123`, `\u1?23`, `\u123?`, "é?", "?é", `\n?`} {
+		for c := range 256 {
+			for offset := range 10 {
+				for _, after := range []string{"", "long enough"} {
+					inside := strings.Repeat("x", offset) + strings.Replace(around, "?", string([]byte{byte(c)}), 1) + after
+					text := []byte(`["` + inside + `"]`)
+					_, err := rawjson.Clean(text, rawjson.MaxDepth)
+					if valid := json.Valid(text) && utf8.Valid(text); valid != (err == nil) {
+						t.Fatalf("%q: valid is %v, but Clean says %v", text, valid, err)
+					}
+				}
+			}
+		}
+	}
+}

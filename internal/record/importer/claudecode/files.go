@@ -2,8 +2,6 @@ package claudecode
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"hash/crc32"
 	"slices"
 
@@ -33,7 +31,7 @@ func (t texts) fileOf(call *openCall, response *toolResponse) format.File {
 	if call.Acts.File != outcome.EditsFile {
 		return format.File{}
 	}
-	file := copyOf(response.original)
+	file := format.Copies{}.Before("", response.original)
 	if t[path] == checksum(response.original) {
 		file.Before = nil
 	}
@@ -47,37 +45,6 @@ func (t texts) fileOf(call *openCall, response *toolResponse) format.File {
 		t[path] = checksum(after)
 	}
 	return file
-}
-
-// unescaped has the byte that each one-letter escape stands for.
-var unescaped = [256]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f', '"': '"', '\\': '\\', '/': '/'}
-
-// copyOf is format.Copies.Before for a text that is news. It hashes most texts piece by piece,
-// since decoding every copy whole takes a tenth of an import's time.
-func copyOf(text rawjson.Value) format.File {
-	if text.Kind() != rawjson.String {
-		return format.File{}
-	}
-	var piece [4 << 10]byte
-	hash, size := sha256.New(), 0
-	for i := 1; i < len(text)-1; i++ {
-		c := text[i]
-		if c == '\\' {
-			i++
-			c = unescaped[text[i]]
-		}
-		if c == 0 {
-			return format.Copies{}.Before("", text)
-		}
-		piece[size] = c
-		size++
-		if size == len(piece) {
-			hash.Write(piece[:])
-			size = 0
-		}
-	}
-	hash.Write(piece[:size])
-	return format.File{Before: text, BeforeSHA256: hex.EncodeToString(hash.Sum(nil))}
 }
 
 func (t texts) rangeOf(path string, read rawjson.Value) format.File {

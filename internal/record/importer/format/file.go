@@ -3,6 +3,7 @@ package format
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"sync"
 
 	"github.com/ansdb/ansdb/internal/text/rawjson"
 )
@@ -45,21 +46,27 @@ type Copies map[string]string
 
 // Learn notes a text that the session's events now give in full: one that was written or
 // read whole, or that an edit of a known text has made.
-func (c Copies) Learn(path, text string) { c[path] = textDigest(text) }
+func (c Copies) Learn(path, text string) { c[path] = textDigest([]byte(text)) }
 
 // Before returns what to keep of a file's text before an edit, which is a JSON string.
 func (c Copies) Before(path string, text rawjson.Value) File {
 	if text.Kind() != rawjson.String {
 		return File{}
 	}
-	file := File{BeforeSHA256: textDigest(text.Text())}
+	decoded := decodings.Get().(*[]byte)
+	defer decodings.Put(decoded)
+	*decoded = text.AppendText((*decoded)[:0])
+	file := File{BeforeSHA256: textDigest(*decoded)}
 	if c[path] != file.BeforeSHA256 {
 		file.Before = text
 	}
 	return file
 }
 
-func textDigest(text string) string {
-	sum := sha256.Sum256([]byte(text))
+// decodings spares allocating each copy of a file, since those are half of some logs.
+var decodings = sync.Pool{New: func() any { return new([]byte) }}
+
+func textDigest(text []byte) string {
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])
 }
