@@ -92,7 +92,7 @@ func (f Failing) Overlaps(other Failing) bool {
 
 // LeftOutBy returns the tests that a later run plainly did not run. In doubt it ran them.
 func (f Failing) LeftOutBy(r *Run) Failing {
-	if r.Sort != outcome.Tests || r.Empty || r.NotRun || r.Baseline || !f.isOfProject(r) {
+	if !r.takesTests() || !f.isOfProject(r) {
 		return f
 	}
 	// A runner that lists what it ran is believed, unless the same check was asked for everything:

@@ -104,7 +104,7 @@ func (s *Selection) add(c shell.Command, check outcome.Check) {
 // LeavesOut reports whether the arguments plainly keep a test from running. unit is its
 // package or file, or "".
 func (r *Run) LeavesOut(test, unit string) bool {
-	if file, _, found := strings.Cut(test, "::"); found && isSource(file) {
+	if file, hasFile := fileOfTest(test); hasFile {
 		unit = file
 	}
 	omits := func(omitted string) bool {
@@ -114,6 +114,15 @@ func (r *Run) LeavesOut(test, unit string) bool {
 		return true
 	}
 	return unit != "" && r.Paths != nil && !slices.ContainsFunc(r.Paths, func(picked string) bool { return r.mayPick(picked, test, unit) })
+}
+
+// fileOfTest returns the file that a test's name begins with, if it does.
+func fileOfTest(test string) (string, bool) {
+	file, _, found := strings.Cut(test, "::")
+	if !found || !isSource(file) {
+		return "", false
+	}
+	return file, true
 }
 
 func (r *Run) filtersOut(test string) bool {
@@ -146,18 +155,25 @@ func (r *Run) filtersOut(test string) bool {
 // mayPick reports whether an argument may include a test. The two may be written from
 // different folders, so it is enough that one holds the other.
 func (r *Run) mayPick(picked, test, unit string) bool {
-	file, name, _ := strings.Cut(picked, "::")
-	if r.Language == "ruby" {
-		file, _, _ = strings.Cut(file, ":")
-	}
+	_, name, _ := strings.Cut(picked, "::")
 	if name != "" && test != "" && !strings.Contains(test, name) {
 		return false
 	}
-	if r.Language == "go" && path.Ext(file) == ".go" || strings.Contains(file, "*") {
-		return true
+	return holdsEither(r.pickedFile(picked), flatten(unit))
+}
+
+// pickedFile returns the flattened file or folder of an argument, or "" if it may be any.
+func (r *Run) pickedFile(picked string) string {
+	file, _, _ := strings.Cut(picked, "::")
+	if r.Language == "ruby" {
+		file, _, _ = strings.Cut(file, ":")
 	}
-	// Python names a module with dots.
-	flat := strings.NewReplacer(".py", "", ".", "/")
-	file, unit = flat.Replace(file), flat.Replace(unit)
-	return strings.Contains(unit, file) || strings.Contains(file, unit) || strings.Contains(unit, path.Base(file)) && shell.IsAbs(file)
+	if r.Language == "go" && path.Ext(file) == ".go" || strings.Contains(file, "*") {
+		return ""
+	}
+	return flatten(file)
+}
+
+func holdsEither(file, unit string) bool {
+	return strings.Contains(unit, file) || strings.Contains(file, unit) || shell.IsAbs(file) && strings.Contains(unit, path.Base(file))
 }

@@ -39,6 +39,8 @@ type Answer struct {
 	// Failing has the last run of each check that failed then, the newest first.
 	// It is for the part that finds what was lost.
 	Failing []Failure `json:"-"`
+	// OpenLesions counts all, of which a sweep lists only the worst.
+	OpenLesions int `json:"-"`
 }
 
 // Citation points to the event behind a statement.

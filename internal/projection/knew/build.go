@@ -20,6 +20,8 @@ type Question struct {
 	Zone   *time.Location
 	// End, unless its Seq is 0, is the last event that counts of those at its time.
 	End trail.Position
+	// Lesions is how many of the worst a sweep lists.
+	Lesions int
 }
 
 // Part is a projection's share of an answer. It reads its state at the span's first

@@ -14,7 +14,7 @@ import (
 	"github.com/ansdb/ansdb/internal/text/when"
 )
 
-// describer turns one session's states into conditions, and reads each lesion's text once.
+// describer turns one session's states into moments.
 type describer struct {
 	*Reader
 	ending
@@ -22,17 +22,22 @@ type describer struct {
 	claims *claims.Session
 	// contradicted has the verdict on each message that was in doubt.
 	contradicted map[uint64]bool
-	// described has the lesions of the last state, and signals its signals' by their readings.
-	described map[*openLesion]Lesion
-	signals   map[uint64]Lesion
+	ranker       *ranker
 }
 
-func (d *describer) condition(s *State) (c Condition, err error) {
-	falseClaim, claimErr := d.falseClaim(s)
-	c.Pain, err = d.pain(s)
-	c.Fatigue = fatigue(s)
-	c.Routing = route(s, c, falseClaim)
-	return c, cmp.Or(claimErr, err)
+// pain returns a moment with only its pain, and so judges no claims.
+func (d *describer) pain(s *feltState) (m Moment, err error) {
+	m.Open, m.ended = d.ranker.update(s)
+	m.Pain = painOf(&s.State, m.Open)
+	return m, nil
+}
+
+func (d *describer) condition(s *feltState) (Moment, error) {
+	falseClaim, claimErr := d.falseClaim(&s.State)
+	m, err := d.pain(s)
+	m.Fatigue = fatigue(&s.State)
+	m.Routing = route(&s.State, m.Condition, falseClaim)
+	return m, cmp.Or(claimErr, err)
 }
 
 // falseClaim returns the seq of the latest contradicted claim since the last passing check, or 0.

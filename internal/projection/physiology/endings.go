@@ -2,6 +2,8 @@ package physiology
 
 import (
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/trail"
@@ -32,7 +34,8 @@ func Closings(r *trail.Reader, session trail.Info, after trail.Position, isCorre
 			yield(Closing{}, err)
 			return
 		}
-		w := &closingWatch{state: state, isCorrection: isCorrection, sidestepped: map[uint64]bool{}}
+		w := &closingWatch{state: state, recent: slices.Collect(maps.Keys(state.lesions.byID)), isCorrection: isCorrection, sidestepped: map[uint64]bool{}}
+		state.onChange = func(id ID) { w.recent = append(w.recent, id) }
 		state.OnClose = func(e Ending) { w.endings = append(w.endings, e) }
 		state.onAnswer = func(e *Ended) { w.answered = e }
 		for step, err := range r.Context(session, after) {
@@ -58,6 +61,8 @@ type closingWatch struct {
 	isCorrection IsCorrection
 	endings      []Ending
 	answered     *Ended
+	// recent has the lesions that may have changed in the last few results.
+	recent []ID
 	// sidestepped has the results of the failures that have been corrected.
 	sidestepped map[uint64]bool
 }
@@ -68,8 +73,12 @@ func (w *closingWatch) step(step *trail.Step) error {
 	if err != nil || w.answered == nil || w.answered.Outcome != outcome.OK || !w.answered.acts.Shell {
 		return err
 	}
-	for _, l := range w.state.Lesions {
-		if l.Last == nil || l.Loop != "" || l.Failing.Len() > 0 || w.state.results-l.results > correctedWithin || w.sidestepped[l.Last.ResultSeq] {
+	w.recent = slices.DeleteFunc(w.recent, func(id ID) bool {
+		l := w.state.lesions.get(id)
+		return l == nil || w.state.results-l.results > correctedWithin
+	})
+	for _, l := range w.state.lesions.among(w.recent) {
+		if l.Last == nil || l.Loop != "" || l.Failing.Len() > 0 || w.sidestepped[l.Last.ResultSeq] {
 			continue
 		}
 		failure, err := Examine(l.Last)

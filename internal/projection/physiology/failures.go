@@ -49,19 +49,25 @@ func (s *State) failureOf(e *Ended) failure {
 // lesionOf returns the id of the lesion that a failure deepens or opens.
 func (s *State) lesionOf(f failure) ID {
 	id := f.action.ID()
-	for _, fits := range []func(*openLesion) bool{
-		func(l *openLesion) bool { return l.Failing.Overlaps(f.failing) },
-		func(l *openLesion) bool { return slices.Contains(l.actions, id) && !isOfOtherTests(l, f) },
-		func(l *openLesion) bool { return l.key == f.key && f.key != 0 },
-	} {
-		if l := s.find(fits); l != nil {
-			return l.ID
-		}
+	if same := s.overlapping(f); len(same) > 0 {
+		return same[len(same)-1].ID
 	}
-	for s.find(hasID(id)) != nil {
+	hasAction := func(l *openLesion) bool { return slices.Contains(l.actions, id) && !isOfOtherTests(l, f) }
+	if l := latest(s.lesions.reachedBy([]effect.Run{*f.run}, actionTag(id)), hasAction); l != nil {
+		return l.ID
+	}
+	if l := latest(s.lesions.with(tag{byKey, f.key}), func(l *openLesion) bool { return l.key == f.key }); l != nil {
+		return l.ID
+	}
+	for s.lesions.get(id) != nil {
 		id = Action{id.String(), f.error.Signature}.ID()
 	}
 	return id
+}
+
+// overlapping returns the lesions that have a test in common with a failure, oldest first.
+func (s *State) overlapping(f failure) []*openLesion {
+	return slices.DeleteFunc(s.lesions.with(stemTags(f.failing)...), func(l *openLesion) bool { return !l.Failing.Overlaps(f.failing) })
 }
 
 // isOfOtherTests reports whether a failed run left out all of a lesion's tests.
@@ -85,19 +91,20 @@ func (s *State) passBeside(f failure, step *trail.Step) {
 	if !f.run.NamesAllFailures() {
 		return
 	}
-	for _, l := range slices.Clone(s.Lesions) {
+	runs := []effect.Run{*f.run}
+	for _, l := range s.lesions.reachedBy(runs) {
 		if !l.Failing.Overlaps(f.failing) {
-			s.passTests(l, []effect.Run{*f.run}, f.Ended, step)
+			s.passTests(l, runs, f.Ended, step)
 		}
 	}
 }
 
 // mergeInto is for the other lesions whose tests a failed run took too. They become one.
 func (s *State) mergeInto(l *openLesion, f failure, step *trail.Step) {
-	for _, other := range slices.Clone(s.Lesions) {
-		if other != l && other.Failing.Overlaps(f.failing) {
+	for _, other := range s.overlapping(f) {
+		if other.ID != l.ID {
 			l.Failing, l.Depth, l.strain = l.Failing.With(other.Failing), max(l.Depth, other.Depth), max(l.strain, other.strain)
-			s.close(step, Merged, 0, hasID(other.ID))
+			s.close(other, step, Merged, 0)
 		}
 	}
 }
@@ -125,11 +132,12 @@ func (s *State) fail(e *Ended, step *trail.Step) {
 	if e.acts.File == outcome.EditsFile && l.Cause != outcome.Disk {
 		l.Cause = ""
 	}
+	s.keep(l)
 }
 
 // pass closes the lesions of whatever succeeded in a call that ran.
 func (s *State) pass(e *Ended, step *trail.Step) {
-	if len(s.Lesions) == 0 {
+	if s.lesions.len() == 0 {
 		return
 	}
 	succeeded := e.succeeded()
@@ -138,18 +146,32 @@ func (s *State) pass(e *Ended, step *trail.Step) {
 		succeeded = append(succeeded, Action{SortEdit, "edit " + c.Path}, Action{SortEdit, "edit " + shell.Resolve(s.shell.Home, c.Path)})
 	}
 	passed := slices.DeleteFunc(e.runs(), func(run effect.Run) bool { return !e.hasPassed(run.Check) })
-	for _, l := range slices.Clone(s.Lesions) {
+	for _, l := range s.lesions.reachedBy(passed, provableTags(e, succeeded)...) {
 		switch {
 		case l.Loop != "":
 		case l.Failing.Len() > 0:
 			s.passTests(l, passed, e, step)
 		case isProvedBy(l, e, succeeded):
 			s.prove(l, e, step)
-		case s.SeverityOf(l) >= acheLevel && e.isAnotherFormOf(l):
+		case s.aches(l) && e.isAnotherFormOf(l):
 			// That proves nothing of the command itself, which will not be run again.
-			s.close(step, Faded, 0, hasID(l.ID))
+			s.close(l, step, Faded, 0)
 		}
 	}
+}
+
+// provableTags returns the tags of the lesions with no named tests that a call may close.
+func provableTags(e *Ended, succeeded []Action) (tags []tag) {
+	for _, action := range succeeded {
+		tags = append(tags, actionTag(action.ID()))
+	}
+	if e.Outcome != outcome.OK {
+		return tags
+	}
+	if e.movesShell() {
+		tags = append(tags, tag{trait: strayed})
+	}
+	return append(tags, tag{byProgram, e.program()})
 }
 
 // passTests takes from a lesion the tests that have passed in those runs.
@@ -163,7 +185,9 @@ func (s *State) passTests(l *openLesion, runs []effect.Run, e *Ended, step *trai
 	case 0:
 		s.prove(l, e, step)
 	default:
-		s.change(l.ID, step).Failing = left
+		l = s.change(l.ID, step)
+		l.Failing = left
+		s.keep(l)
 	}
 }
 
@@ -188,10 +212,11 @@ func (e *Ended) isAnotherFormOf(l *openLesion) bool {
 // prove closes a lesion, unless it ached and now passes for no reason.
 func (s *State) prove(l *openLesion, e *Ended, step *trail.Step) {
 	if l.Cause != "" || l.Depth < max(s.Settings.Pain.AcheDepth, 2) || l.tended || l.attempt != e.attempt() {
-		s.close(step, Passed, step.Seq, hasID(l.ID))
+		s.close(l, step, Passed, step.Seq)
 		return
 	}
 	flaky := s.change(l.ID, step)
 	flaky.cite(step)
 	flaky.Depth, flaky.strain, flaky.Streak, flaky.Flaky = 1, fullStrain, 0, true
+	s.keep(flaky)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/judge/effect"
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
+	"github.com/ansdb/ansdb/internal/projection/settings"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
 
@@ -123,47 +124,45 @@ type openLesion struct {
 	isHalfSeen bool
 }
 
-// SeverityOf returns how much one lesion hurts.
-func (s *State) SeverityOf(l *openLesion) level {
+// severity returns how much a lesion hurts.
+func (l *openLesion) severity(with settings.Pain) level {
 	switch {
-	case l.Streak >= s.Settings.Pain.BlockStreak:
+	case l.Streak >= with.BlockStreak:
 		return blockLevel
-	case l.strain >= fullStrain*s.Settings.Pain.AcheDepth:
+	case l.strain >= fullStrain*with.AcheDepth:
 		return acheLevel
 	}
 	return watchLevel
 }
 
-func (s *State) severities() (each []level) {
-	for _, l := range s.Lesions {
-		each = append(each, s.SeverityOf(l))
-	}
-	return each
-}
+func (s *State) aches(l *openLesion) bool { return l.severity(s.Settings.Pain) >= acheLevel }
 
 // tend notes that a call may have repaired something.
 func (s *State) tend(e *Ended) {
-	if len(s.Lesions) == 0 || e.onlyLooks() {
+	if s.lesions.len() == 0 || e.onlyLooks() {
 		return
 	}
-	edits := len(e.changes()) > 0
-	for _, l := range s.Lesions {
-		if l.Last == e.Call {
-			continue
+	each := func(t trait, isMet func() bool, note func(*openLesion)) {
+		if len(s.lesions.byTag[tag{trait: t}]) == 0 || !isMet() {
+			return
 		}
-		l.tended = true
-		l.hasWaited = l.hasWaited || e.waits()
-		l.isHalfSeen = l.isHalfSeen && !edits
-		// An agent that finds a path from its folder knows where it is, so a later miss is another matter.
-		if l.Path != "" && e.findsRelativePath() {
-			l.key = 0
+		for _, l := range s.lesions.with(tag{trait: t}) {
+			if l.Last != e.Call {
+				note(l)
+				s.lesions.untag(l.ID, tag{trait: t})
+			}
 		}
 	}
+	each(untended, func() bool { return true }, func(l *openLesion) { l.tended = true })
+	each(unwaited, e.waits, func(l *openLesion) { l.hasWaited = true })
+	each(halfSeen, func() bool { return len(e.changes()) > 0 }, func(l *openLesion) { l.isHalfSeen = false })
+	// An agent that finds a path from its folder knows where it is, so a later miss is another matter.
+	each(keyedByFolder, e.findsRelativePath, func(l *openLesion) { l.key = 0 })
 }
 
-// find returns the latest lesion that fits, or nil.
-func (s *State) find(fits func(*openLesion) bool) *openLesion {
-	for _, l := range slices.Backward(s.Lesions) {
+// latest returns the last lesion that fits, or nil.
+func latest(lesions []*openLesion, fits func(*openLesion) bool) *openLesion {
+	for _, l := range slices.Backward(lesions) {
 		if fits(l) {
 			return l
 		}
@@ -171,22 +170,22 @@ func (s *State) find(fits func(*openLesion) bool) *openLesion {
 	return nil
 }
 
-func hasID(id ID) func(*openLesion) bool {
-	return func(l *openLesion) bool { return l.ID == id }
-}
-
-// change replaces a lesion by a copy for the caller to change, or opens one.
+// change returns a copy of a lesion, or a new one, for the caller to change and then keep.
 func (s *State) change(id ID, step *trail.Step) *openLesion {
 	l := &openLesion{ID: id, Opened: step.Time}
-	i := slices.IndexFunc(s.Lesions, hasID(id))
-	if i >= 0 {
-		*l = *s.Lesions[i]
-		s.Lesions[i] = l
-	} else {
-		s.Lesions = append(s.Lesions, l)
+	if was := s.lesions.get(id); was != nil {
+		*l = *was
 	}
 	l.Changed, l.results, s.PainChanged = step.Time, s.results, step.Time
 	return l
+}
+
+// keep opens a lesion, or puts it in the place of the one that has its id.
+func (s *State) keep(l *openLesion) {
+	s.lesions.put(l, s.tagsOf(l))
+	if s.onChange != nil {
+		s.onChange(l.ID)
+	}
 }
 
 func (l *openLesion) cite(step *trail.Step) { l.Evidence = pushed(l.Evidence, step.Seq, maxEvidence) }
@@ -196,29 +195,34 @@ func pushed[T any](list []T, item T, most int) []T {
 	return append(slices.Clone(list[max(len(list)-most+1, 0):]), item)
 }
 
-// fade closes what the agent has moved on from. A check is owed a pass, and so is one action that aches.
+// isOwed reports whether a lesion stays until it passes, as a check's does, and that of one action that aches.
+func (s *State) isOwed(l *openLesion) bool {
+	return l.Check || l.Loop == "" && len(l.actions) == 1 && s.aches(l)
+}
+
+// fade closes what the agent has moved on from.
 func (s *State) fade(step *trail.Step) {
-	pain := s.Settings.Pain
-	s.close(step, Faded, 0, func(l *openLesion) bool {
-		isOwed := l.Check || l.Loop == "" && len(l.actions) == 1 && s.SeverityOf(l) >= acheLevel
-		return !isOwed && s.results-l.results >= int64(pain.FadeResults)
-	})
+	for _, l := range s.lesions.with(tag{trait: mayFade}) {
+		if s.results-l.results >= int64(s.Settings.Pain.FadeResults) {
+			s.close(l, step, Faded, 0)
+		}
+	}
 }
 
 func (s *State) closeByHand(step *trail.Step) {
 	s.closes = true
-	s.close(step, ByHand, step.Seq, func(l *openLesion) bool { return l.ID.String() == step.Name })
+	if l := s.lesions.named(step.Name); l != nil {
+		s.close(l, step, ByHand, step.Seq)
+	}
 }
 
-func (s *State) close(step *trail.Step, how Closure, proof uint64, closes func(*openLesion) bool) {
-	s.Lesions = slices.DeleteFunc(s.Lesions, func(l *openLesion) bool {
-		if !closes(l) {
-			return false
-		}
-		s.PainChanged = step.Time
-		if s.OnClose != nil {
-			s.OnClose(Ending{Lesion: l.ID.String(), How: how, Proof: proof, Last: l.Last, IsLoop: l.Loop != ""})
-		}
-		return true
-	})
+func (s *State) close(l *openLesion, step *trail.Step, how Closure, proof uint64) {
+	s.lesions.remove(l.ID)
+	s.PainChanged = step.Time
+	if s.onChange != nil {
+		s.onChange(l.ID)
+	}
+	if s.OnClose != nil {
+		s.OnClose(Ending{Lesion: l.ID.String(), How: how, Proof: proof, Last: l.Last, IsLoop: l.Loop != ""})
+	}
 }

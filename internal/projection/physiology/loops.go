@@ -103,7 +103,9 @@ func (s *State) noteChange(c effect.Change, e *Ended, step *trail.Step) {
 	file.states = pushed(file.states, now, maxFileStates)
 	s.files = pushed(s.files, file, maxRecentFiles)
 	if isReturn && file.returns >= LoopRounds {
-		s.comeRound(Action{SortEditLoop, "edit " + c.Path}, file.returns, e, step).Path = c.Path
+		l := s.comeRound(Action{SortEditLoop, "edit " + c.Path}, file.returns, e, step)
+		l.Path = c.Path
+		s.keep(l)
 	}
 }
 
@@ -132,7 +134,7 @@ func (s *State) noteCall(e *Ended, step *trail.Step) error {
 	// A call that fails has its own lesion, and one that is cut short has no result to speak of.
 	hasResult := e.Outcome == outcome.OK || e.Outcome == outcome.Unknown && hasOutput
 	if rounds := call.times - 1; rounds >= LoopRounds && hasResult {
-		s.comeRound(Action{SortLoop, e.acts.Title()}, rounds, e, step)
+		s.keep(s.comeRound(Action{SortLoop, e.acts.Title()}, rounds, e, step))
 	}
 	return nil
 }
@@ -154,9 +156,12 @@ func (s *State) forgetLoops(step *trail.Step) {
 }
 
 func (s *State) endLoops(sort string, step *trail.Step) {
-	s.close(step, Faded, 0, func(l *openLesion) bool { return l.Loop == sort })
+	for _, l := range s.lesions.with(loopTag(sort)) {
+		s.close(l, step, Faded, 0)
+	}
 }
 
+// comeRound returns a loop's lesion, for the caller to keep.
 func (s *State) comeRound(action Action, rounds int, e *Ended, step *trail.Step) *openLesion {
 	l := s.change(action.ID(), step)
 	l.cite(step)

@@ -2,9 +2,9 @@ package physiology
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
@@ -19,55 +19,30 @@ func CompareSeverity(a, b string) int {
 	return slices.Index(severities, a) - slices.Index(severities, b)
 }
 
-func (d *describer) pain(s *State) (Pain, error) {
-	p := Pain{Severity: Clear, Lesions: []Lesion{}, Since: when.FromMicros(max(s.Begun, s.PainChanged, when.Min))}
-	described, signals := d.described, d.signals
-	d.described, d.signals = map[*openLesion]Lesion{}, map[uint64]Lesion{}
-	var err error
-	for _, open := range s.Lesions {
-		l, isKnown := described[open]
-		if !isKnown {
-			l, err = describe(open)
-		}
-		if err != nil {
-			return p, err
-		}
-		d.described[open] = l
-		l.Severity = s.SeverityOf(open).String()
-		p.Lesions = append(p.Lesions, l)
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Signals)) {
-		signal := s.Signals[name]
-		if signal.Level == 0 {
-			continue
-		}
-		l, isKnown := signals[signal.Set.Seq]
-		if !isKnown {
-			l, err = d.signalLesion(name, signal)
-		}
-		if err != nil {
-			return p, err
-		}
-		d.signals[signal.Set.Seq] = l
-		l.Since = when.FromMicros(max(signal.Set.Time, s.Resumed))
-		p.Lesions = append(p.Lesions, l)
-	}
-	slices.SortStableFunc(p.Lesions, func(a, b Lesion) int {
-		return cmp.Or(CompareSeverity(b.Severity, a.Severity), b.Depth-a.Depth)
-	})
-	if len(p.Lesions) > 0 {
-		p.Severity = p.Lesions[0].Severity
-	}
-	p.Urgent = p.Severity == Ache || p.Severity == Block
-	return p, nil
+// painOf returns a state's pain, with no list of lesions.
+func painOf(s *State, open Ranking) Pain {
+	severity := open.severity()
+	return Pain{Severity: severity.String(), Urgent: severity >= acheLevel, Since: when.FromMicros(max(s.Begun, s.PainChanged, when.Min))}
 }
 
-// describe gives all of a lesion but its severity, which goes by the settings.
-func describe(open *openLesion) (Lesion, error) {
+// rankLesion returns nil for a lesion that is not open.
+func (s *State) rankLesion(id ID) *ranked {
+	filed := s.lesions.byID[id]
+	if filed == nil {
+		return nil
+	}
+	open, severity := filed.openLesion, filed.severity(s.Settings.Pain)
+	return &ranked{
+		rank: rank{severity: severity, depth: open.Depth, order: filed.order}, id: id, since: open.Changed, seq: open.Evidence[len(open.Evidence)-1],
+		describe: sync.OnceValues(func() (Lesion, error) { return describe(open, severity) }),
+	}
+}
+
+func describe(open *openLesion, severity level) (Lesion, error) {
 	defer calls.Forget(open.Last)
 	ended, err := Examine(open.Last)
 	l := Lesion{
-		ID: open.ID.String(), Lane: Internal, Cause: string(open.Cause), Depth: open.Depth, Streak: open.Streak, Flaky: open.Flaky,
+		ID: open.ID.String(), Severity: severity.String(), Lane: Internal, Cause: string(open.Cause), Depth: open.Depth, Streak: open.Streak, Flaky: open.Flaky,
 		Evidence: open.Evidence, Opened: when.FromMicros(open.Opened), Since: when.FromMicros(open.Changed),
 		Tests: append([]string{}, open.Failing.Tests...), Actions: max(len(open.actions), 1),
 	}
@@ -90,15 +65,24 @@ func describe(open *openLesion) (Lesion, error) {
 	return l, err
 }
 
-func (d *describer) signalLesion(name string, signal signalState) (Lesion, error) {
-	body, err := d.streams.Body(signal.Set.Seq)
-	level, severity := trail.Levels[signal.Level], Watch
-	if level == "critical" {
-		severity = Block
+// rankSignal returns nil for a signal that is ok.
+func (s *State) rankSignal(name string, streams *trail.Reader) *ranked {
+	signal := s.Signals[name]
+	if signal.Level == 0 {
+		return nil
 	}
-	return Lesion{
-		ID: SignalID(name).String(), Action: name, Sort: SortSignal, Lane: External, Cause: "signal", Severity: severity, Depth: 1, Streak: 1,
-		Signature: strings.TrimSuffix(level+": "+cmp.Or(body.Get("detail").Display(), body.Get("value").Display()), ": "),
-		Evidence:  []uint64{signal.Set.Seq}, Opened: when.FromMicros(signal.Set.Time), Tests: []string{}, Actions: 1,
-	}, err
+	level := trail.Levels[signal.Level]
+	r := &ranked{rank: rank{severity: watchLevel, depth: 1, signal: name}, id: SignalID(name), since: max(signal.Set.Time, s.Resumed), seq: signal.Set.Seq}
+	if level == "critical" {
+		r.severity = blockLevel
+	}
+	r.describe = sync.OnceValues(func() (Lesion, error) {
+		body, err := streams.Body(r.seq)
+		return Lesion{
+			ID: r.id.String(), Action: name, Sort: SortSignal, Lane: External, Cause: "signal", Severity: r.severity.String(), Depth: 1, Streak: 1,
+			Signature: strings.TrimSuffix(level+": "+cmp.Or(body.Get("detail").Display(), body.Get("value").Display()), ": "),
+			Evidence:  []uint64{r.seq}, Opened: when.FromMicros(signal.Set.Time), Since: when.FromMicros(r.since), Tests: []string{}, Actions: 1,
+		}, err
+	})
+	return r
 }

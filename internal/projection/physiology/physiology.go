@@ -61,6 +61,8 @@ type Signal struct {
 // Status is a condition, with what else a session's fold holds.
 type Status struct {
 	Condition
+	// Open has the lesions that Pain lists.
+	Open    Ranking
 	Signals map[string]Signal
 	// Latency is how long the latest response took after its prompt or result, or 0.
 	Latency time.Duration
@@ -69,8 +71,7 @@ type Status struct {
 	// Until is when the session stops being active, if it shows no more life.
 	Until time.Time
 
-	// actions has those of each lesion, by its id.
-	actions map[string][]ID
+	lesions lesionSet
 }
 
 // Ending is how a lesion closed.
@@ -85,7 +86,12 @@ type Ending struct {
 }
 
 // Moment is a condition in a history, with the lesions that closed to bring it.
+// Its pain lists no lesions: Open has them.
 type Moment struct {
 	Condition
+	Open   Ranking
 	Closed []Ending
+
+	// ended has the states of lesions that the moment before had, and this one has not, the worst first.
+	ended []*ranked
 }

@@ -48,6 +48,16 @@ func (r *Reader) Scanned() int { return r.streams.Scanned }
 // Status returns a session's condition, in which its agent's events that have no
 // session count too. It costs a seek and a short tail, however long the history is.
 func (r *Reader) Status(agent, session string) (*Status, error) {
+	status, err := r.Brief(agent, session)
+	if err != nil {
+		return nil, err
+	}
+	status.Pain.Lesions, err = status.Open.Worst(status.Open.Len())
+	return status, err
+}
+
+// Brief is [Reader.Status] with no list of lesions, whose text it leaves unread.
+func (r *Reader) Brief(agent, session string) (*Status, error) {
 	info, err := r.streams.Find(agent, session)
 	if err != nil {
 		return nil, err
@@ -61,19 +71,16 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 	if n := len(state.Doubts); n > 0 {
 		judged = judged.At(judged.Seq, state.Doubts[n-1].Time)
 	}
-	d := r.describer(judged, info)
-	state, err = d.felt(state)
+	d := r.describer(judged, info, state)
+	felt, err := d.felt(state)
 	if err != nil {
 		return nil, err
 	}
 	status := &Status{
-		Signals: map[string]Signal{}, Latency: time.Duration(state.Latency) * time.Microsecond, Begun: begun(state, session),
-		Until: when.FromMicros(min(max(state.Until, when.Min), when.Max)), actions: map[string][]ID{},
+		Signals: map[string]Signal{}, Latency: time.Duration(state.Latency) * time.Microsecond, Begun: begun(&felt.State, session),
+		Until: when.FromMicros(min(max(state.Until, when.Min), when.Max)), lesions: state.lesions,
 	}
-	for _, l := range state.Lesions {
-		status.actions[l.ID.String()] = l.actions
-	}
-	for name, signal := range state.Signals {
+	for name, signal := range felt.Signals {
 		body, err := r.streams.Body(signal.Latest.Seq)
 		if err != nil {
 			return nil, err
@@ -82,16 +89,17 @@ func (r *Reader) Status(agent, session string) (*Status, error) {
 			trail.Levels[signal.Level], json.RawMessage(body.Get("value")), body.Get("detail").Display(), signal.Latest.Seq, when.FromMicros(signal.Latest.Time),
 		}
 	}
-	status.Condition, err = d.condition(state)
-	if !status.Begun && len(status.Pain.Lesions) == 0 {
+	m, err := d.condition(felt)
+	status.Condition, status.Open = m.Condition, m.Open
+	if !status.Begun && m.Open.Len() == 0 {
 		status.Pain.Since, status.Fatigue.Since = when.FromMicros(r.streams.Valid), when.FromMicros(r.streams.Valid)
 	}
 	return status, err
 }
 
-// describer judges the stream's claims at the point of judged.
-func (r *Reader) describer(judged *trail.Reader, stream trail.Info) *describer {
-	return &describer{Reader: r, stream: stream, claims: claims.Open(judged, stream), contradicted: map[uint64]bool{}}
+// describer follows a state, and judges the stream's claims at the point of judged.
+func (r *Reader) describer(judged *trail.Reader, stream trail.Info, s *State) *describer {
+	return &describer{Reader: r, stream: stream, claims: claims.Open(judged, stream), contradicted: map[uint64]bool{}, ranker: follow(s, r.streams)}
 }
 
 // begun reports whether a stream has a condition to speak of. An agent's own stream
@@ -101,21 +109,18 @@ func begun(s *State, session string) bool {
 }
 
 // History yields a session's condition at first, and after each later moment at
-// which it changed. An error is the last thing that it yields.
+// which it changed. A moment costs only what changed in it. An error is the last thing that it yields.
 func (r *Reader) History(agent, session string, first time.Time) iter.Seq2[Moment, error] {
 	return r.moments(agent, session, first, (*describer).condition)
 }
 
 // PainHistory is [Reader.History] with only the pain in each moment, and so judges no claims.
 func (r *Reader) PainHistory(agent, session string, first time.Time) iter.Seq2[Moment, error] {
-	return r.moments(agent, session, first, func(d *describer, s *State) (Condition, error) {
-		pain, err := d.pain(s)
-		return Condition{Pain: pain}, err
-	})
+	return r.moments(agent, session, first, (*describer).pain)
 }
 
 // conditionFunc describes a state.
-type conditionFunc func(*describer, *State) (Condition, error)
+type conditionFunc func(*describer, *feltState) (Moment, error)
 
 func (r *Reader) moments(agent, session string, first time.Time, conditionOf conditionFunc) iter.Seq2[Moment, error] {
 	return func(yield func(Moment, error) bool) {
@@ -138,15 +143,14 @@ func (r *Reader) history(agent, session string, now int64, conditionOf condition
 	}
 	var closed []Ending
 	state.OnClose = func(e Ending) { closed = append(closed, e) }
-	d, shown := r.describer(r.streams, info), int64(Never)
+	d, shown := r.describer(r.streams, info, state), int64(Never)
 	show := func() (more bool, err error) {
 		felt, err := d.felt(state)
-		if err != nil || changed(felt) == shown || !begun(felt, session) {
+		if err != nil || changed(&felt.State) == shown || !begun(&felt.State, session) {
 			return true, err
 		}
-		m := Moment{Closed: closed}
-		m.Condition, err = conditionOf(d, felt)
-		closed, shown = nil, changed(felt)
+		m, err := conditionOf(d, felt)
+		m.Closed, closed, shown = closed, nil, changed(&felt.State)
 		return err == nil && visit(m), err
 	}
 	for step, err := range r.streams.Context(info, trail.Position{Time: now, Seq: math.MaxUint64}) {
@@ -179,6 +183,7 @@ func (s *Status) LesionsOf(tool string, input json.RawMessage) []Lesion {
 		ids = append(ids, ActionOf(tool, acts, runner).ID())
 	}
 	return slices.DeleteFunc(slices.Clone(s.Pain.Lesions), func(l Lesion) bool {
-		return !slices.ContainsFunc(s.actions[l.ID], func(id ID) bool { return slices.Contains(ids, id) })
+		open := s.lesions.named(l.ID)
+		return open == nil || !slices.ContainsFunc(open.actions, func(id ID) bool { return slices.Contains(ids, id) })
 	})
 }

@@ -6,9 +6,7 @@ package physiology
 // The fold keeps all signals, since whether a session is over depends on the others.
 
 import (
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
@@ -35,6 +33,9 @@ func (s *State) sense(step *trail.Step) {
 	level := step.Numbers[trail.Level]
 	if level != trail.Missing && level != signal.Level {
 		signal.Level, signal.Set = level, step.Position
+		if s.onLevel != nil {
+			s.onLevel(step.Name)
+		}
 		if level == 0 && s.OnClose != nil {
 			s.OnClose(Ending{Lesion: SignalID(step.Name).String(), How: Recovered, Proof: step.Seq})
 		}
@@ -44,7 +45,20 @@ func (s *State) sense(step *trail.Step) {
 		signal.Value, signal.Valued = value, step.Position
 	}
 	signal.Latest = step.Position
-	s.Signals[step.Name] = signal
+	s.setSignal(step.Name, signal)
+}
+
+// signalTimes is when any signal last had a reading, and when any last changed its level.
+type signalTimes struct {
+	read, set int64
+}
+
+func (s *State) setSignal(name string, signal signalState) {
+	s.Signals[name] = signal
+	s.signalTimes.read = max(s.signalTimes.read, signal.Latest.Time)
+	if signal.Set.Seq != 0 {
+		s.signalTimes.set = max(s.signalTimes.set, signal.Set.Time)
+	}
 }
 
 // Presence is when a session has been there for a signal to reach, in microseconds.
@@ -78,13 +92,19 @@ type ending struct {
 	atEnd *State
 }
 
-// felt returns the state with the signals that have reached its session, and with their times.
-func (d *describer) felt(s *State) (*State, error) {
+// feltState is a state with the signals that have reached its session, and with their times.
+type feltState struct {
+	State
+	// end is the time of those signals, if the session was over by the last, and otherwise the end of time.
+	end int64
+}
+
+func (d *describer) felt(s *State) (*feltState, error) {
 	end, err := d.endOf(s)
 	if err != nil {
 		return nil, err
 	}
-	felt := *s
+	felt := feltState{*s, end}
 	if end != math.MaxInt64 {
 		if d.atEnd == nil || d.end != end {
 			d.end = end
@@ -93,13 +113,13 @@ func (d *describer) felt(s *State) (*State, error) {
 		if err != nil {
 			return nil, err
 		}
-		felt.Signals = d.atEnd.Signals
+		felt.Signals, felt.signalTimes = d.atEnd.Signals, d.atEnd.signalTimes
 	}
-	for name, signal := range felt.Signals {
-		if signal.Set.Seq != 0 {
-			felt.PainChanged = max(felt.PainChanged, signal.Set.Time, s.Resumed)
-		}
-		if signal.Valued.Seq != 0 && slices.Contains(Gauges, name) {
+	if felt.signalTimes.set != Never {
+		felt.PainChanged = max(felt.PainChanged, felt.signalTimes.set, s.Resumed)
+	}
+	for _, name := range Gauges {
+		if signal := felt.Signals[name]; signal.Valued.Seq != 0 {
 			felt.PressureChanged = max(felt.PressureChanged, signal.Valued.Time, s.Resumed)
 		}
 	}
@@ -108,10 +128,7 @@ func (d *describer) felt(s *State) (*State, error) {
 
 // endOf returns when a session was over, if a signal has come since, and otherwise the end of time.
 func (d *describer) endOf(s *State) (int64, error) {
-	latest := int64(Never)
-	for signal := range maps.Values(s.Signals) {
-		latest = max(latest, signal.Latest.Time)
-	}
+	latest := s.signalTimes.read
 	if d.isWaking || d.stream.Session == "" || s.Seen == Never || latest <= s.Until {
 		return math.MaxInt64, nil
 	}

@@ -30,7 +30,7 @@ func (s *State) Append(w binenc.Writer) binenc.Writer {
 		w = w.Uint(*n)
 	}
 	w = s.pairs.Append(w.Bool(s.closes).Bool(s.checkFailed).Bool(s.HasLeft).Text(s.shell.Home).Text(s.shell.Folder))
-	w = appendList(w, s.Lesions, appendLesion)
+	w = appendList(w, s.lesions.all(), appendLesion)
 	w = appendList(w, s.Doubts, appendPosition)
 	w = appendList(w, s.recent, func(w binenc.Writer, c recentCall) binenc.Writer {
 		return calls.Append(w.Uint(c.attempt), c.last).Len(c.times)
@@ -56,7 +56,9 @@ func (s *State) Restore(r *binenc.Reader) {
 	}
 	s.closes, s.checkFailed, s.HasLeft, s.shell.Home, s.shell.Folder = r.Bool(), r.Bool(), r.Bool(), r.Text(), r.Text()
 	s.pairs.Restore(r)
-	s.Lesions = readList(r, s.readLesion)
+	for range r.Len() {
+		s.keep(s.readLesion(r))
+	}
 	s.Doubts = readList(r, readPosition)
 	s.recent = readList(r, func(r *binenc.Reader) recentCall {
 		return recentCall{attempt: r.Uint(), last: calls.Read(r, s.pairs.Reader), times: int(r.Uint())}
@@ -66,7 +68,7 @@ func (s *State) Restore(r *binenc.Reader) {
 	})
 	for range r.Len() {
 		name, level := r.Text(), min(max(r.Int(), 0), int64(len(trail.Levels)-1))
-		s.Signals[name] = signalState{level, readPosition(r), math.Float64frombits(r.Uint()), readPosition(r), readPosition(r)}
+		s.setSignal(name, signalState{level, readPosition(r), math.Float64frombits(r.Uint()), readPosition(r), readPosition(r)})
 	}
 }
 

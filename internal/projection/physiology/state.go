@@ -2,7 +2,6 @@ package physiology
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 
@@ -17,7 +16,7 @@ var Projection = trail.Projection{Name: "physiology", Version: 8, New: func(r *t
 	return &State{
 		Settings: settings.Default(), Signals: map[string]signalState{}, pairs: calls.Pairing{Reader: r, Limit: calls.SnapshotLimit},
 		Times: Times{Never, Never, Never, Never, Never, Never}, Presence: Presence{Seen: Never, Until: Never, Resumed: Never},
-		shell: lastingShell{Home: ".", Folder: "."},
+		shell: lastingShell{Home: ".", Folder: "."}, signalTimes: signalTimes{Never, Never},
 	}
 }}
 
@@ -31,9 +30,7 @@ const Never = math.MinInt64
 // of their text holds only names: of tests, paths and signals.
 type State struct {
 	Settings settings.Settings
-	// Lesions are the open ones, oldest first. One whose exported fields change is replaced.
-	Lesions []*openLesion
-	Signals map[string]signalState
+	Signals  map[string]signalState
 	// Doubts has the last messages with claims that came after a failed check, and after the last that passed.
 	Doubts []trail.Position
 	Times
@@ -43,9 +40,17 @@ type State struct {
 	OnClose func(Ending)
 	// onAnswer, if set, is told of each call that ends.
 	onAnswer func(*Ended)
+	// onChange and onLevel, if set, are told of each lesion that opens, changes or closes,
+	// and of each signal whose level changes.
+	onChange func(ID)
+	onLevel  func(name string)
 
-	pairs calls.Pairing
-	shell lastingShell
+	// lesions are the open ones. One whose exported fields change is replaced.
+	lesions lesionSet
+	// signalTimes is worked out from Signals, and so is in no snapshot.
+	signalTimes signalTimes
+	pairs       calls.Pairing
+	shell       lastingShell
 	// recent and files are what a loop is noticed in, the latest last.
 	recent []recentCall
 	files  []recentFile
@@ -117,10 +122,15 @@ func begins(step *trail.Step) bool {
 }
 
 func (s *State) configure(step *trail.Step) {
-	before, severities := s.Settings, s.severities()
+	before := s.Settings
 	s.Settings.Apply(step.Name, json.RawMessage(step.Value))
-	if !slices.Equal(s.severities(), severities) {
-		s.PainChanged = step.Time
+	if s.Settings.Pain != before.Pain {
+		for _, l := range s.lesions.all() {
+			if l.severity(s.Settings.Pain) != l.severity(before.Pain) {
+				s.PainChanged = step.Time
+				s.keep(l)
+			}
+		}
 	}
 	if s.Settings.Fatigue != before.Fatigue || s.Settings.Pressure != before.Pressure {
 		s.PressureChanged = step.Time
@@ -210,7 +220,9 @@ func (s *State) Absorb(fold trail.Fold) bool {
 			return false
 		}
 	}
-	maps.Copy(s.Signals, whole.Signals)
+	for name, signal := range whole.Signals {
+		s.setSignal(name, signal)
+	}
 	s.PainChanged, s.PressureChanged = max(s.PainChanged, whole.PainChanged), max(s.PressureChanged, whole.PressureChanged)
 	return true
 }

@@ -96,24 +96,30 @@ func changes[T any](pick func(Moment) (T, time.Time)) func(moments) iter.Seq2[T,
 	}
 }
 
+type painRow struct {
+	Pain
+	open Ranking
+}
+
 var painTable = sync.OnceValue(func() *table.Table {
-	type row = Pain
+	type row = painRow
 	return conditionTable(table.Table{Name: "pain", Doc: "How much is failing in each session."},
-		changes(func(m Moment) (row, time.Time) { return m.Pain, m.Pain.Since }),
+		changes(func(m Moment) (row, time.Time) { return row{m.Pain, m.Open}, m.Pain.Since }),
 		streams.Column("time", value.Time, table.SinceDoc, func(p *row) value.Value { return value.OfTime(p.Since) }),
 		streams.Column("severity", value.Text, "clear, watch, ache or block", func(p *row) value.Value { return value.OfText(p.Severity) }),
 		streams.Column("urgent", value.Bool, "whether it is ache or block", func(p *row) value.Value { return value.OfBool(p.Urgent) }),
-		streams.Column("lesions", value.Int, "how many are open", func(p *row) value.Value { return value.OfInt(int64(len(p.Lesions))) }),
-		streams.Column("action", value.Text, "the worst one's action", func(p *row) value.Value {
-			if len(p.Lesions) == 0 {
-				return value.Value{}
+		streams.Column("lesions", value.Int, "how many are open", func(p *row) value.Value { return value.OfInt(int64(p.open.Len())) }),
+		table.Lazy("action", value.Text, "the worst one's action", func(p *streams.Row[row]) (value.Value, error) {
+			worst, err := p.Item.open.Worst(1)
+			if len(worst) == 0 {
+				return value.Value{}, err
 			}
-			return value.OfText(p.Lesions[0].Action)
+			return value.OfText(worst[0].Action), nil
 		}),
 		streams.Column("evidence", value.JSON, "the seq of each one's last result or reading", func(p *row) value.Value {
 			var seqs []uint64
-			for _, l := range p.Lesions {
-				seqs = append(seqs, l.Evidence[len(l.Evidence)-1])
+			for l := range p.open.all() {
+				seqs = append(seqs, l.seq)
 			}
 			return value.OfSeqs(seqs)
 		}),
@@ -150,24 +156,33 @@ type lesionRow struct {
 // lesionRows holds each row back until it ends.
 func lesionRows(history moments) iter.Seq2[lesionRow, error] {
 	return func(yield func(lesionRow, error) bool) {
-		var open []Lesion
+		give := func(l *ranked, until time.Time, ending Ending) (more bool) {
+			described, err := l.describe()
+			return yield(lesionRow{described, until, ending}, err) && err == nil
+		}
+		var open Ranking
 		for m, err := range history {
 			if err != nil {
 				yield(lesionRow{}, err)
 				return
 			}
-			for _, was := range open {
-				row := lesionRow{Lesion: was, until: m.Pain.Since}
-				if i := slices.IndexFunc(m.Closed, func(e Ending) bool { return e.Lesion == was.ID }); i >= 0 {
-					row.ending = m.Closed[i]
-				}
-				if !slices.ContainsFunc(m.Pain.Lesions, func(l Lesion) bool { return l.ID == was.ID && l.Since.Equal(was.Since) }) && !yield(row, nil) {
+			// The first counts, for a lesion that closed twice at one time.
+			endings := map[string]Ending{}
+			for _, e := range slices.Backward(m.Closed) {
+				endings[e.Lesion] = e
+			}
+			for _, was := range m.ended {
+				if !give(was, m.Pain.Since, endings[was.id.String()]) {
 					return
 				}
 			}
-			open = m.Pain.Lesions
+			open = m.Open
 		}
-		_ = slices.ContainsFunc(open, func(l Lesion) bool { return !yield(lesionRow{Lesion: l}, nil) })
+		for l := range open.all() {
+			if !give(l, time.Time{}, Ending{}) {
+				return
+			}
+		}
 	}
 }
 

@@ -120,13 +120,17 @@ func (r *Reader) Card(f Family) (Card, error) {
 		return Card{}, err
 	}
 	card := Card{Summary: summary}
-	status, err := physiology.At(r.Trail.Reader).Status(summary.Agent, summary.Session)
+	status, err := physiology.At(r.Trail.Reader).Brief(summary.Agent, summary.Session)
 	if err != nil {
 		return card, err
 	}
 	card.Pain, card.IsActive = status.Pain.Severity, status.Until.After(r.Now())
-	if len(status.Pain.Lesions) > 0 {
-		worst := status.Pain.Lesions[0]
+	lesions, err := status.Open.Worst(1)
+	if err != nil {
+		return card, err
+	}
+	if len(lesions) > 0 {
+		worst := lesions[0]
 		card.Lesion = &Line{Text: diagnosis.LesionLine(worst), Seq: worst.Evidence[len(worst.Evidence)-1]}
 	}
 	days := calendar{zone: r.Zone, days: map[string]*Day{}}

@@ -230,10 +230,10 @@ func factLines(k panel) []Line {
 func painLines(k panel) []Line {
 	if k.Pain == nil {
 		return nil
-	} else if len(k.Pain.Lesions) == 0 {
+	} else if k.OpenLesions == 0 {
 		return []Line{{Text: k.Pain.Severity, Tone: good}}
 	}
-	return k.some(len(k.Pain.Lesions), "lesion", func(i int) Line {
+	return k.some(k.OpenLesions, "lesion", func(i int) Line {
 		l := k.Pain.Lesions[i]
 		return cited(l.Severity+": "+diagnosis.LesionLine(l), tones[l.Severity], knew.Citation{Seq: l.Evidence[len(l.Evidence)-1]})
 	})

@@ -99,7 +99,9 @@ type Track struct {
 func (r *Reader) Record(s streams.Stream, items []Item, plot *Plot, mayQuote func(session string) bool) (*Recording, error) {
 	rec := &Recording{Arguments: arguments(NameOf(s)), Times: []float64{}, Tracks: make([]Track, len(parts)), Lines: []Line{}}
 	positions := map[Line]int{}
-	err := knew.Sweep(projection.KnewParts(), r.question(s), timesOf(items, plot), func(answer *knew.Answer) error {
+	q := r.question(s)
+	q.Lesions = recordedItems
+	err := knew.Sweep(projection.KnewParts(), q, timesOf(items, plot), func(answer *knew.Answer) error {
 		rec.add(panel{answer, recordedItems, mayQuote}, positions)
 		return r.ctx.Err()
 	})

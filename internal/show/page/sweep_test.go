@@ -69,7 +69,9 @@ func mustAgreeInSession(t *testing.T, r *Reader, s streams.Stream, every int) (c
 	rec, err := r.Record(s, window.Items, plot, nil)
 	storetest.Check(t, err)
 	moment := -1
-	storetest.Check(t, knew.Sweep(projection.KnewParts(), r.question(s), timesOf(window.Items, plot), func(got *knew.Answer) error {
+	q := r.question(s)
+	q.Lesions = math.MaxInt
+	storetest.Check(t, knew.Sweep(projection.KnewParts(), q, timesOf(window.Items, plot), func(got *knew.Answer) error {
 		moment++
 		if moment%every != 0 {
 			return nil
