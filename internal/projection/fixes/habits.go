@@ -3,6 +3,7 @@ package fixes
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -39,15 +40,13 @@ func Habits(view *ledger.View, agent string, at time.Time, times int) (habits []
 			byError[f.Error] = append(byError[f.Error], f)
 		}
 	}
-	opened := sessionCache{}
+	maps.DeleteFunc(byError, func(_ uint64, failures []trail.Failure) bool { return len(failures) < times })
+	fixes, err := fixesOf(r, slices.Concat(slices.Collect(maps.Values(byError))...))
+	if err != nil {
+		return nil, err
+	}
 	for _, failures := range byError {
-		if len(failures) < times {
-			continue
-		}
-		found, err := habitsAfter(r, opened, failures)
-		if err != nil {
-			return nil, err
-		}
+		found := habitsAfter(failures, fixes)
 		habits = append(habits, slices.DeleteFunc(found, func(h Habit) bool { return len(h.Proofs) < times })...)
 	}
 	slices.SortFunc(habits, func(a, b Habit) int {
@@ -56,18 +55,30 @@ func Habits(view *ledger.View, agent string, at time.Time, times int) (habits []
 	return habits, nil
 }
 
+// fixesOf returns the fix that came soon after each failure, by the failure's seq.
+func fixesOf(r *trail.Reader, failures []trail.Failure) (map[uint64]*Fix, error) {
+	opened, bySession := sessionCache{}, map[*session][]trail.Failure{}
+	for _, f := range failures {
+		s, err := opened.of(r, f)
+		if err != nil {
+			return nil, err
+		}
+		bySession[s] = append(bySession[s], f)
+	}
+	fixes := map[uint64]*Fix{}
+	for s, own := range bySession {
+		if err := s.findFixes(own, fixes); err != nil {
+			return nil, err
+		}
+	}
+	return fixes, nil
+}
+
 // habitsAfter groups the fixes of one error's failures, which come with the newest first.
-func habitsAfter(r *trail.Reader, opened sessionCache, failures []trail.Failure) (habits []Habit, err error) {
+func habitsAfter(failures []trail.Failure, fixes map[uint64]*Fix) (habits []Habit) {
 	places := map[[2]string]int{}
 	for _, failure := range failures {
-		s, err := opened.of(r, failure)
-		if err != nil {
-			return nil, err
-		}
-		fix, err := s.fixAfter(failure)
-		if err != nil {
-			return nil, err
-		}
+		fix := fixes[failure.Seq]
 		if fix == nil || fix.Telling() == nil {
 			continue
 		}
@@ -76,7 +87,7 @@ func habitsAfter(r *trail.Reader, opened sessionCache, failures []trail.Failure)
 			steps = append(steps, step.brief())
 		}
 		remedy := strings.Join(steps, ", ")
-		name := [2]string{s.project.Root(), remedy}
+		name := [2]string{fix.project.Root(), remedy}
 		if _, known := places[name]; !known {
 			places[name] = len(habits)
 			line, _, _ := strings.Cut(fix.Error, "\n")
@@ -87,7 +98,7 @@ func habitsAfter(r *trail.Reader, opened sessionCache, failures []trail.Failure)
 			habit.Proofs = slices.Insert(habit.Proofs, 0, fix.Proof)
 		}
 	}
-	return habits, nil
+	return habits
 }
 
 func (s Step) brief() string {

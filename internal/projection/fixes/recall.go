@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
-	"github.com/ansdb/ansdb/internal/projection/physiology"
 	"github.com/ansdb/ansdb/internal/projection/sessions"
 	"github.com/ansdb/ansdb/internal/projection/trail"
 )
@@ -123,38 +122,4 @@ func (c sessionCache) of(r *trail.Reader, f trail.Failure) (*session, error) {
 	}
 	c[name], err = openSession(r, info)
 	return c[name], err
-}
-
-// fixAfter returns the fix of a failure's error that came soon after it, or nil.
-func (s *session) fixAfter(f trail.Failure) (*Fix, error) {
-	end, seen := f.Position, 0
-	for step, err := range s.reader.Own(s.info, f.Position) {
-		if err != nil {
-			return nil, err
-		}
-		end = step.Position
-		seen++
-		if seen == passWithin {
-			break
-		}
-	}
-	for closing, err := range physiology.Closings(s.reader.Through(end), s.info, f.Position, isCorrection) {
-		if err != nil {
-			return nil, err
-		}
-		if closing.Last == nil {
-			continue
-		}
-		reply, err := closing.Last.Reply()
-		switch {
-		case err != nil:
-			return nil, err
-		case trail.Hash(outcome.ReadError(reply.Output).Key) != f.Error:
-		case isPass(closing):
-			return s.fixOf(closing)
-		case closing.How == physiology.Faded:
-			return nil, nil
-		}
-	}
-	return nil, nil
 }
