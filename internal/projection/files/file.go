@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -111,15 +112,16 @@ func (f *Finder) File(file string, session trail.Info) (*File, error) {
 	var (
 		read int
 		// A read may hide line endings, so the text before the last whole one counts too.
-		wholes int
+		wholes  int
+		findErr error
 	)
 	isOwn := func(u Use) bool { return u.Agent == session.Agent && u.Session == session.Session }
 	uses, err := f.history(file, func(u Use) bool {
 		if session.FirstSeq == 0 && read == 0 {
-			session.Agent, session.Session = u.Agent, u.Session
+			session, findErr = f.reader.Find(u.Agent, u.Session)
 		}
 		read++
-		if givesAll(u) && (isOwn(u) || session.FirstSeq != 0 && u.Time.UnixMicro() < session.FirstTime) {
+		if givesAll(u) && (isOwn(u) || u.Time.UnixMicro() < session.FirstTime) {
 			wholes++
 			return wholes == 2 || u.Action != touch.Read
 		}
@@ -136,7 +138,7 @@ func (f *Finder) File(file string, session trail.Info) (*File, error) {
 		}
 	}
 	result.describe(s)
-	return result, err
+	return result, cmp.Or(err, findErr)
 }
 
 func (f *File) describe(s *state) {

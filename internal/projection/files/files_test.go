@@ -119,3 +119,19 @@ func TestSpellingsOnWindowsAreOneFile(t *testing.T) {
 		t.Errorf("got %+v", file)
 	}
 }
+
+func TestAFileCostsNoMoreThanTheCallsThatNameIt(t *testing.T) {
+	storetest.WantLinear(t, 200, func(n int) map[string]func() {
+		var calls []call
+		for i := range n {
+			calls = append(calls, edit("/app/x.py", fmt.Sprint("limit = ", i), fmt.Sprint("limit = ", i+1)))
+		}
+		view := session(t, "/app", calls...)
+		return map[string]func(){"file": func() {
+			file, err := files.Rebuild(view, files.Question{Path: "x.py", Zone: time.UTC})
+			if err != nil || file.Seq != uint64(n+1) {
+				t.Errorf("got %+v, and the error %v", file, err)
+			}
+		}}
+	})
+}

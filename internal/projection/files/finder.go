@@ -129,18 +129,19 @@ func (f *Finder) Find(ending string, session trail.Info, likely ...string) (stri
 	}
 	var all, own []string
 	for _, file := range slices.Sorted(maps.Keys(byPath)) {
+		isUsed := false
 		// A call may have failed to find the file that it named.
 		for _, m := range slices.Backward(byPath[file]) {
 			isOwn := m.session.info.FirstSeq == session.FirstSeq
-			if slices.Contains(all, file) && !isOwn {
+			if isUsed && !isOwn {
 				continue
 			}
 			uses, err := m.uses(file)
 			if err != nil {
 				return "", err
 			}
-			if len(uses) > 0 {
-				all = append(slices.DeleteFunc(all, func(other string) bool { return other == file }), file)
+			if len(uses) > 0 && !isUsed {
+				all, isUsed = append(all, file), true
 			}
 			if len(uses) > 0 && isOwn {
 				own = append(own, file)
@@ -180,9 +181,10 @@ func (f *Finder) history(file string, enough func(Use) bool) ([]Use, error) {
 		return nil, err
 	}
 	var (
-		uses   []Use
-		oldest = trail.Start
-		active = map[*Session]bool{}
+		// backward has each call's uses, the latest call first.
+		backward [][]Use
+		oldest   = trail.Start
+		active   = map[*Session]bool{}
 	)
 	slices.SortFunc(byPath[file], newestFirst)
 	for _, m := range slices.Compact(byPath[file]) {
@@ -190,21 +192,22 @@ func (f *Finder) history(file string, enough func(Use) bool) ([]Use, error) {
 		if err != nil {
 			return nil, err
 		}
-		uses, oldest, active[m.session] = append(own, uses...), m.Position, true
+		backward, oldest, active[m.session] = append(backward, own), m.Position, true
 		i := slices.IndexFunc(own, func(u Use) bool { return u.To == file && u.Path != file })
 		if i >= 0 {
 			earlier, err := NewFinder(f.reader.Through(trail.Position{Time: m.Time, Seq: m.Seq - 1})).history(own[i].Path, enough)
 			if err != nil {
 				return nil, err
 			}
-			uses = append(earlier, uses...)
+			backward = append(backward, earlier)
 		}
 		if i >= 0 || slices.ContainsFunc(own, enough) {
 			break
 		}
 	}
 	disturbances, err := f.disturbances(file, active, oldest)
-	uses = append(uses, disturbances...)
+	slices.Reverse(backward)
+	uses := append(slices.Concat(backward...), disturbances...)
 	slices.SortStableFunc(uses, byEnd)
 	return uses, err
 }

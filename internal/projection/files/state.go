@@ -72,7 +72,7 @@ func (s *state) apply(u Use, seen bool) (e Edit) {
 		s.show(u.Shown.Excerpt, by)
 		return e
 	case touch.Disturb:
-		s.doubt = &Doubt{u.Seq, oneLine(u.Title) + " may have changed it"}
+		s.doubt = doubtOf(u)
 		return e
 	default:
 	}
@@ -98,6 +98,9 @@ func (s *state) apply(u Use, seen bool) (e Edit) {
 	}
 	return e
 }
+
+// doubtOf is for a use that disturbs a file.
+func doubtOf(u Use) *Doubt { return &Doubt{u.Seq, oneLine(u.Title) + " may have changed it"} }
 
 func (s *state) show(e partial.Excerpt, by partial.Mark) {
 	if s.deletedBy != 0 {
@@ -190,9 +193,10 @@ func (t tree) apply(u Use) (e Edit, isEdit bool) { return t.applySeen(u, true) }
 // applySeen is apply for a use that may not be of the session in question.
 func (t tree) applySeen(u Use, seen bool) (e Edit, isEdit bool) {
 	if u.Action == touch.Disturb {
+		doubt := doubtOf(u)
 		for file, s := range t {
 			if u.Covers(file) {
-				s.apply(u, seen)
+				s.doubt = doubt
 			}
 		}
 		return e, false

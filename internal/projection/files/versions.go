@@ -2,7 +2,6 @@ package files
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"time"
 
@@ -52,7 +51,14 @@ func (t tree) affectedBy(u Use) []string {
 	case touch.Rename:
 		return []string{u.Path, u.To}
 	case touch.Disturb:
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(file string) bool { return !u.Covers(file) || t[file].doubt != nil })
+		var files []string
+		for file, s := range t {
+			if s.doubt == nil && u.Covers(file) {
+				files = append(files, file)
+			}
+		}
+		slices.Sort(files)
+		return files
 	default:
 		return []string{u.Path}
 	}
