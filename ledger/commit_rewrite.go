@@ -28,11 +28,20 @@ func (s *store) rewrite(events []Event) error {
 	for i := range events {
 		targets.apply(&events[i])
 	}
-	err := s.stage(func(db *engine.Engine) error {
+	return s.rewriteWith(targets, func(db *engine.Engine) (Head, error) {
+		return events[len(events)-1].tip().Head, copyIn(db, events)
+	})
+}
+
+// rewriteWith is rewrite for new events that add copies in, without their erased bodies. It returns the last.
+func (s *store) rewriteWith(targets erasures, add func(*engine.Engine) (Head, error)) error {
+	var head Head
+	err := s.stage(func(db *engine.Engine) (err error) {
 		if err := s.copyLog(db, targets); err != nil {
 			return err
 		}
-		return copyIn(db, events)
+		head, err = add(db)
+		return err
 	})
 	if _, damaged := errors.AsType[*IntegrityError](err); damaged {
 		return err
@@ -44,7 +53,7 @@ func (s *store) rewrite(events []Event) error {
 		err = headfile.Publish(s.fs, s.path(stagingName), s.path(successorName))
 	}
 	if err == nil {
-		err = s.headFile.Note(markOf(events[len(events)-1].tip().Head))
+		err = s.headFile.Note(markOf(head))
 	}
 	if err != nil {
 		return failedWrite(err)

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// followBytes is how much a replica commits at once, and maxFollowBytes how much
-	// more it holds back so that an erased event and its erase event come together.
+	// followBytes is how much a replica commits at once. Through another owner, maxFollowBytes
+	// is how much it may hold back so that an erased event and its erase event come together.
 	followBytes    = 8 << 20
-	maxFollowBytes = 96 << 20
+	maxFollowBytes = 24 << 20
 )
 
 // Follow brings a read-only replica of another ledger up to a checkpoint. An empty store
@@ -59,11 +59,8 @@ func (l *Ledger) Follow(ctx context.Context, signed []byte, key string, export i
 		err = l.site.pin(c.Key, nil)
 	}
 	if err == nil {
-		_, err = export.Seek(0, io.SeekStart)
-	}
-	if err == nil {
 		f := follower{ledger: l, targets: targets}
-		_, err = readExport(ctx, export, &chain{last: view.tip, whole: view.tip, until: c.Size}, func(events []Event) error { return f.add(ctx, events, c.Size) })
+		err = f.store(ctx, export, view.tip, c.Size)
 	}
 	if err == nil && len(targets) > 0 {
 		_, err = l.View(ctx) // Opening the store again deletes the files from before an erasure.
@@ -82,6 +79,31 @@ type follower struct {
 	size    int
 	// awaited is the last erase event that names one of the events so far.
 	awaited uint64
+}
+
+// store reads an export again, and stores its events from after one to another.
+func (f *follower) store(ctx context.Context, export io.ReadSeeker, after tip, last uint64) error {
+	isStored := false
+	err := f.ledger.with(ctx, func(b backend) error {
+		own, isOwner := b.(*owner)
+		isStored = isOwner && len(f.targets) > 0
+		if !isStored {
+			return nil
+		}
+		return own.extendErasing(ctx, export, last, f.targets)
+	})
+	if err != nil || isStored {
+		return err
+	}
+	_, err = rereadExport(ctx, export, after, last, func(events []Event) error { return f.add(ctx, events, last) })
+	return err
+}
+
+func rereadExport(ctx context.Context, export io.ReadSeeker, after tip, last uint64, accept func([]Event) error) (tip, error) {
+	if _, err := export.Seek(0, io.SeekStart); err != nil {
+		return tip{}, err
+	}
+	return readExport(ctx, export, &chain{last: after, whole: after, until: last}, accept)
 }
 
 func (f *follower) add(ctx context.Context, events []Event, last uint64) error {
@@ -103,10 +125,8 @@ func (f *follower) add(ctx context.Context, events []Event, last uint64) error {
 func (s *store) extend(_ context.Context, events []Event) error {
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	if s.stopped {
-		return engine.ErrStopped
-	} else if s.isReplica = s.has(replicaName); !s.isReplica {
-		return errors.New("the store is not a replica")
+	if err := s.checkReplica(); err != nil {
+		return err
 	}
 	events = slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Seq <= s.tip.Seq })
 	c := chain{last: s.tip, whole: s.tip}
@@ -119,6 +139,37 @@ func (s *store) extend(_ context.Context, events []Event) error {
 		return c.end()
 	}
 	return s.write(events)
+}
+
+// extendErasing stores an export's events up to a seq, among which are erase events. It streams
+// them into one new copy of the log, so they come all or none, and few are in memory at once.
+func (s *store) extendErasing(ctx context.Context, export io.ReadSeeker, last uint64, targets erasures) error {
+	s.turn <- struct{}{}
+	defer func() { <-s.turn }()
+	if err := s.checkReplica(); err != nil || s.tip.Seq >= last {
+		return err
+	}
+	return s.rewriteWith(targets, func(db *engine.Engine) (Head, error) {
+		end, err := rereadExport(ctx, export, s.tip, last, func(events []Event) error {
+			for i := range events {
+				targets.apply(&events[i])
+			}
+			return copyIn(db, events)
+		})
+		return end.Head, err
+	})
+}
+
+// checkReplica fails unless the store can take another ledger's events. The caller has the turn.
+func (s *store) checkReplica() error {
+	if s.stopped {
+		return engine.ErrStopped
+	}
+	s.isReplica = s.has(replicaName)
+	if !s.isReplica {
+		return errors.New("the store is not a replica")
+	}
+	return nil
 }
 
 // refuseIfReplica looks for the file only where it may have come or gone. The caller has the turn.
