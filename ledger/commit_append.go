@@ -130,6 +130,7 @@ func (l *Ledger) send(ctx context.Context, r *request) (Result, error) {
 	}
 	l.see(result.Head.Seq)
 	if err == nil && result.Appended > 0 {
+		l.warnIfAhead(result)
 		l.indexLater(ctx, r, result.Head.Seq)
 	}
 	return result, err

@@ -73,6 +73,8 @@ type Ledger struct {
 	access Access
 	// seen is the highest head that any backend has reported.
 	seen atomic.Uint64
+	// warnedOfClock says that a head in the future has been reported.
+	warnedOfClock atomic.Bool
 	// displacedAt is when l last stepped down as the owner, or nil.
 	displacedAt atomic.Pointer[time.Time]
 	// lender is set if l is another Ledger's cache of indexes.

@@ -30,7 +30,7 @@ func (f *orgFlags) calendar(a *app) (c agenda.Calendar, at time.Time, err error)
 	if err := c.Validate(); err != nil {
 		return c, at, usageError{err}
 	}
-	at, err = a.moment("--at", f.At)
+	at, err = a.clockMoment("--at", f.At)
 	return c, at, err
 }
 

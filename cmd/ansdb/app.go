@@ -142,12 +142,32 @@ func (a *app) advise(err error) error {
 	return err
 }
 
-// moment reads a time flag. It is zero if the flag was not given.
+// moment reads a time flag. It is zero if the flag was not given. "now" and "2h ago" go by
+// the store's present, as in SQL, which is ahead of the clock if its last event is.
 func (a *app) moment(flag, text string) (time.Time, error) {
+	byClock, err := a.clockMoment(flag, text)
+	if err != nil || text == "" {
+		return byClock, err
+	}
+	view, err := a.view()
+	if errors.Is(err, ledger.ErrNoStore) {
+		return byClock, nil
+	} else if err != nil {
+		return time.Time{}, err
+	}
+	return a.momentFrom(view.Now(), flag, text)
+}
+
+// clockMoment is moment for what runs by the clock, with or without a store.
+func (a *app) clockMoment(flag, text string) (time.Time, error) {
+	return a.momentFrom(time.Now(), flag, text)
+}
+
+func (a *app) momentFrom(now time.Time, flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	t, err := when.Parse(text, time.Now(), a.zone)
+	t, err := when.Parse(text, now, a.zone)
 	if err != nil {
 		return t, usageError{fmt.Errorf("%s: %w", flag, err)}
 	}

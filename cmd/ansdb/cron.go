@@ -39,7 +39,7 @@ type cronReadFlags struct {
 }
 
 func (f *cronReadFlags) read(a *app) (tables cron.Tables, at time.Time, err error) {
-	if at, err = a.moment("--at", f.At); err != nil {
+	if at, err = a.clockMoment("--at", f.At); err != nil {
 		return tables, at, err
 	} else if f.At == "" {
 		at = time.Now()

@@ -32,7 +32,7 @@ type momentArguments struct {
 
 // viewAt returns the store's present state, and the moment that is asked about.
 func (s *server) viewAt(ctx context.Context, in momentArguments) (*ledger.View, streams.Moment, error) {
-	at, err := s.moment("at", in.At)
+	at, err := s.moment(ctx, "at", in.At)
 	if err == nil && in.At != "" && in.AtSeq != 0 {
 		err = errors.New("give at or at_seq, not both")
 	}

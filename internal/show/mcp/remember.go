@@ -31,7 +31,7 @@ type rememberArguments struct {
 }
 
 func (s *server) remember(ctx context.Context, in rememberArguments) (any, error) {
-	statement, err := s.statement(in)
+	statement, err := s.statement(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (s *server) remember(ctx context.Context, in rememberArguments) (any, error
 	}{receipt.Seq, receipt.Hash}, err
 }
 
-func (s *server) statement(in rememberArguments) (facts.Statement, error) {
+func (s *server) statement(ctx context.Context, in rememberArguments) (facts.Statement, error) {
 	statement := facts.Statement{
 		Key:     facts.Key{Agent: in.Agent, Subject: in.Subject, Predicate: in.Predicate},
 		Session: in.Session, Source: factSource, Confidence: in.Confidence, Reason: in.Reason,
@@ -64,8 +64,8 @@ func (s *server) statement(in rememberArguments) (facts.Statement, error) {
 		statement.Value = in.Value
 	}
 	var fromErr, toErr error
-	statement.ValidFrom, fromErr = s.moment("valid_from", in.ValidFrom)
-	statement.ValidTo, toErr = s.moment("valid_to", in.ValidTo)
+	statement.ValidFrom, fromErr = s.moment(ctx, "valid_from", in.ValidFrom)
+	statement.ValidTo, toErr = s.moment(ctx, "valid_to", in.ValidTo)
 	if err := errors.Join(fromErr, toErr); err != nil {
 		return statement, err
 	}

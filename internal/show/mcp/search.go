@@ -41,7 +41,7 @@ func (s *server) search(ctx context.Context, in searchArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	since, err := s.moment("since", in.Since)
+	since, err := s.moment(ctx, "since", in.Since)
 	if err != nil {
 		return nil, err
 	}

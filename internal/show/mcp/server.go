@@ -23,6 +23,7 @@ import (
 	"github.com/ansdb/ansdb/internal/sys/version"
 	"github.com/ansdb/ansdb/internal/text/render"
 	"github.com/ansdb/ansdb/internal/text/when"
+	"github.com/ansdb/ansdb/ledger"
 )
 
 // callTimeout is how long a tool may work.
@@ -136,12 +137,31 @@ func (s *server) store(open func() (*ansdb.DB, error)) (*ansdb.DB, error) {
 	return s.db, nil
 }
 
-// moment reads a time argument. It is zero if the argument was not given.
-func (s *server) moment(name, text string) (time.Time, error) {
+// now returns the store's present, or the clock's if there is no store yet.
+func (s *server) now(ctx context.Context) (time.Time, error) {
+	db, err := s.store(s.Open)
+	if errors.Is(err, ledger.ErrNoStore) {
+		return time.Now(), nil
+	} else if err != nil {
+		return time.Time{}, err
+	}
+	view, err := db.View(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return view.Now(), nil
+}
+
+// moment reads a time argument. It is zero if the argument was not given. "now" is the store's, as in SQL.
+func (s *server) moment(ctx context.Context, name, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	t, err := when.Parse(text, time.Now(), s.Zone)
+	now, err := s.now(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	t, err := when.Parse(text, now, s.Zone)
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", name, err)
 	}

@@ -33,7 +33,7 @@ func (s *server) sessions(ctx context.Context, in sessionsArguments) (any, error
 	if in.Limit < 0 || in.Limit > maxRows {
 		return nil, fmt.Errorf("limit must be from 1 to %d", maxRows)
 	}
-	since, err := s.moment("since", in.Since)
+	since, err := s.moment(ctx, "since", in.Since)
 	if err != nil {
 		return nil, err
 	}

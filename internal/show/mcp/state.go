@@ -31,7 +31,7 @@ type knewArguments struct {
 }
 
 func (s *server) knew(ctx context.Context, in knewArguments) (any, error) {
-	at, err := s.moment("at", in.At)
+	at, err := s.moment(ctx, "at", in.At)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (s *server) knew(ctx context.Context, in knewArguments) (any, error) {
 
 // physiology reads what is recorded. It runs no sensor, since those are programs.
 func (s *server) physiology(ctx context.Context, in stateArguments) (any, error) {
-	at, err := s.moment("at", in.At)
+	at, err := s.moment(ctx, "at", in.At)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ansdb/ansdb/internal/show/integrity"
 	"github.com/ansdb/ansdb/internal/text/render"
@@ -183,13 +182,17 @@ type preset struct {
 	label  string
 }
 
-func (s *Shell) setAsOf(_ context.Context, argument string) error {
+func (s *Shell) setAsOf(ctx context.Context, argument string) error {
 	if argument == "" || strings.EqualFold(argument, "off") {
 		s.asOf = nil
 		return nil
 	}
+	view, err := s.DB.View(ctx)
+	if err != nil {
+		return err
+	}
 	text, validOnly := strings.CutPrefix(strings.ToLower(argument), "valid ")
-	t, err := when.Parse(sqltoken.Unquote(strings.TrimSpace(text)), time.Now(), s.Zone)
+	t, err := when.Parse(sqltoken.Unquote(strings.TrimSpace(text)), view.Now(), s.Zone)
 	if err != nil {
 		return &UsageError{err}
 	}
