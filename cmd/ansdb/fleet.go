@@ -61,6 +61,8 @@ func (c *pushCommand) Run(a *app) error {
 	did := "nothing new to push to " + storage.String()
 	if pushed.Segments > 0 {
 		did = fmt.Sprintf("pushed %s in %s to %s", render.Count(pushed.Events, "event"), render.Count(pushed.Segments, "segment"), storage)
+	} else if pushed.Signed > 0 {
+		did = fmt.Sprintf("finished an earlier push of %s to %s", render.Count(pushed.Signed, "event"), storage)
 	}
 	if pushed.Replaced > 0 {
 		did += ", and removed erased bodies from " + render.Count(pushed.Replaced, "segment")

@@ -82,7 +82,7 @@ func (p *pusher) replace(ctx context.Context, first uint64) error {
 	data, _, err := p.pack(first, found.last, math.MaxInt)
 	if err = cmp.Or(p.checkQuiet(ctx), err); err != nil {
 		return err
-	} else if err := p.put(ctx, segmentName(first), data, version); err != nil {
+	} else if err := p.write(ctx, segmentName(first), data, version); err != nil {
 		return err
 	}
 	p.pushed.Replaced++

@@ -220,3 +220,37 @@ func TestVerifyCountsBodiesThatAreYetToGo(t *testing.T) {
 		t.Errorf("the verdict is %+v", mustVerify(t, s))
 	}
 }
+
+// resending loses the reply to each write, and sends it again, as an S3 client does.
+type resending struct{ fleet.Storage }
+
+func (r resending) Put(ctx context.Context, name string, data []byte, expected fleet.Version) error {
+	if err := r.Storage.Put(ctx, name, data, expected); err != nil {
+		return err
+	}
+	return r.Storage.Put(ctx, name, data, expected)
+}
+
+func TestAPushCountsWritesWhoseRepliesWereLost(t *testing.T) {
+	pushed, _, middle, _ := history(t)
+	for _, start := range []fleet.Storage{newBucket(t), pushed} {
+		s := clone(t, start)
+		want, got := middle.Push(clone(t, start)), middle.Push(resending{s})
+		if got != want || got.Events == 0 || got.Signed != got.Events {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+		middle.MustMatch(s)
+	}
+}
+
+func TestAPushCountsWhatItOnlySigned(t *testing.T) {
+	s, host := newFolder(t), fleettest.NewHost(t, 1)
+	_, err := host.TryPush(dieAt(s, "_checkpoint", 1))
+	onlyInjected(t, err)
+	if got := host.Push(s); got.Segments != 0 || got.Signed != 3 {
+		t.Errorf("the second push gave %+v", got)
+	}
+	if got := host.Push(s); got.Signed != 0 {
+		t.Errorf("the third push gave %+v", got)
+	}
+}

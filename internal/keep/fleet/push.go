@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -55,6 +56,9 @@ type Pushed struct {
 	Events   uint64 `json:"events"`
 	Segments int    `json:"segments"`
 	Bytes    int64  `json:"bytes"`
+	// Signed is how many events the checkpoint gained. That includes those that an earlier push
+	// had uploaded before it stopped.
+	Signed uint64 `json:"signed"`
 	// Replaced counts the segments that were written again, without erased bodies.
 	Replaced int `json:"replaced"`
 	// Behind is how many events the storage has that the ledger lacks.
@@ -147,12 +151,30 @@ func (p *pusher) push(ctx context.Context) error {
 	} else if theirs.Size < p.ours.Size {
 		if err := p.upload(ctx, theirs.Size); err != nil {
 			return err
-		} else if err := p.put(ctx, checkpointName, p.ours.Signed, version); err != nil {
+		} else if err := p.write(ctx, checkpointName, p.ours.Signed, version); err != nil {
 			return err
 		}
 		p.pushed.Size = p.ours.Size
+		p.pushed.Signed += p.ours.Size - theirs.Size
 	}
 	return p.applyErasures(ctx, theirs.Size)
+}
+
+// write is put, but a conflict with the very same bytes is a success. A client that has lost
+// the reply to a write sends it again, and the first then stands in the way of the second.
+func (p *pusher) write(ctx context.Context, name string, data []byte, expected Version) error {
+	err := p.put(ctx, name, data, expected)
+	if !errors.Is(err, ErrConflict) {
+		return err
+	}
+	stored, _, getErr := p.get(ctx, name)
+	if getErr != nil && !errors.Is(getErr, ErrNotFound) {
+		return getErr
+	}
+	if bytes.Equal(stored, data) {
+		return nil
+	}
+	return err
 }
 
 // grown reports whether the ledger has gone beyond our checkpoint, in which case the
@@ -166,7 +188,7 @@ func (p *pusher) grown(ctx context.Context) bool {
 func (p *pusher) claimKey(ctx context.Context) error {
 	text, _, err := p.get(ctx, keyName)
 	if errors.Is(err, ErrNotFound) {
-		return p.put(ctx, keyName, p.keyText(), Absent)
+		return p.write(ctx, keyName, p.keyText(), Absent)
 	} else if err == nil && string(text) != string(p.keyText()) {
 		return broken(0, "it is signed with the key %.200q, and this store signs with %s, as a restored copy or a fork would.\nGive the first key's file with --signing-key, or push to another prefix", text, p.ours.Key)
 	}
@@ -241,7 +263,7 @@ func (p *pusher) create(ctx context.Context, first, limit uint64) (uint64, error
 	} else if last.Continues {
 		return 0, fork(last.Seq+1, "a segment starts in the middle of one of this store's batches")
 	}
-	if err := p.put(ctx, segmentName(first), data, Absent); errors.Is(err, ErrConflict) {
+	if err := p.write(ctx, segmentName(first), data, Absent); errors.Is(err, ErrConflict) {
 		return p.adopt(ctx, first)
 	} else if err != nil {
 		return 0, err

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"net/http"
 	"net/url"
@@ -17,7 +16,6 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 )
 
@@ -64,25 +62,6 @@ func openBucket(location, endpoint string) (Storage, error) {
 		prefix += "/"
 	}
 	return &bucket{client, name, prefix, anonymous}, nil
-}
-
-// findCredentials looks in the environment, then in the shared credentials file. It never
-// asks an instance's metadata service.
-func findCredentials() (keys *credentials.Credentials, anonymous bool, err error) {
-	keys = credentials.NewEnvAWS()
-	if value, err := keys.GetWithContext(nil); err == nil && !value.SignerType.IsAnonymous() {
-		return keys, false, nil
-	} else if value.AccessKeyID+value.SecretAccessKey != "" {
-		return nil, false, errors.New("set both AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or neither")
-	}
-	keys = credentials.NewFileAWSCredentials("", "")
-	value, err := keys.GetWithContext(nil)
-	if err == nil && value.AccessKeyID != "" {
-		return keys, false, nil
-	} else if profile := os.Getenv("AWS_PROFILE"); profile != "" {
-		return nil, false, fmt.Errorf("AWS_PROFILE names %q, which gives no credentials: %w", profile, cmp.Or(err, fs.ErrNotExist))
-	}
-	return credentials.NewStatic("", "", "", credentials.SignatureAnonymous), true, nil
 }
 
 func (b *bucket) String() string { return "s3://" + path.Join(b.name, b.prefix) }
