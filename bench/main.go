@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-var groups = []string{"bulk", "verify", "queries", "facts", "commits", "memory", "import", "live", "reading", "search", "page", "samples", "agenda", "claims", "secrets"}
+var groups = []string{"bulk", "verify", "queries", "facts", "commits", "memory", "import", "live", "reading", "search", "page", "samples", "agenda", "claims", "secrets", "growth"}
 
 // bench is one run of the harness.
 type bench struct {
@@ -112,7 +112,7 @@ func (b *bench) all(sizes []int) error {
 			return err
 		}
 	}
-	return b.each(part{[]string{"samples"}, b.realEvents}, part{[]string{"agenda"}, b.agenda}, part{[]string{"claims"}, b.claims}, part{[]string{"secrets"}, b.secrets})
+	return b.each(part{[]string{"samples"}, b.realEvents}, part{[]string{"agenda"}, b.agenda}, part{[]string{"claims"}, b.claims}, part{[]string{"secrets"}, b.secrets}, part{[]string{"growth"}, b.growth})
 }
 
 // each gives every part an empty folder, so that the disk holds one part's stores at a time.
