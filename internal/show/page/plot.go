@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ansdb/ansdb/internal/judge/outcome"
 	"github.com/ansdb/ansdb/internal/projection/calls"
@@ -74,7 +75,7 @@ func (r *Reader) Plot(s streams.Stream) (*Plot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, r.addConditions(s, p)
+	return p, r.sweep([]knew.Part{physiology.Spec.Knew}, r.question(s), timesOf(nil, p), p, func(*knew.Answer) {})
 }
 
 // Marks is a plot with no pain, mode or fatigue, which is far quicker to read.
@@ -97,10 +98,13 @@ func (r *Reader) Marks(s streams.Stream) (*Plot, error) {
 	return p, nil
 }
 
-// addConditions asks KNEW's part for them, so that the plot and the panel agree.
-func (r *Reader) addConditions(s streams.Stream, p *Plot) error {
+// sweep visits a session's answers at some times, which include the plot's. It gives the plot its
+// conditions from those answers, so that the plot and the panel agree.
+func (r *Reader) sweep(parts []knew.Part, q knew.Question, times []time.Time, p *Plot, visit func(*knew.Answer)) error {
 	var pain, mode []byte
-	err := knew.Sweep([]knew.Part{physiology.Spec.Knew}, r.question(s), timesOf(nil, p), func(a *knew.Answer) error {
+	p.Fatigue = p.Fatigue[:0]
+	err := knew.Sweep(parts, q, times, func(a *knew.Answer) error {
+		visit(a)
 		for len(pain) < len(p.moments) && p.moments[len(pain)].Time <= a.At.UnixMicro() {
 			if a.Pain == nil {
 				pain, mode, p.Fatigue = append(pain, '-'), append(mode, '-'), append(p.Fatigue, -1)

@@ -95,15 +95,15 @@ type Track struct {
 }
 
 // Record folds a session once, for a page that can't ask. It answers at the time of each item, and of
-// each result. mayQuote says which sessions' facts may be shown.
+// each result. mayQuote says which sessions' facts may be shown. The plot may be one of
+// [Reader.Marks], and gains its conditions from the same fold.
 func (r *Reader) Record(s streams.Stream, items []Item, plot *Plot, mayQuote func(session string) bool) (*Recording, error) {
 	rec := &Recording{Arguments: arguments(NameOf(s)), Times: []float64{}, Tracks: make([]Track, len(parts)), Lines: []Line{}}
 	positions := map[Line]int{}
 	q := r.question(s)
 	q.Lesions = recordedItems
-	err := knew.Sweep(projection.KnewParts(), q, timesOf(items, plot), func(answer *knew.Answer) error {
+	err := r.sweep(projection.KnewParts(), q, timesOf(items, plot), plot, func(answer *knew.Answer) {
 		rec.add(panel{answer, recordedItems, mayQuote}, positions)
-		return r.ctx.Err()
 	})
 	rec.Tracks = slices.DeleteFunc(rec.Tracks, func(t Track) bool { return len(t.From) == 0 })
 	return rec, err

@@ -66,8 +66,13 @@ func mustAgreeInSession(t *testing.T, r *Reader, s streams.Stream, every int) (c
 	window, itemsErr := r.Items(s, Span{})
 	plot, err := r.Plot(s)
 	storetest.Check(t, errors.Join(itemsErr, err))
-	rec, err := r.Record(s, window.Items, plot, nil)
+	marks, err := r.Marks(s)
 	storetest.Check(t, err)
+	rec, err := r.Record(s, window.Items, marks, nil)
+	storetest.Check(t, err)
+	if marks.Pain != plot.Pain || marks.Mode != plot.Mode || !slices.Equal(marks.Fatigue, plot.Fatigue) {
+		t.Fatal("a recording gives the plot other conditions")
+	}
 	moment := -1
 	q := r.question(s)
 	q.Lesions = math.MaxInt

@@ -175,7 +175,7 @@ func readSession(reader *page.Reader, stream streams.Stream, family page.Family)
 	}
 	card, cardErr := reader.Card(own)
 	window, itemsErr := reader.Items(stream, page.Span{})
-	plot, plotErr := reader.Plot(stream)
+	plot, plotErr := reader.Marks(stream)
 	versions, filesErr := reader.FileVersions(stream)
 	if err := errors.Join(cardErr, itemsErr, plotErr, filesErr); err != nil {
 		return nil, err
