@@ -79,6 +79,8 @@ func printExamined(home, store string, agent doctor.Agent) {
 		line("import", "no logs")
 	case backlog.Waiting == 0:
 		line("import", "up to date, with "+render.Count(backlog.Logs, "log"))
+	case backlog.Outdated > 0:
+		line("import", fmt.Sprintf("due for %d of %s (%d last read by another release): ansdb import catches up", backlog.Waiting, render.Count(backlog.Logs, "log"), backlog.Outdated))
 	default:
 		line("import", fmt.Sprintf("behind on %d of %s, the oldest written %s: ansdb import catches up", backlog.Waiting, render.Count(backlog.Logs, "log"), ago(backlog.Since)))
 	}

@@ -12,9 +12,11 @@ import (
 // Backlog is how far the import of an agent's usual folders lags.
 type Backlog struct {
 	Logs int `json:"logs"`
-	// Waiting is how many of the logs are new, or have changed since they were imported.
+	// Waiting is how many of the logs are new, have changed since they were imported, or are outdated.
 	Waiting int `json:"waiting"`
-	// Since is when the stalest of those was last written.
+	// Outdated is how many were last read by another version of their reader, as after an upgrade.
+	Outdated int `json:"outdated"`
+	// Since is when the stalest of the waiting logs was last written.
 	Since time.Time `json:"since,omitzero"`
 }
 
@@ -53,16 +55,25 @@ func filesAt(path, store string) []*file {
 func (b *Backlog) count(f *file, known map[string]*tally) {
 	absolute, _ := filepath.Abs(f.path)
 	imported := known[absolute]
-	isSideFile := endsLike(f.path, savedOutputs) || imported == nil && endsLike(f.path, sideFiles)
-	if f.info.Size() == 0 || isSideFile || imported != nil && imported.Skipped != "" {
+	wasLog := imported != nil && imported.Skipped == ""
+	isSideFile := endsLike(f.path, savedOutputs) || !wasLog && endsLike(f.path, sideFiles)
+	if f.info.Size() == 0 || isSideFile {
 		return
 	}
-	b.Logs++
 	stamp, _ := stampWithWAL(f.path)
-	if imported != nil && imported.Stamp == stamp {
+	isOutdated := imported != nil && imported.isOutdated()
+	if imported != nil && imported.Stamp == stamp && !isOutdated {
+		if wasLog {
+			b.Logs++
+		}
 		return
 	}
+	// A file that was skipped waits too, since a new reader or its new text may make it a log.
+	b.Logs++
 	b.Waiting++
+	if isOutdated {
+		b.Outdated++
+	}
 	written := f.info.ModTime().UTC()
 	if b.Since.IsZero() || written.Before(b.Since) {
 		b.Since = written

@@ -80,7 +80,7 @@ func (j *job) loadBookmark(ctx context.Context, absolute string) *bookmark {
 	}
 	var mark bookmark
 	text, err := os.ReadFile(j.bookmarkPath(absolute))
-	if err != nil || json.Unmarshal(text, &mark) != nil || mark.Tally.Reader != readerVersion(mark.Tally.Format) || !mark.holds(ctx, j.db) {
+	if err != nil || json.Unmarshal(text, &mark) != nil || mark.Tally.isOutdated() || !mark.holds(ctx, j.db) {
 		return nil
 	}
 	return &mark

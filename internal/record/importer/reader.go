@@ -144,7 +144,7 @@ func (r *reader) inputOf(f *file) (*input, *tally, error) {
 	}
 	absolute, err := filepath.Abs(f.path)
 	known := r.memo.Files[absolute]
-	in := &input{path: f.path, absolute: absolute, recheck: known == nil || known.Reader != readerVersion(known.Format)}
+	in := &input{path: f.path, absolute: absolute, recheck: known == nil || known.isOutdated()}
 	in.Stamp, in.changed = stampWithWAL(f.path)
 	return in, known, err
 }

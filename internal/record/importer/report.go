@@ -91,6 +91,9 @@ type tally struct {
 	ClaimsWithoutCalls bool `json:"claims_without_calls,omitzero"`
 }
 
+// isOutdated reports whether the file was read by another version of its reader than today's.
+func (t *tally) isOutdated() bool { return t.Reader != readerVersion(t.Format) }
+
 func (r *Report) count(format string) {
 	r.Files++
 	r.Formats[format]++
