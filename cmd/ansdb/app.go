@@ -135,7 +135,7 @@ func (a *app) close() error {
 func (a *app) advise(err error) error {
 	switch {
 	case errors.Is(err, ledger.ErrNoStore):
-		return fmt.Errorf("%w\nName another with --dir, or start one:\n  ansdb import PATH    from an agent's logs\n  ansdb append FILE    from your own events\n  ansdb demo           in a temporary folder, from a synthetic story", err)
+		return fmt.Errorf("%w\nName another with --dir, or start one:\n  ansdb setup          from all your agents, which it then records live\n  ansdb import PATH    from an agent's logs\n  ansdb append FILE    from your own events\n  ansdb demo           in a temporary folder, from a synthetic story", err)
 	case a.opened && is[*ledger.IntegrityError](err):
 		return fmt.Errorf("%w\nKeep a copy of the store as it is. Then restore a backup, or save what is whole:\n  ansdb export saved.jsonl\n  ansdb restore saved.jsonl --dir NEW", err)
 	}
@@ -145,7 +145,22 @@ func (a *app) advise(err error) error {
 // moment reads a time flag. It is zero if the flag was not given. "now" and "2h ago" go by
 // the store's present, as in SQL, which is ahead of the clock if its last event is.
 func (a *app) moment(flag, text string) (time.Time, error) {
-	byClock, err := a.clockMoment(flag, text)
+	return a.storeMoment(when.Parse, flag, text)
+}
+
+// pastMoment is moment for --since and --until, where "7d" means that long ago.
+func (a *app) pastMoment(flag, text string) (time.Time, error) {
+	return a.storeMoment(when.ParsePast, flag, text)
+}
+
+// clockMoment is moment for what runs by the clock, with or without a store.
+func (a *app) clockMoment(flag, text string) (time.Time, error) {
+	return a.parseTime(when.Parse, time.Now(), flag, text)
+}
+
+// storeMoment checks the text before it opens the store, so that a usage error comes first.
+func (a *app) storeMoment(parse when.Parser, flag, text string) (time.Time, error) {
+	byClock, err := a.parseTime(parse, time.Now(), flag, text)
 	if err != nil || text == "" {
 		return byClock, err
 	}
@@ -155,19 +170,14 @@ func (a *app) moment(flag, text string) (time.Time, error) {
 	} else if err != nil {
 		return time.Time{}, err
 	}
-	return a.momentFrom(view.Now(), flag, text)
+	return a.parseTime(parse, view.Now(), flag, text)
 }
 
-// clockMoment is moment for what runs by the clock, with or without a store.
-func (a *app) clockMoment(flag, text string) (time.Time, error) {
-	return a.momentFrom(time.Now(), flag, text)
-}
-
-func (a *app) momentFrom(now time.Time, flag, text string) (time.Time, error) {
+func (a *app) parseTime(parse when.Parser, now time.Time, flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	t, err := when.Parse(text, now, a.zone)
+	t, err := parse(text, now, a.zone)
 	if err != nil {
 		return t, usageError{fmt.Errorf("%s: %w", flag, err)}
 	}

@@ -13,7 +13,7 @@ type witnessClaimsCommand struct {
 	Who     string   `arg:"" optional:"" name:"agent" help:"The agent (default: all)."`
 	Agent   string   `placeholder:"NAME" help:"The same as <agent>."`
 	Session string   `placeholder:"PREFIX" help:"The start of the session's name (default: all)."`
-	Since   string   `placeholder:"TIME" help:"Leave out claims before this time."`
+	Since   string   `placeholder:"TIME" help:"Leave out claims before this time, such as 'yesterday' or '7d'."`
 	At      string   `placeholder:"TIME" xor:"moment" help:"Leave out claims after this time."`
 	AtSeq   *uint64  `placeholder:"N" xor:"moment" help:"Leave out claims after that event, and by default those of other sessions."`
 	Verdict []string `enum:"supported,stale,contradicted,unsupported,unknown,weakened,partial,miscounted" placeholder:"VERDICT" help:"List only claims with one of these verdicts or caveats, with commas between."`
@@ -30,7 +30,7 @@ Example:
 
 func (c *witnessClaimsCommand) Run(a *app) (err error) {
 	q := witness.ClaimsQuestion{Agent: cmp.Or(c.Who, c.Agent), Session: c.Session, Verdicts: c.Verdict}
-	if q.First, err = a.moment("--since", c.Since); err != nil {
+	if q.First, err = a.pastMoment("--since", c.Since); err != nil {
 		return err
 	}
 	last, err := momentFlags{c.At, c.AtSeq}.moment(a)

@@ -11,7 +11,7 @@ import (
 
 type costCommand struct {
 	By    []string `default:"day" placeholder:"NAME" help:"What to group by: day (the default), project, model, agent or session, or several with commas."`
-	Since string   `placeholder:"TIME" help:"Only responses from then on, such as '2026-03-01' or '7d ago'."`
+	Since string   `placeholder:"TIME" help:"Only responses from then on, such as '2026-03-01' or '7d'."`
 	Until string   `placeholder:"TIME" help:"Only responses before then."`
 	outputFlags
 }
@@ -21,7 +21,7 @@ func (*costCommand) Help() string {
 
 Example:
 
-	ansdb cost --since '7d ago' --tz local
+	ansdb cost --since 7d --tz local
 	ansdb cost --by project,model --format csv`
 }
 
@@ -30,8 +30,8 @@ func (c *costCommand) request(a *app) (cost.Request, error) {
 	if err != nil {
 		return cost.Request{}, usageError{fmt.Errorf("--by: %w", err)}
 	}
-	since, sinceErr := a.moment("--since", c.Since)
-	until, untilErr := a.moment("--until", c.Until)
+	since, sinceErr := a.pastMoment("--since", c.Since)
+	until, untilErr := a.pastMoment("--until", c.Until)
 	if !since.IsZero() && !until.IsZero() && !since.Before(until) {
 		return cost.Request{}, usageError{errors.New("--until must be after --since, as it is not included")}
 	}
@@ -62,7 +62,7 @@ func (c *costCommand) Run(a *app) error {
 		fmt.Fprintln(os.Stderr, "no tokens were recorded in that period")
 		return nil
 	case len(report.Rows) == 0:
-		fmt.Fprintln(os.Stderr, "no tokens are recorded yet: ansdb import reads agents' logs")
+		fmt.Fprintln(os.Stderr, "no tokens are recorded yet: ansdb setup imports your agents' logs")
 		return nil
 	}
 	style := styleOf(os.Stdout)

@@ -79,5 +79,10 @@ func TestTheDemosCommandsPrintWhatItShows(t *testing.T) {
 	log, err := filepath.Abs("../../fixtures/logs/claude-code.jsonl")
 	storetest.Check(t, err)
 	_, steps, _ := strings.Cut(next, "\n")
+	if !strings.HasPrefix(steps, "  ansdb setup ") {
+		t.Fatalf("the next steps don't start with setup, as the README's do:\n%s", steps)
+	}
+	// There is no terminal here at which setup could ask.
+	steps = strings.Replace(steps, "ansdb setup", "ansdb setup --yes", 1)
 	shellIn(t)("set -e; mkdir -p .claude/projects; cp '" + log + "' .claude/projects\n" + steps)
 }

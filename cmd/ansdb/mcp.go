@@ -10,7 +10,7 @@ import (
 type mcpCommand struct{}
 
 func (*mcpCommand) Help() string {
-	return `It speaks the Model Context Protocol on standard input and output, and ends when its input does. The tools are query, knew, search, sessions, show, file, blame, physiology, remember and witness. None can trust, release, erase, change a setting or move a file.
+	return `It speaks the Model Context Protocol on standard input and output, and ends when its input does. The tools are query, knew, search, sessions, show, file, blame, physiology, fixes, remember and witness. None can trust, release, erase, change a setting or move a file.
 
 Example:
 

@@ -50,6 +50,8 @@ func TestMCPSharesAStore(t *testing.T) {
 	if slices.Sort(names); strings.Join(names, " ") != "blame file fixes knew physiology query remember search sessions show witness" {
 		t.Errorf("the tools are %v", names)
 	}
+	wantListed(t, new(mcpCommand).Help(), `The tools are (.*?)\.`, names)
+	wantListed(t, manualSection(t, "mcp.md", "Tools"), "(?m)^\\| `(\\w+)` \\| `.* \\| .* \\|", names)
 	const count = `{"sql":"SELECT count(*) FROM events"}`
 	call("query", count, true, "ansdb import")
 	if _, err := os.Stat(filepath.Join(home, "store")); err == nil {

@@ -12,7 +12,7 @@ import (
 )
 
 type replayCommand struct {
-	Names []string `arg:"" optional:"" name:"name" help:"Indexes (identity, headers, trail, facts, cognition, tasks, grades), or tables that are read from one (default: all)."`
+	Names []string `arg:"" optional:"" name:"name" help:"Indexes (identity, headers, trail, facts, cognition, tasks, grades, labels, search), or tables that are read from one (default: all)."`
 }
 
 func (*replayCommand) Help() string {

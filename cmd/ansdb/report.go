@@ -17,7 +17,7 @@ import (
 type reportCommand struct {
 	Agent   string   `arg:"" optional:"" help:"The agent (default: the one last active)."`
 	Session []string `placeholder:"PREFIX" sep:"none" once:"" help:"This session and its subagents. It may be given again (default: the one last active, and other recent ones)."`
-	Since   string   `placeholder:"TIME" help:"The sessions that were active since then, such as 'yesterday'."`
+	Since   string   `placeholder:"TIME" help:"The sessions that were active since then, such as 'yesterday' or '7d'."`
 	Project string   `placeholder:"NAME" help:"The sessions of a project: its name, or a folder such as '.'."`
 	MaxSize string   `placeholder:"SIZE" default:"32MiB" help:"About the most to write. It says what didn't fit."`
 	Output  string   `short:"o" placeholder:"FILE" help:"Where to write the page, or - for standard output (the default when that is not a terminal)."`
@@ -50,7 +50,7 @@ func (c *reportCommand) check(a *app) error {
 
 func (c *reportCommand) options(a *app) (report.Options, error) {
 	moment, momentErr := c.moment(a)
-	since, sinceErr := a.moment("--since", c.Since)
+	since, sinceErr := a.pastMoment("--since", c.Since)
 	project, projectErr := absoluteIfDotted(c.Project)
 	size, sizeErr := parseSize("--max-size", c.MaxSize)
 	sessions := slices.DeleteFunc(c.Session, func(prefix string) bool { return prefix == "" })

@@ -19,7 +19,7 @@ type searchCommand struct {
 	Session string   `placeholder:"ID" help:"Only in that session and its subagents. The start of its name will do."`
 	Project string   `placeholder:"NAME" help:"Only in a project: its name, or a folder such as '.'."`
 	Kind    []string `placeholder:"KIND" help:"Only events of those kinds, such as observation, message, thinking, tool.call or tool.result."`
-	Since   string   `placeholder:"TIME" help:"Only since then, such as 'yesterday' or '2h ago'."`
+	Since   string   `placeholder:"TIME" help:"Only since then, such as 'yesterday' or '7d'."`
 	Limit   int      `short:"n" default:"20" placeholder:"N" help:"The most to list, or 0 for all."`
 	Fixed   bool     `short:"F" xor:"syntax" help:"Scan for the text exactly, with its case and punctuation."`
 	Regex   bool     `short:"E" xor:"syntax" help:"Scan for a regular expression."`
@@ -53,7 +53,7 @@ func (c *searchCommand) filter(a *app) (search.Filter, error) {
 	if c.Limit < 0 {
 		return search.Filter{}, usageError{errors.New("--limit can't be negative: 0 lists all")}
 	}
-	since, sinceErr := a.moment("--since", c.Since)
+	since, sinceErr := a.pastMoment("--since", c.Since)
 	project, projectErr := absoluteIfDotted(c.Project)
 	return search.Filter{
 		Agent: c.Agent, Session: c.Session, Project: project, Kinds: c.Kind, Since: since, Limit: c.Limit, Zone: a.zone,

@@ -18,7 +18,7 @@ type sessionsCommand struct {
 	Agent    string   `placeholder:"NAME" help:"Only that agent's."`
 	Project  string   `placeholder:"NAME" help:"Only those of a project: its name, or a folder such as '.'."`
 	Branch   string   `placeholder:"NAME" help:"Only those on that git branch."`
-	Since    string   `placeholder:"TIME" help:"Only those active since then, such as 'yesterday' or '2h ago'."`
+	Since    string   `placeholder:"TIME" help:"Only those active since then, such as 'yesterday' or '7d'."`
 	File     string   `placeholder:"PATH" help:"Only those that read or changed a file. An ending of its path will do."`
 	Problems bool     `help:"Only those with something that needs a look."`
 	Limit    int      `short:"n" default:"20" placeholder:"N" help:"The most to list, or 0 for all."`
@@ -46,7 +46,7 @@ func (c *sessionsCommand) filter(a *app) (sessions.Filter, error) {
 	if c.Limit < 0 {
 		return sessions.Filter{}, usageError{errors.New("--limit can't be negative: 0 lists all")}
 	}
-	since, sinceErr := a.moment("--since", c.Since)
+	since, sinceErr := a.pastMoment("--since", c.Since)
 	project, projectErr := absoluteIfDotted(c.Project)
 	file, fileErr := absoluteIfDotted(c.File)
 	return sessions.Filter{
@@ -71,7 +71,7 @@ func (c *sessionsCommand) Run(a *app) error {
 	case a.json:
 		return render.Object(os.Stdout, list)
 	case len(list) == 0 && filter == (sessions.Filter{Limit: c.Limit, Zone: a.zone}):
-		fmt.Fprintln(os.Stderr, "there are no sessions yet: ansdb import reads agents' logs")
+		fmt.Fprintln(os.Stderr, "there are no sessions yet: ansdb setup imports your agents' logs")
 		return nil
 	case len(list) == 0:
 		fmt.Fprintln(os.Stderr, "no session matches")

@@ -60,7 +60,7 @@ var scenes = []scene{
 	{"", "ansdb verify --anchor today.anchor --key ansdb.vkey", (*stage).verify},
 }
 
-const nextSteps = `  ansdb import                         # finds your agents' logs
+const nextSteps = `  ansdb setup                          # imports your agents' logs, and records them live
   ansdb sessions                       # and then: ansdb show SESSION
   ansdb witness claims                 # did the tests really pass?
   ansdb knew --at '2h ago'             # what did the agent know?

@@ -19,7 +19,7 @@ type searchArguments struct {
 	Session string `json:"session,omitempty" jsonschema:"The start of a session's name."`
 	Project string `json:"project,omitempty" jsonschema:"A project's name, or its folder."`
 	Kind    string `json:"kind,omitempty" jsonschema:"A kind of event, such as observation (a prompt), message, thinking, tool.call or tool.result."`
-	Since   string `json:"since,omitempty" jsonschema:"Only since then, such as 'yesterday' or '2h ago'."`
+	Since   string `json:"since,omitempty" jsonschema:"Only since then, such as 'yesterday' or '7d'."`
 	Limit   int    `json:"limit,omitempty" jsonschema:"The most to list. Default: 20."`
 	Fixed   bool   `json:"fixed,omitempty" jsonschema:"Scan for the text exactly, with its case and punctuation. It is slower."`
 	Regex   bool   `json:"regex,omitempty" jsonschema:"Scan for a regular expression. It is slower."`
@@ -41,7 +41,7 @@ func (s *server) search(ctx context.Context, in searchArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	since, err := s.moment(ctx, "since", in.Since)
+	since, err := s.since(ctx, in.Since)
 	if err != nil {
 		return nil, err
 	}

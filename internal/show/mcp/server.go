@@ -154,6 +154,15 @@ func (s *server) now(ctx context.Context) (time.Time, error) {
 
 // moment reads a time argument. It is zero if the argument was not given. "now" is the store's, as in SQL.
 func (s *server) moment(ctx context.Context, name, text string) (time.Time, error) {
+	return s.parseTime(ctx, when.Parse, name, text)
+}
+
+// since is moment for the argument of that name, where "7d" means that long ago.
+func (s *server) since(ctx context.Context, text string) (time.Time, error) {
+	return s.parseTime(ctx, when.ParsePast, "since", text)
+}
+
+func (s *server) parseTime(ctx context.Context, parse when.Parser, name, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
@@ -161,7 +170,7 @@ func (s *server) moment(ctx context.Context, name, text string) (time.Time, erro
 	if err != nil {
 		return time.Time{}, err
 	}
-	t, err := when.Parse(text, now, s.Zone)
+	t, err := parse(text, now, s.Zone)
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", name, err)
 	}

@@ -24,7 +24,7 @@ type sessionsArguments struct {
 	Project  string `json:"project,omitempty" jsonschema:"A project's name, or its folder."`
 	Branch   string `json:"branch,omitempty" jsonschema:"A git branch."`
 	File     string `json:"file,omitempty" jsonschema:"The ending of a path that the session read or changed."`
-	Since    string `json:"since,omitempty" jsonschema:"Only those active since then, such as 'yesterday' or '2h ago'."`
+	Since    string `json:"since,omitempty" jsonschema:"Only those active since then, such as 'yesterday' or '7d'."`
 	Problems bool   `json:"problems,omitempty" jsonschema:"Only those with a doubtful claim, or a last check that failed."`
 	Limit    int    `json:"limit,omitempty" jsonschema:"The most to list. Default: 20."`
 }
@@ -33,7 +33,7 @@ func (s *server) sessions(ctx context.Context, in sessionsArguments) (any, error
 	if in.Limit < 0 || in.Limit > maxRows {
 		return nil, fmt.Errorf("limit must be from 1 to %d", maxRows)
 	}
-	since, err := s.moment(ctx, "since", in.Since)
+	since, err := s.since(ctx, in.Since)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ func TestSessions(t *testing.T) {
 	c.call("sessions", `{"words":"ship"}`, false, `"session":"s1"`, `"title":"Ship it"`)
 	c.call("sessions", `{"words":"absent"}`, false, `[]`)
 	c.call("sessions", `{"limit":-1}`, true, "limit must be")
+	c.call("sessions", `{"since":"9999w"}`, false, `"session":"s1"`)
+	c.call("search", `{"words":"ship","since":"9999w"}`, false, `"session":"s1"`)
 	c.call("sessions", `{"since":"whenever"}`, true, "since:")
 }
 

@@ -3,6 +3,7 @@
 package when
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -29,6 +30,9 @@ func FromMicros(n int64) time.Time { return time.UnixMicro(n).UTC() }
 // Format writes t as RFC 3339 in UTC.
 func Format(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
+// Parser is [Parse] or [ParsePast].
+type Parser func(text string, now time.Time, zone *time.Location) (time.Time, error)
+
 // Parse reads RFC 3339, a date with or without a time of day, epoch seconds or
 // milliseconds, "now", "today", "yesterday", "tomorrow" or "2h ago". A time
 // that names no zone is in zone, and is refused if the clocks there skip or repeat
@@ -39,6 +43,23 @@ func Parse(text string, now time.Time, zone *time.Location) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("the time %s %w", quote(text), err)
 	}
 	return settle(t, text)
+}
+
+// ParsePast is [Parse] for an end of a period in the past, such as --since gives.
+// It also reads a bare duration, such as "7d", as that long ago.
+func ParsePast(text string, now time.Time, zone *time.Location) (time.Time, error) {
+	t, err := Parse(text, now, zone)
+	if err == nil {
+		return t, nil
+	}
+	micros, spanErr := ParseSpan(text)
+	switch {
+	case spanErr == nil && micros >= 0:
+		return settle(FromMicros(now.UnixMicro()-micros), text)
+	case errors.Is(err, errUnknown):
+		return t, fmt.Errorf("%w, or a duration such as 30m, 7d or 2w", err)
+	}
+	return t, err
 }
 
 // ParseEpoch reads a number of seconds or milliseconds since 1970.

@@ -75,12 +75,31 @@ func TestParseRefuses(t *testing.T) {
 		"went forward":                          {"2025-03-30 02:00", "2025-03-30T02:30:00"},
 		"check its month":                       {"2025-02-29", "2025-13-01", "2025-07-14 24:01", "2025-07-14 10:60"},
 		"outside the years":                     {"0000-12-31", "9999-12-31T23:00:00-02:00", "1752535025123456", "200000w ago"},
-		"can't be read":                         {"", "soon", "2025-07", "2025-07-14 10:00 PST", "2025-07-14 10:00+25", "2025-07-14 1:00 pm", "3M ago", "1 year ago", "-2h ago"},
+		"can't be read":                         {"", "soon", "2025-07", "2025-07-14 10:00 PST", "2025-07-14 10:00+25", "2025-07-14 1:00 pm", "3M ago", "1 year ago", "-2h ago", "7d"},
 	} {
 		for _, text := range texts {
 			if got, err := when.Parse(text, now, zone(t, "Europe/Paris")); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%q is %v, %v; want an error with %q", text, got, err, want)
 			}
+		}
+	}
+}
+
+func TestParsePast(t *testing.T) {
+	for text, want := range map[string]string{
+		"1d": "2025-03-09T01:30:00Z", " 1h30m ": "2025-03-10T00:00:00Z", "2 Weeks": "2025-02-24T01:30:00Z", "0s": "2025-03-10T01:30:00Z",
+		// What Parse reads keeps its meaning.
+		"1d ago": "2025-03-09T01:30:00Z", "25": "1970-01-01T00:00:25Z", "20250714": "2025-07-14T00:00:00Z",
+	} {
+		if got, err := when.ParsePast(text, now, time.UTC); err != nil || when.Format(got) != want {
+			t.Errorf("%q is %s, %v; want %s", text, when.Format(got), err, want)
+		}
+	}
+	for text, want := range map[string]string{
+		"-1d": "or a duration", "1M": "or a duration", "1y": "or a duration", "200000w": "outside the years", "2025": "could be a year",
+	} {
+		if got, err := when.ParsePast(text, now, time.UTC); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q is %v, %v; want an error with %q", text, got, err, want)
 		}
 	}
 }
