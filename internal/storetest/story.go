@@ -1,13 +1,23 @@
 package storetest
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/index/revision"
+	"github.com/ansdb/ansdb/ledger"
 )
+
+// Store is a DB or a Ledger.
+type Store interface {
+	View(context.Context) (*ledger.View, error)
+	Append(context.Context, []ledger.Entry, ...ledger.AppendOption) (ledger.Result, error)
+}
 
 // Minute returns the time that many minutes after 2025-03-04 09:00 UTC, where stories begin.
 func Minute(n int) time.Time { return time.Date(2025, 3, 4, 9, n, 0, 0, time.UTC) }
@@ -26,13 +36,16 @@ func Story(t testing.TB, story string) *ansdb.DB {
 //	5 finch/s1 message {"text":"Done."}
 //	6 finch/   signal  {"name":"disk","level":"warn"}
 //
-// A body that has a source of "hook" gets an id as the hook's events do.
-func Tell(t testing.TB, db *ansdb.DB, story string) {
+// A body whose source is "hook" gets an id as the hook's events do. The kind revise:SEQ
+// stands for a revision of that event.
+func Tell(t testing.TB, store Store, story string) {
 	t.Helper()
-	view, err := db.View(t.Context())
-	Check(t, err)
+	head := View(t, store).Head().Seq
 	var entries []ansdb.Entry
-	for line := range strings.Lines(strings.TrimSpace(story)) {
+	for line := range strings.Lines(story) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
 		var minute int
 		var stream, kind string
 		if _, err := fmt.Sscan(line, &minute, &stream, &kind); err != nil {
@@ -42,12 +55,33 @@ func Tell(t testing.TB, db *ansdb.DB, story string) {
 		e := ansdb.Entry{Kind: kind, ValidFrom: Minute(minute), Body: []byte(strings.TrimSpace(body))}
 		e.Agent, e.Session, _ = strings.Cut(stream, "/")
 		if strings.Contains(body, `"source":"hook"`) {
-			e.ID = fmt.Sprint("hook:", view.Head().Seq+uint64(len(entries))+1)
+			e.ID = fmt.Sprint("hook:", head+uint64(len(entries))+1)
+		}
+		if target, isRevision := strings.CutPrefix(kind, "revise:"); isRevision {
+			e.Kind, e.Subject, e.ID = revision.Kind, "event:"+target, ""
 		}
 		entries = append(entries, e)
 	}
-	_, err = db.Append(t.Context(), entries)
+	_, err := store.Append(revision.Allow(t.Context()), entries)
 	Check(t, err)
+}
+
+// View returns a view of a store as it is now.
+func View(t testing.TB, store Store) *ledger.View {
+	t.Helper()
+	view, err := store.View(t.Context())
+	Check(t, err)
+	return view
+}
+
+// Collect returns what a sequence yields, and ends the test at an error.
+func Collect[T any](t testing.TB, items iter.Seq2[T, error]) (all []T) {
+	t.Helper()
+	for item, err := range items {
+		Check(t, err)
+		all = append(all, item)
+	}
+	return all
 }
 
 // Ran returns two lines of a story: a call of the shell, and its result in the same minute.

@@ -25,9 +25,7 @@ func calm() *sensor.State {
 
 func viewOf(t *testing.T, story string) *ledger.View {
 	t.Helper()
-	view, err := storetest.Story(t, story).View(t.Context())
-	storetest.Check(t, err)
-	return view
+	return storetest.View(t, storetest.Story(t, story))
 }
 
 const greeting = `0 claude-code/s1 observation {"text":"hello"}`

@@ -16,9 +16,7 @@ import (
 
 func viewOf(t *testing.T, story string) *ledger.View {
 	t.Helper()
-	view, err := storetest.Story(t, story).View(t.Context())
-	storetest.Check(t, err)
-	return view
+	return storetest.View(t, storetest.Story(t, story))
 }
 
 func prepare(t *testing.T, view *ledger.View, text string) (*exec.Run, *exec.Program, error) {
