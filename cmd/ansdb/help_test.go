@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +29,24 @@ func TestTheOverviewFitsOneScreenAndNamesEveryCommand(t *testing.T) {
 	for _, command := range parser.Model.Children {
 		if !slices.Contains(words, command.Name) {
 			t.Errorf("it doesn't name %s", command.Name)
+		}
+	}
+}
+
+func TestHelpIntoAClosedPipeIsNoError(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a closed pipe is not EPIPE there")
+	}
+	reader, writer, err := os.Pipe()
+	storetest.Check(t, err)
+	defer writer.Close()
+	storetest.Check(t, reader.Close())
+	for _, args := range [][]string{{"--help"}, {"fact", "set", "--help"}} {
+		var complaint strings.Builder
+		command := exec.CommandContext(t.Context(), "ansdb", args...)
+		command.Stdout, command.Stderr = writer, &complaint
+		if err := command.Run(); err != nil || complaint.Len() > 0 {
+			t.Errorf("%q ended with %v, and said %q", args, err, complaint.String())
 		}
 	}
 }

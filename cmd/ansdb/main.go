@@ -140,7 +140,9 @@ func execute(args []string) error {
 		return err
 	}
 	parsed, err := parser.Parse(respell(args))
-	if err != nil {
+	if errors.Is(err, syscall.EPIPE) {
+		return err // Parse prints the help, whose reader may have had enough.
+	} else if err != nil {
 		return usageError{fmt.Errorf("%w; see %s --help", err, commandIn(err))}
 	}
 	cli.JSON = cli.JSON || forScripts(args)
