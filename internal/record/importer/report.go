@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"sync"
 )
 
@@ -125,8 +127,9 @@ func (r *Report) damage(in *input, line int, reason string) {
 
 // conclude adds what is known of a file once it has been read.
 func (r *Report) conclude(path string, t *tally) {
-	for name, n := range t.Other {
-		countOther(r.Other, name, n)
+	// The order decides which types are named, once there are too many.
+	for _, name := range slices.Sorted(maps.Keys(t.Other)) {
+		countOther(r.Other, name, t.Other[name])
 	}
 	if t.UnfinishedLine > 0 {
 		r.Unfinished = append(r.Unfinished, Problem{path, t.UnfinishedLine, "the last line is half written, and waits for the next run"})
