@@ -17,8 +17,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/wal"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/fixtures"
@@ -30,30 +30,29 @@ import (
 
 const secret = "tok_7f3a9c1e5b8d2046"
 
-// inS2Section looks in whatever part of data reads as a page's section in S2.
-func inS2Section(data []byte) bool {
-	const codecS2 = 2
+// inLZ4Section looks in whatever part of data reads as a page's section in LZ4.
+func inLZ4Section(data []byte) bool {
+	const codecLZ4 = 3
+	plain := make([]byte, 1<<17)
 	for i, b := range data {
 		size, n := binary.Uvarint(data[i+1:])
-		if b != codecS2 || n <= 0 || size > uint64(len(data[i+1+n:])) {
+		if b != codecLZ4 || n <= 0 || size > uint64(len(data[i+1+n:])) {
 			continue
 		}
-		block := data[i+1+n:][:size]
-		if length, err := s2.DecodedLen(block); err == nil && length < 1<<17 {
-			if plain, _ := s2.Decode(nil, block); bytes.Contains(plain, []byte(secret)) {
-				return true
-			}
+		length, err := lz4.UncompressBlock(data[i+1+n:][:size], plain)
+		if err == nil && bytes.Contains(plain[:length], []byte(secret)) {
+			return true
 		}
 	}
 	return false
 }
 
-// hasSecret looks in data, and in each zstd frame and S2 section that is anywhere in it.
+// hasSecret looks in data, and in each zstd frame and LZ4 section that is anywhere in it.
 func hasSecret(t *testing.T, data []byte) bool {
 	for rest := data; ; rest = rest[1:] {
 		i := bytes.Index(rest, []byte("\x28\xb5\x2f\xfd"))
 		if i < 0 {
-			return bytes.Contains(data, []byte(secret)) || inS2Section(data)
+			return bytes.Contains(data, []byte(secret)) || inLZ4Section(data)
 		}
 		rest = rest[i:]
 		frame, err := zstd.NewReader(bytes.NewReader(rest), zstd.WithDecoderConcurrency(1))

@@ -36,6 +36,8 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 )
 
+require github.com/pierrec/lz4/v4 v4.2.0
+
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect
 	github.com/RaduBerinde/axisds v0.1.0 // indirect

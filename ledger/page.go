@@ -20,7 +20,8 @@ import (
 //	          ‖ (size ‖ text) for each header whose bit in same is clear ‖ body size
 //
 // The high half of flags is the number of the block that has the body. A block
-// has its bodies in seq order. A page of store format 1 is one with a single block.
+// has its bodies in seq order. A page of store format 1 is one with a single block,
+// which is not in LZ4.
 //
 // Δ and same compare with the event before in the page. Hashes are recomputed,
 // not stored: check is the start of the event's hash, and serves to name the
@@ -78,15 +79,15 @@ func (s *pageScratch) release() {
 	}
 }
 
-func encodePage(events []Event) []byte { return encodeInBlocks(events, assignBlocks(events)) }
+func encodePage(events []Event) []byte { return encodeInBlocks(events, assignBlocks(events), codecLZ4) }
 
 // encodeFormat1Page is for another process, which may be of a release that reads no other format.
 func encodeFormat1Page(events []Event) []byte {
-	return encodeInBlocks(events, make([]uint8, len(events)))
+	return encodeInBlocks(events, make([]uint8, len(events)), codecS2)
 }
 
 // encodeInBlocks puts the body of events[i] in the block numbered blockOf[i].
-func encodeInBlocks(events []Event, blockOf []uint8) []byte {
+func encodeInBlocks(events []Event, blockOf []uint8, bodies codec) []byte {
 	s := scratchPages.Get().(*pageScratch)
 	defer s.release()
 	s.page, s.plain = s.page[:0].Fixed(events[0].Prev[:]).Len(len(events)), s.plain[:0]
@@ -105,7 +106,7 @@ func encodeInBlocks(events []Event, blockOf []uint8) []byte {
 				s.plain = s.plain.Fixed(events[i].storedBody())
 			}
 		}
-		s.page = pack(s.plain, codecS2, &s.packed).append(s.page)
+		s.page = pack(s.plain, bodies, &s.packed).append(s.page)
 	}
 	return bytes.Clone(s.page)
 }

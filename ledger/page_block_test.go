@@ -81,17 +81,20 @@ func TestNoChangeToAPageGivesAWrongEvent(t *testing.T) {
 	}
 }
 
-func TestAClientOfFormat1IsSentPagesOfOneBlock(t *testing.T) {
+func TestAClientOfFormat1IsSentPagesOfThatFormat(t *testing.T) {
 	l := openAt(t, newDir(t), Options{})
 	add(t, l, mixed(300))
+	add(t, l, []Entry{{Kind: "alone", Body: fmt.Appendf(nil, "%q", strings.Repeat("one block ", compressFrom))}})
 	want := allEvents(t, l)
 	request := putRange(putSpace(binenc.Writer{opRead}, space{}), kv.Range{}).Len(100)
 	for name, c := range map[string]struct {
-		request       []byte
-		severalBlocks bool
+		request []byte
+		// firstBlocks is how many blocks the first page has, and lastCodec is of the last page's only block.
+		firstBlocks int
+		lastCodec   codec
 	}{
-		"format 1": {request, false},
-		"format 2": {slices.Clone(request).Uint(2), true},
+		"format 1": {request, 1, codecS2},
+		"format 2": {slices.Clone(request).Uint(2), 4, codecLZ4},
 	} {
 		reply := binenc.NewReader(answer(l.backend, c.request)[1:])
 		pages, _ := getPairs(&reply)
@@ -100,9 +103,10 @@ func TestAClientOfFormat1IsSentPagesOfOneBlock(t *testing.T) {
 			p := must(openPage(stored))
 			check(t, p.decode(Whole))
 			got = append(got, p.events...)
-			if p.first == 1 && len(p.blocks) > 1 != c.severalBlocks || !c.severalBlocks && len(p.blocks) > 1 {
-				t.Errorf("%s: the page from seq %d has %d blocks", name, p.first, len(p.blocks))
-			}
+		}
+		first, last := must(openPage(pages[0])), must(openPage(pages[len(pages)-1]))
+		if len(first.blocks) != c.firstBlocks || last.blocks[0].codec != c.lastCodec {
+			t.Errorf("%s: the first page has %d blocks, and the last the codec %d", name, len(first.blocks), last.blocks[0].codec)
 		}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: the events differ", name)

@@ -52,6 +52,9 @@ func openPage(pair kv.Pair) (*page, error) {
 	return p, nil
 }
 
+// isFormat1 reports whether a release that knows only store format 1 can read the page.
+func (p *page) isFormat1() bool { return len(p.blocks) == 1 && p.blocks[0].codec != codecLZ4 }
+
 // bodyBytes returns the size of all the bodies.
 func (p *page) bodyBytes() (bytes uint64) {
 	for _, block := range p.blocks {

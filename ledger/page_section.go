@@ -6,6 +6,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/ansdb/ansdb/internal/text/binenc"
 )
@@ -17,9 +18,11 @@ const (
 	codecNone codec = iota
 	// codecZstd is one zstd frame. Its entropy coding halves ids in hex, so headers have it.
 	codecZstd
-	// codecS2 is one S2 block. It is three times as fast to write and twice as fast
-	// to read, so bodies have it.
+	// codecS2 is one S2 block, which bodies have in store format 1.
 	codecS2
+	// codecLZ4 is one LZ4 block. It is about as small as S2's, and more than twice as
+	// fast to read, so bodies have it. Store format 1 doesn't know it.
+	codecLZ4
 )
 
 const (
@@ -42,6 +45,8 @@ var (
 	})
 )
 
+var lz4Compressors = sync.Pool{New: func() any { return new(lz4.Compressor) }}
+
 // section is the headers or the bodies of a page, as stored.
 //
 //	section = size ‖ u8 codec ‖ stored size ‖ bytes
@@ -54,16 +59,31 @@ type section struct {
 // pack compresses plain, if that makes it smaller, into the space that it is lent.
 func pack(plain []byte, c codec, space *[]byte) section {
 	if len(plain) >= compressFrom {
-		if c == codecZstd {
-			*space = zstdEncoder().EncodeAll(plain, (*space)[:0])
-		} else {
-			*space = s2.Encode((*space)[:cap(*space)], plain)
-		}
+		*space = c.compress((*space)[:0], plain)
 		if len(*space) < len(plain) {
 			return section{uint64(len(plain)), c, *space}
 		}
 	}
 	return section{uint64(len(plain)), codecNone, plain}
+}
+
+// compress returns plain in this codec. It uses the capacity of space, if that is enough.
+func (c codec) compress(space, plain []byte) []byte {
+	switch c {
+	case codecZstd:
+		return zstdEncoder().EncodeAll(plain, space)
+	case codecS2:
+		return s2.Encode(space[:cap(space)], plain)
+	case codecLZ4:
+		bound := lz4.CompressBlockBound(len(plain))
+		space = slices.Grow(space, bound)[:bound]
+		compressor := lz4Compressors.Get().(*lz4.Compressor)
+		defer lz4Compressors.Put(compressor)
+		size, _ := compressor.CompressBlock(plain, space) // It can't fail with that much room.
+		return space[:size]
+	default:
+		return append(space, plain...)
+	}
 }
 
 func (s section) append(w binenc.Writer) binenc.Writer {
@@ -90,6 +110,13 @@ func (s section) unpack(space *[]byte) (plain []byte, err error) {
 		}
 		*space, err = s2.Decode((*space)[:cap(*space)], s.stored)
 		plain = *space
+	case codecLZ4:
+		*space = slices.Grow((*space)[:0], int(s.size))[:s.size]
+		size, err := lz4.UncompressBlock(s.stored, *space)
+		if err != nil {
+			return nil, err
+		}
+		plain = (*space)[:size]
 	default:
 		return nil, binenc.ErrMalformed
 	}

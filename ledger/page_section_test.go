@@ -9,7 +9,7 @@ import (
 func TestASectionComesBackWhole(t *testing.T) {
 	noise := make([]byte, 2*compressFrom)
 	_, _ = rand.NewChaCha8([32]byte{1}).Read(noise)
-	for _, c := range []codec{codecZstd, codecS2} {
+	for _, c := range []codec{codecZstd, codecS2, codecLZ4} {
 		for name, test := range map[string]struct {
 			plain []byte
 			want  codec
@@ -27,12 +27,12 @@ func TestASectionComesBackWhole(t *testing.T) {
 }
 
 func TestAMalformedSectionIsRefused(t *testing.T) {
-	for _, c := range []codec{codecZstd, codecS2} {
+	for _, c := range []codec{codecZstd, codecS2, codecLZ4} {
 		for name, change := range map[string]func(*section){
 			"too small a size": func(s *section) { s.size-- },
 			"too large a size": func(s *section) { s.size++ },
 			"a huge size":      func(s *section) { s.size = 1 << 60 },
-			"an unknown codec": func(s *section) { s.codec = codecS2 + 1 },
+			"an unknown codec": func(s *section) { s.codec = codecLZ4 + 1 },
 			"no codec":         func(s *section) { s.codec = codecNone },
 			"a cut":            func(s *section) { s.stored = s.stored[:len(s.stored)-1] },
 		} {

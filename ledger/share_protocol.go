@@ -298,7 +298,7 @@ func getResult(r *binenc.Reader) Result {
 func toFormat1(pages []kv.Pair) {
 	for i, stored := range pages {
 		p, err := openPage(stored)
-		if err == nil && len(p.blocks) > 1 && p.decode(Whole) == nil {
+		if err == nil && !p.isFormat1() && p.decode(Whole) == nil {
 			pages[i].Value = encodeFormat1Page(p.events)
 		}
 	}

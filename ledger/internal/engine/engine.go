@@ -213,6 +213,7 @@ func (e *Engine) Close() error {
 
 // removeSpareWALs deletes the flushed WALs that Pebble keeps for reuse, which
 // the next process wouldn't reuse. Any that stay are deleted by the next writer.
+// The newest was begun by the last flush, so all that it holds is stale, and it is emptied.
 func (e *Engine) removeSpareWALs() {
 	names, _ := e.fs.List(e.dir)
 	names = slices.DeleteFunc(names, func(name string) bool { return !isWAL(name) })
@@ -222,8 +223,14 @@ func (e *Engine) removeSpareWALs() {
 		}
 		return strings.Compare(a, b)
 	})
-	for _, name := range names[:max(len(names)-1, 0)] {
+	if len(names) == 0 {
+		return
+	}
+	for _, name := range names[:len(names)-1] {
 		_ = e.fs.Remove(e.fs.PathJoin(e.dir, name))
+	}
+	if empty, err := e.fs.Create(e.fs.PathJoin(e.dir, names[len(names)-1]), vfs.WriteCategoryUnspecified); err == nil {
+		_ = empty.Close()
 	}
 }
 
