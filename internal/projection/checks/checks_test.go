@@ -30,6 +30,7 @@ func TestTheRowsOfACall(t *testing.T) {
 		{"pytest -k up | tail", 0, failed, []string{`tests|pytest|failed|2|1|3|["a.py::test_up"]|some`}},
 		{"pytest && git push", 1, passed + "\nfatal: no upstream", []string{"tests|pytest|ok|2|0|0|[]|all"}},
 		{"pytest > log; ls", 0, "log", []string{"tests|pytest|unknown|NULL|NULL|NULL|[]|all"}},
+		{"mypy .", 1, "a.py:1: error: Name \"x\" is not defined", []string{"types|mypy|failed|NULL|NULL|NULL|[]|all"}},
 		{"pytest; mypy .", 1, passed + "\nFound 4 errors in 1 file (checked 9 source files)", []string{"tests|pytest|ok|2|0|0|[]|all", "types|mypy|failed|NULL|4|NULL|[]|all"}},
 	} {
 		storetest.Tell(t, db, storetest.Ran(0, fmt.Sprint("a/s", i), c.command, c.exitCode, c.output))
@@ -41,8 +42,8 @@ func TestARunInTheBackgroundEndsWhenItsOutputIsRead(t *testing.T) {
 	db := storetest.Story(t, `0 a/s tool.call {"call_id":"c","tool":"Bash","input":{"command":"pytest > /tmp/run.log 2>&1 &"}}
 		1 a/s tool.result {"call_id":"c","exit_code":0}
 		`+storetest.Ran(2, "a/s", "cat /tmp/other.log", 0, passed)+storetest.Ran(3, "a/s", "tail /tmp/run.log", 0, failed))
-	for minute, want := range map[int]string{0: "1|0|NULL", 2: "1|0|2", 3: "1|1|6"} {
-		storetest.Want(t, db, fmt.Sprintf("SELECT seq, outcome IN ('ok', 'failed'), result_seq FROM checks FOR VALID_TIME AS OF '2025-03-04 09:0%d'", minute), want)
+	for minute, want := range map[int]string{0: "1|running|NULL", 2: "1|running|2", 3: "1|failed|6"} {
+		storetest.Want(t, db, fmt.Sprintf("SELECT seq, outcome, result_seq FROM checks FOR VALID_TIME AS OF '2025-03-04 09:0%d'", minute), want)
 	}
 }
 

@@ -68,6 +68,7 @@ var checksTable = sync.OnceValue(func() *table.Table {
 		})
 	}
 	ofTests := func(c *Check) bool { return c.Sort == outcome.Tests && (c.Counted || c.Empty) }
+	statesErrors := func(c *Check) bool { return c.Sort != outcome.Tests && c.Failures > 0 }
 	t := streams.LogTable(
 		table.Table{Name: "checks", Doc: "Each run of tests, a build, a type checker or a linter. One call may hold several.", Kinds: []string{kind.ToolCall, kind.ToolResult}},
 		Of, func(c *Check) (uint64, time.Time) { return c.Seq, c.Time },
@@ -76,7 +77,7 @@ var checksTable = sync.OnceValue(func() *table.Table {
 		streams.Text("command", "the call's whole command, or its tool", func(c *Check) string { return c.Target }),
 		streams.Text("outcome", "how this check ended, which may not be how its call did", func(c *Check) string { return string(c.Outcome) }),
 		count("passed", "tests that passed, if the report counts them", func(c *Check) (int, bool) { return c.Passed, ofTests(c) }),
-		count("failed", "tests that failed, or the errors of another sort of check", func(c *Check) (int, bool) { return c.Failures, c.Counted || ofTests(c) }),
+		count("failed", "tests that failed, or the errors of another sort of check", func(c *Check) (int, bool) { return c.Failures, ofTests(c) || statesErrors(c) }),
 		count("skipped", "tests that were skipped", func(c *Check) (int, bool) { return c.Skipped, ofTests(c) }),
 		streams.Column("failing", value.JSON, "the names of the failing tests", func(c *Check) value.Value {
 			return value.OfJSON([]byte(rawjson.Texts(append([]string{}, c.Failing...))))
