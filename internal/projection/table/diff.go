@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -161,9 +162,10 @@ func (d *differ) content(row Row) (value.Value, error) {
 	return value.OfJSON(object.Done()), nil
 }
 
+// asJSON gives null for an infinity, which JSON lacks, as json_object does.
 func asJSON(v value.Value) rawjson.Value {
 	switch {
-	case v.IsNull():
+	case v.IsNull(), v.Kind() == value.Float && math.IsInf(v.Float(), 0):
 		return rawjson.Value("null")
 	case v.Kind() == value.Bool && v.True():
 		return rawjson.Value("true")
