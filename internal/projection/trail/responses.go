@@ -59,7 +59,7 @@ func (r *Reader) beatenIn(prefix kv.Key) (map[uint64]bool, error) {
 		switch {
 		case value.Err() != nil:
 			return nil, value.Err()
-		case !step.countsAt(r.Seq) || step.Time > r.Valid:
+		case !step.countsAt(r.Seq) || r.End().Before(step.Position):
 		case step.Key != best.Key:
 			best = step
 		case output > most || output == most && step.Before(best.Position):
