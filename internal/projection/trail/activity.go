@@ -76,9 +76,12 @@ func (r *Reader) Folder(stream Info) (string, error) {
 		if err != nil || seen > furthest {
 			return "", err
 		}
-		if step.Code == Session {
-			body, err := r.Body(step.Seq)
-			return body.Get("cwd").Text(), err
+		if step.Code != Session {
+			continue
+		}
+		body, err := r.Body(step.Seq)
+		if cwd := body.Get("cwd").Text(); cwd != "" || err != nil {
+			return cwd, err
 		}
 	}
 	return "", nil
