@@ -89,38 +89,53 @@ func TestSnapshotsAreTakenAgainAfterAChangeToThePast(t *testing.T) {
 	}
 }
 
-func TestSnapshotsAgreeWithAPlainFoldAtEveryPoint(t *testing.T) {
+const batches, perBatch = 12, 8
+
+// tellRandomly appends messages, some late and some the hook's, with a fork and revisions among them.
+func tellRandomly(t *testing.T, l *ledger.Ledger, random *rand.Rand) {
+	t.Helper()
 	sessions := []string{"s", "s", "fork", "live"}
+	var messageSeqs []int
+	for batch := range batches {
+		var story strings.Builder
+		revisable := messageSeqs
+		for i := range perBatch {
+			at, session := batch*2+i/4, sessions[random.IntN(len(sessions))]
+			if random.IntN(6) == 0 {
+				at = random.IntN(at + 1)
+			}
+			var event string
+			switch roll := random.IntN(10); {
+			case batch == 4 && i == 0:
+				session, event = "fork", `fork {"parent":"s","first_seq":1,"last_seq":30}`
+			case batch > 0 && roll == 0:
+				event = fmt.Sprintf(`revise:%d {"kind":"message","body":{"text":"m0"}}`, revisable[random.IntN(len(revisable))])
+			case batch > 0 && roll == 1:
+				event = fmt.Sprintf(`revise:%d {"withdrawn":true}`, revisable[random.IntN(len(revisable))])
+			default:
+				source := "log"
+				if session == "live" && roll < 6 {
+					source = "hook"
+				}
+				event = fmt.Sprintf(`message {"text":"m%d","source":%q}`, random.IntN(3), source)
+				messageSeqs = append(messageSeqs, batch*perBatch+i+1)
+			}
+			fmt.Fprintf(&story, "%d a/%s %s\n", at, session, event)
+		}
+		storetest.Tell(t, l, story.String())
+	}
+}
+
+func TestSnapshotsAgreeWithAPlainFoldAtEveryPoint(t *testing.T) {
 	for seed := range uint64(3) {
 		random, l := rand.New(rand.NewPCG(seed, 1)), ledgerWithSnapshots(t)
-		const batches, perBatch = 12, 8
-		for batch := range batches {
-			var story strings.Builder
-			for i := range perBatch {
-				at, session := batch*2+i/4, sessions[random.IntN(len(sessions))]
-				if random.IntN(6) == 0 {
-					at = random.IntN(at + 1)
-				}
-				event := fmt.Sprintf(`message {"text":"m%d"}`, random.IntN(3))
-				switch roll, earlier := random.IntN(10), 1+random.IntN(max(batch*perBatch, 1)); {
-				case batch == 4 && i == 0:
-					session, event = "fork", `fork {"parent":"s","first_seq":1,"last_seq":30}`
-				case batch > 0 && roll == 0:
-					event = fmt.Sprintf(`revise:%d {"kind":"message","body":{"text":"m0"}}`, earlier)
-				case batch > 0 && roll == 1:
-					event = fmt.Sprintf(`revise:%d {"withdrawn":true}`, earlier)
-				case session == "live" && roll < 6:
-					event = strings.Replace(event, "}", `,"source":"hook"}`, 1)
-				}
-				fmt.Fprintf(&story, "%d a/%s %s\n", at, session, event)
-			}
-			storetest.Tell(t, l, story.String())
-		}
-		r := open(t, l)
+		tellRandomly(t, l, random)
+		all := open(t, l)
 		for seq := range uint64(batches*perBatch + 1) {
-			for _, session := range sessions[1:] {
-				foldedSteps(t, r.At(seq, r.Valid), session)
-				foldedSteps(t, r.At(seq, r.Valid).Through(trail.Position{Time: minute(random.IntN(2 * batches)), Seq: random.Uint64N(seq + 1)}), session)
+			r := all.At(seq, all.Valid)
+			for _, session := range []string{"s", "fork", "live"} {
+				foldedSteps(t, r, session)
+				foldedSteps(t, r.Through(trail.Position{Time: minute(random.IntN(2 * batches)), Seq: random.Uint64N(seq + 1)}), session)
 			}
 		}
 	}
