@@ -19,13 +19,13 @@ var pricesKey = key{
 
 // setPrices takes an object, or text that is one in JSON.
 func setPrices(s *Settings, value rawjson.Value) error {
+	if value.Kind() == rawjson.String {
+		value = rawjson.Value(value.Text())
+	}
 	if string(value) == "{}" {
 		// Every process reads the default, and need not start a JSON decoder for it.
 		s.Prices = prices.Overrides{}
 		return nil
-	}
-	if value.Kind() == rawjson.String {
-		value = rawjson.Value(value.Text())
 	}
 	overrides, err := prices.ParseOverrides(value)
 	if err != nil {

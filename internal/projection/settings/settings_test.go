@@ -22,7 +22,7 @@ func TestSet(t *testing.T) {
 		"ans.wake.send":          {`"a \"b\""`: `"a \"b\""`, `5`: `"5"`, `["a"]`: refused},
 		"ans.slow_think.zones":   {`["a,b"]`: `["a,b"]`, `"a, b,"`: `["a","b"]`, `"[\"a\"]"`: `["a"]`, `""`: `[]`, `[1]`: refused, `"[a"`: refused, `{}`: refused},
 		"witness.dir":            {`"/q"`: `"/q"`, `""`: `""`, `"q"`: refused, `"~/q"`: refused},
-		"ans.prices":             {`"{}"`: `{}`, `[]`: refused},
+		"ans.prices":             {`"{}"`: `{}`, `"{\"m\": {\"input\": 3, \"output\": 15}}"`: `{"m":{"input":3,"output":15}}`, `[]`: refused},
 	} {
 		for given, want := range values {
 			event, shown, err := settings.Set(key, json.RawMessage(given))
