@@ -49,7 +49,7 @@ func At(parts []Part, q Question, at time.Time, recorded uint64) (*Answer, error
 //
 // It folds once and changes one answer in place, which is valid only during the
 // visit. That answer lacks the counts of events and of a skill's uses, and the
-// changes that other sessions made.
+// changes that other sessions made. It lists only the worst [Question.Lesions] lesions.
 func Sweep(parts []Part, q Question, moments []time.Time, visit func(*Answer) error) error {
 	if len(moments) == 0 {
 		return nil

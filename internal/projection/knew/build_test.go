@@ -41,21 +41,38 @@ func TestASweepAgreesWithSingleMoments(t *testing.T) {
 		8 a/s tool.result {"call_id":"e","tool":"Edit","input":{"file_path":"/w/a"},"is_error":false}
 		9 a/  wake        {"trigger":"cron"}
 		`+storetest.Ran(3, "a/s", "pytest", 1, "1 failed in 0.1s")+storetest.Ran(9, "a/s", "pytest", 0, "1 passed in 0.1s"))
+	q.Lesions = 10 // More than are ever open.
 	text := func(a knew.Answer) string {
 		a.Events = 0 // A sweep doesn't count.
 		encoded, err := json.Marshal(a)
 		storetest.Check(t, err)
 		return string(encoded)
 	}
-	answers := map[string]bool{}
+	visits := 0
 	storetest.Check(t, knew.Sweep(projection.KnewParts(), q, minutes(0, 1, 2, 3, 4, 5, 6, 7, 8, 9), func(swept *knew.Answer) error {
 		single, err := knew.At(projection.KnewParts(), q, swept.At, q.Seq)
 		storetest.Check(t, err)
 		storetest.Equal(t, swept.At.Format(time.TimeOnly), text(*swept), text(*single))
-		answers[text(*swept)] = true
+		visits++
 		return nil
 	}))
-	storetest.Equal(t, "the moments visited", len(answers), 10)
+	storetest.Equal(t, "the moments visited", visits, 10)
+}
+
+func TestASweepListsOnlyTheWorstLesions(t *testing.T) {
+	q := questionAbout(t, storetest.Ran(1, "a/s", "pytest", 1, "1 failed in 0.1s")+storetest.Ran(2, "a/s", "./deploy", 1, "Error: the host is down"))
+	single, err := knew.At(projection.KnewParts(), q, storetest.Minute(2), q.Seq)
+	storetest.Check(t, err)
+	for _, most := range []int{0, 1, 2} {
+		q.Lesions = most
+		var last knew.Answer
+		storetest.Check(t, knew.Sweep(projection.KnewParts(), q, minutes(0, 2), func(a *knew.Answer) error {
+			last = *a
+			return nil
+		}))
+		storetest.Equal(t, "the count of open lesions", last.OpenLesions, 2)
+		storetest.Equal(t, fmt.Sprint("the worst ", most), last.Pain.Lesions, single.Pain.Lesions[:most])
+	}
 }
 
 func TestASweepVisitsTheMomentsThatPartsAddAndRestartsAtAFork(t *testing.T) {
