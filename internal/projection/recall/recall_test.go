@@ -72,16 +72,24 @@ func TestTheLinesThatWereRead(t *testing.T) {
 	}
 }
 
-var filesStory = `0 a/s session {"cwd":"/w"}` + "\n" + read(1, "/w/a", 1, 9) + storetest.Ran(2, "a/s", "cat b", 0, "text") + storetest.Ran(3, "a/s", "cat ./a", 0, "text") +
-	edit(4, "a/s", "/w/c", false) + storetest.Ran(5, "a/s", "pytest", 0, "1 passed in 0.1s") + edit(6, "a/s", "/w/refused", true) +
-	storetest.Ran(7, "a/s", "cd sub", 0, "") + storetest.Ran(8, "a/s", "sed -i s/x/y/ a", 0, "") + edit(9, "b/t", "/w/b", false) + edit(0, "b/t", "/w/a", false)
+var filesStory = `0 a/s session {"cwd":"/w"}` + "\n" +
+	edit(0, "b/t", "/w/a.go", false) + // Before the read, so that isn't stale.
+	read(1, "/w/a.go", 1, 9) +
+	storetest.Ran(2, "a/s", "cat b.go", 0, "text") +
+	storetest.Ran(3, "a/s", "cat ./a.go", 0, "text") +
+	edit(4, "a/s", "/w/c.go", false) +
+	storetest.Ran(5, "a/s", "pytest", 0, "1 passed in 0.1s") +
+	edit(6, "a/s", "/w/refused.go", true) +
+	storetest.Ran(7, "a/s", "cd sub", 0, "") +
+	storetest.Ran(8, "a/s", "sed -i s/x/y/ a.go", 0, "") +
+	edit(9, "b/t", "/w/b.go", false)
 
 func TestFiles(t *testing.T) {
 	files := answerAt(t, storetest.View(t, storetest.Story(t, filesStory)), 9).Files
-	storetest.Equal(t, "read", files.Read, []string{"/w/a", "/w/b"})
-	storetest.Equal(t, "edited", files.Edited, []string{"/w/sub/a", "/w/c"})
-	storetest.Equal(t, "edited since the check", files.EditedSinceCheck, []string{"/w/sub/a"})
-	if changed := files.ChangedElsewhere; len(changed) != 1 || changed[0].Path != "/w/b" || changed[0].Agent != "b" {
+	storetest.Equal(t, "read", files.Read, []string{"/w/a.go", "/w/b.go"})
+	storetest.Equal(t, "edited", files.Edited, []string{"/w/sub/a.go", "/w/c.go"})
+	storetest.Equal(t, "edited since the check", files.EditedSinceCheck, []string{"/w/sub/a.go"})
+	if changed := files.ChangedElsewhere; len(changed) != 1 || changed[0].Path != "/w/b.go" || changed[0].Agent != "b" {
 		t.Errorf("the stale reads are %+v", changed)
 	}
 }
