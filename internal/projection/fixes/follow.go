@@ -25,38 +25,41 @@ func (s *session) fixAfter(f trail.Failure) (*Fix, error) {
 // Failures that are close together share one fold.
 func (s *session) findFixes(failures []trail.Failure, fixes map[uint64]*Fix) error {
 	slices.SortFunc(failures, func(a, b trail.Failure) int { return a.Compare(b.Position) })
-	var near []window
-	for i, f := range failures {
-		end, err := s.endAfter(f.Position)
+	for len(failures) > 0 {
+		near, err := s.nearWindows(failures)
 		if err != nil {
 			return err
-		}
-		near = append(near, window{f, end})
-		if i+1 < len(failures) && failures[i+1].Before(end) {
-			continue
 		}
 		if err := s.follow(near, fixes); err != nil {
 			return err
 		}
-		near = nil
+		failures = failures[len(near):]
 	}
 	return nil
 }
 
-// endAfter returns the last step that is soon after a position.
-func (s *session) endAfter(start trail.Position) (trail.Position, error) {
-	end, seen := start, 0
-	for step, err := range s.reader.Own(s.info, start) {
+// nearWindows returns the window of the first failure, and of each next one that comes within
+// the window before it. The windows overlap, and their steps are read once for all of them.
+func (s *session) nearWindows(failures []trail.Failure) ([]window, error) {
+	// starts has each failure's place in positions.
+	positions, starts := []trail.Position{failures[0].Position}, []int{0}
+	for step, err := range s.reader.Own(s.info, failures[0].Position) {
 		if err != nil {
-			return end, err
+			return nil, err
 		}
-		end = step.Position
-		seen++
-		if seen == passWithin {
+		for len(starts) < len(failures) && failures[len(starts)].Before(step.Position) {
+			starts = append(starts, len(positions)-1)
+		}
+		positions = append(positions, step.Position)
+		if len(positions) > starts[len(starts)-1]+passWithin {
 			break
 		}
 	}
-	return end, nil
+	near := make([]window, len(starts))
+	for i, start := range starts {
+		near[i] = window{failures[i], positions[min(start+passWithin, len(positions)-1)]}
+	}
+	return near, nil
 }
 
 // follow folds once over some failures, which are in order, until each one's error has passed or faded.
