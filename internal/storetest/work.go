@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"runtime"
+	"runtime/debug"
 	"testing"
 )
 
@@ -22,7 +23,10 @@ func WantLinear(t *testing.T, size int, prepare func(n int) map[string]func()) {
 }
 
 // allocated does the work twice, so that filling caches and building indexes don't count.
+// It uses one processor and no collector, since a sync.Pool loses its items to either.
 func allocated(work func()) uint64 {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var before, after runtime.MemStats
 	work()
 	runtime.ReadMemStats(&before)
