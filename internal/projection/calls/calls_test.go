@@ -76,6 +76,7 @@ func TestPairing(t *testing.T) {
 		storetest.Equal(t, c.steps, pair(t, c.steps, c.limit, false), c.want)
 		storetest.Equal(t, c.steps+", through snapshots", pair(t, c.steps, c.limit, true), c.want)
 	}
+	// Calls that were answered don't push an open one past the limit.
 	storetest.Contains(t, pair(t, "hcA "+strings.Repeat("cB rB ", 50)+"p", 2, false), "100-101 1:unknown")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/ansdb/ansdb/internal/storetest"
 )
 
+// A state dated before the one that it follows counts only from that one's time: here seq 3, from minute 5.
 func TestTheLastStateInSeqOrderCounts(t *testing.T) {
 	db := storetest.Story(t, `
 		1 a/ cog_state {"iteration":1,"active_intent":"store"}

@@ -122,6 +122,7 @@ func TestUses(t *testing.T) {
 		storetest.Tell(t, db, story)
 		storetest.Equal(t, c.name, storetest.Rows(t, db, "SELECT uses, degraded FROM grades"), c.want)
 	}
+	// Seq 5 is the call of the skill in s1.
 	storetest.Tell(t, db, `9 b/s1 revise:5 {"withdrawn":true}`)
 	storetest.Want(t, db, "SELECT uses FROM grades", "4")
 	storetest.Want(t, db, "SELECT uses FROM grades FOR VALID_TIME AS OF '2025-03-04 09:00'", "0")

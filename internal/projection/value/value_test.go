@@ -49,7 +49,7 @@ func TestOrderAndKeysAgree(t *testing.T) {
 				for _, b := range others {
 					order, sameKey := cmp.Compare(Compare(a, b), 0), bytes.Equal(a.AppendKey(nil), b.AppendKey(nil))
 					if order != cmp.Compare(i, j) || sameKey != (i == j) {
-						t.Errorf("%s and %s: the order is %d, and that their keys are equal is %t", show(a), show(b), order, sameKey)
+						t.Errorf("%s and %s: order %d, same key %t", show(a), show(b), order, sameKey)
 					}
 				}
 			}
