@@ -9,8 +9,12 @@ import (
 	"github.com/ansdb/ansdb/ledger/internal/engine"
 )
 
-// groupBytes ends a group of appends that share one sync, once it holds this much.
-const groupBytes = 16 << 20
+const (
+	// groupBytes ends a group of appends that share one sync, once it holds this much.
+	groupBytes = 16 << 20
+	// sharedFrom is how many events make a commit's work worth waking another core for.
+	sharedFrom = 8
+)
 
 // job is a request that waits for its group's commit.
 type job struct {
@@ -88,7 +92,7 @@ func (s *store) write(events []Event) error {
 	pages := paginate(events)
 	encoded := make([][]byte, len(pages))
 	tasks, grain := len(runs)+len(pages), 1
-	if len(pages) == 1 {
+	if len(events) < sharedFrom && len(pages) == 1 {
 		grain = tasks // too little work to share
 	}
 	_ = parallel.Each(tasks, grain, func(i int) error {

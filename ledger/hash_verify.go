@@ -60,17 +60,12 @@ func (l *Ledger) Verify(ctx context.Context, options ...VerifyOption) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
-	if _, _, err := l.site.checkStored(view.log, &view.tip.Head, v.anchor); err != nil {
-		return Report{}, err
-	}
-	for from, first := uint64(0), true; (first || from != 0) && err == nil; first = false {
-		err = l.with(ctx, func(b backend) error {
-			next, err := b.scrub(ctx, from)
-			if err == nil {
-				from = next
-			}
-			return err
-		})
+	scrubbed := make(chan error, 1)
+	go func() { scrubbed <- l.scrub(ctx) }()
+	_, _, logErr := l.site.checkStored(view.log, &view.tip.Head, v.anchor)
+	err = <-scrubbed
+	if logErr != nil {
+		return Report{}, logErr
 	}
 	if damage, ok := errors.AsType[*IntegrityError](err); ok {
 		return Report{}, broken(0, `%s; the log is whole, so "ansdb replay" may mend it`, damage.Reason)
@@ -81,6 +76,23 @@ func (l *Ledger) Verify(ctx context.Context, options ...VerifyOption) (Report, e
 		return Report{}, err
 	}
 	return v.report(view.Head()), nil
+}
+
+// scrub checks the checksum of every block of every table.
+func (l *Ledger) scrub(ctx context.Context) error {
+	var from uint64
+	for {
+		err := l.with(ctx, func(b backend) error {
+			next, err := b.scrub(ctx, from)
+			if err == nil {
+				from = next
+			}
+			return err
+		})
+		if err != nil || from == 0 {
+			return err
+		}
+	}
 }
 
 // checkLog verifies the stored log up to head, or to its end if head is nil. It

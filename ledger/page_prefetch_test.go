@@ -68,3 +68,41 @@ func TestPrefetchingLargeBodiesStaysWithinItsBudget(t *testing.T) {
 		seqs = seqs[n:]
 	}
 }
+
+// Two scans of one view take turns, as in a join, and each drops the shares that the other began.
+func TestScansThatTakeTurnsGetTheirOwnEvents(t *testing.T) {
+	l := openAt(t, newDir(t), Options{})
+	entries := mixed(3000)
+	add(t, l, entries)
+	var scans [2][]uint64
+	for seq := range uint64(len(entries)) {
+		scans[seq%2] = append(scans[seq%2], seq+1)
+	}
+	slices.Reverse(scans[1])
+	view := must(l.View(t.Context()))
+	for turn := 0; len(scans[0])+len(scans[1]) > 0; turn++ {
+		seqs := scans[turn%2]
+		n := view.Prefetch(seqs, Bodies)
+		for _, seq := range seqs[:n] {
+			if e := view.ready(seq, Bodies); e == nil || !bytes.Equal(e.Body, entries[seq-1].Body) {
+				t.Fatalf("seq %d was decoded ahead as %+v", seq, e)
+			}
+		}
+		scans[turn%2] = seqs[n:]
+	}
+}
+
+func TestTheNextPrefetchFindsItsShareBegun(t *testing.T) {
+	l := openAt(t, newDir(t), Options{})
+	add(t, l, mixed(3000))
+	seqs := make([]uint64, 3000)
+	for i := range seqs {
+		seqs[i] = uint64(i + 1)
+	}
+	view := must(l.View(t.Context()))
+	seqs = seqs[view.Prefetch(seqs, Bodies):]
+	begun := view.shares[0]
+	if n := view.Prefetch(seqs, Bodies); n != len(begun.seqs) || view.ready(seqs[0], Bodies) != &begun.events[0] {
+		t.Errorf("it dealt with %d events, and not with the %d that were begun", n, len(begun.seqs))
+	}
+}

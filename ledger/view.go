@@ -47,6 +47,8 @@ type View struct {
 	recent *page
 	pages  []*page // in seq order
 	picked map[uint64]pickedEvent
+	// shares are those that Prefetch has begun and not yet returned, in order.
+	shares []*decoding
 	weight uint64
 	// The last fetch, from which the next one guesses whether this is a scan.
 	fetchedFirst, fetchedLast uint64

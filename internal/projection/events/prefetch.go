@@ -9,7 +9,7 @@ import (
 const (
 	// A scan looks ever further ahead, so that one which stops early wastes little.
 	firstLookahead = 2
-	maxLookahead   = 4096
+	maxLookahead   = 1 << 16
 	// sparseReads is how few of the rows may have had a detail read, as one in so
 	// many, for it to be decoded ahead for all.
 	sparseReads = 8

@@ -145,8 +145,11 @@ func (f *finder) readBlocks() error {
 	if err := f.onBlock(int64(len(versions))); err != nil {
 		return err
 	}
-	f.view.Prefetch(versions, ledger.Bodies)
-	for _, version := range versions {
+	ready := 0
+	for i, version := range versions {
+		if i == ready {
+			ready += f.view.Prefetch(versions[i:], ledger.Bodies)
+		}
 		e, err := f.view.Event(version, ledger.Headers)
 		if err != nil {
 			return err
