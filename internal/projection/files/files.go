@@ -46,28 +46,15 @@ func Open(r *trail.Reader, info trail.Info) *Session { return &Session{reader: r
 
 // Folder returns the session's working folder, with forward slashes, or "".
 func (s *Session) Folder() (string, error) {
-	// The event that gives it is among a session's first.
-	const within = 64
 	if s.folder != nil {
 		return *s.folder, nil
 	}
-	s.folder = new("")
-	seen := 0
-	for step, err := range s.reader.Own(s.info, trail.Start) {
-		seen++
-		if err != nil || seen > within {
-			return "", err
-		}
-		if step.Code != trail.Session {
-			continue
-		}
-		body, err := s.reader.Body(step.Seq)
-		if cwd := body.Get("cwd").Text(); cwd != "" || err != nil {
-			*s.folder = Clean(cwd)
-			return *s.folder, err
-		}
+	cwd, err := s.reader.Folder(s.info)
+	if cwd != "" {
+		cwd = Clean(cwd)
 	}
-	return "", nil
+	s.folder = &cwd
+	return cwd, err
 }
 
 // Clean returns a path as the tables have it: with forward slashes, and any drive in upper case.
