@@ -15,6 +15,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/ansdb/ansdb"
 	"github.com/ansdb/ansdb/ledger"
@@ -26,10 +27,43 @@ type layout struct {
 	name   string
 	blocks *sstable.CompressionProfile
 	// page is how many bytes of events share one compressed value, or 0 for one event each.
-	page int
-	// s2 says that pages are in S2, and not zstd.
-	s2 bool
+	page  int
+	codec codec
 }
+
+// codec compresses a page. Both functions may use the capacity of space.
+type codec struct {
+	encode func(space, plain []byte) ([]byte, error)
+	decode func(space, packed []byte, size int) ([]byte, error)
+}
+
+var (
+	// With constant, valid options these constructors can't fail.
+	zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
+	zstdDecoder, _ = zstd.NewReader(nil)
+	lz4Compressor  lz4.Compressor
+
+	zstdCodec = codec{
+		func(space, plain []byte) ([]byte, error) { return zstdEncoder.EncodeAll(plain, space[:0]), nil },
+		func(space, packed []byte, _ int) ([]byte, error) { return zstdDecoder.DecodeAll(packed, space[:0]) },
+	}
+	s2Codec = codec{
+		func(space, plain []byte) ([]byte, error) { return s2.Encode(space[:cap(space)], plain), nil },
+		func(space, packed []byte, _ int) ([]byte, error) { return s2.Decode(space[:cap(space)], packed) },
+	}
+	lz4Codec = codec{
+		func(space, plain []byte) ([]byte, error) {
+			space = slices.Grow(space[:0], lz4.CompressBlockBound(len(plain)))
+			size, err := lz4Compressor.CompressBlock(plain, space[:cap(space)])
+			return space[:size], err
+		},
+		func(space, packed []byte, size int) ([]byte, error) {
+			space = slices.Grow(space[:0], size)[:size]
+			_, err := lz4.UncompressBlock(packed, space)
+			return space, err
+		},
+	}
+)
 
 type layoutResult struct {
 	Corpus  string  `json:"corpus"`
@@ -41,14 +75,15 @@ type layoutResult struct {
 }
 
 var candidates = []layout{
-	{"an event a key, Snappy blocks", sstable.SnappyCompression, 0, false},
-	{"an event a key, zstd blocks", sstable.ZstdCompression, 0, false},
-	{"zstd pages of 16 KiB", sstable.MinLZCompression, 16 << 10, false},
-	{"zstd pages of 32 KiB", sstable.MinLZCompression, 32 << 10, false},
-	{"zstd pages of 64 KiB", sstable.MinLZCompression, 64 << 10, false},
-	{"S2 pages of 16 KiB", sstable.MinLZCompression, 16 << 10, true},
-	{"S2 pages of 64 KiB", sstable.MinLZCompression, 64 << 10, true},
-	{"S2 pages of 256 KiB", sstable.MinLZCompression, 256 << 10, true},
+	{"an event a key, Snappy blocks", sstable.SnappyCompression, 0, codec{}},
+	{"an event a key, zstd blocks", sstable.ZstdCompression, 0, codec{}},
+	{"zstd pages of 16 KiB", sstable.MinLZCompression, 16 << 10, zstdCodec},
+	{"zstd pages of 64 KiB", sstable.MinLZCompression, 64 << 10, zstdCodec},
+	{"S2 pages of 64 KiB", sstable.MinLZCompression, 64 << 10, s2Codec},
+	{"LZ4 pages of 4 KiB", sstable.MinLZCompression, 4 << 10, lz4Codec},
+	{"LZ4 pages of 16 KiB", sstable.MinLZCompression, 16 << 10, lz4Codec},
+	{"LZ4 pages of 64 KiB", sstable.MinLZCompression, 64 << 10, lz4Codec},
+	{"LZ4 pages of 256 KiB", sstable.MinLZCompression, 256 << 10, lz4Codec},
 }
 
 func (b *bench) layouts(asJSON bool) error {
@@ -104,19 +139,14 @@ func (l layout) measure(dir string, corpus []ansdb.Entry, rounds int) (r layoutR
 		return r, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	decoder, err := zstd.NewReader(nil)
-	if err != nil {
-		return r, err
-	}
-	defer decoder.Close()
-	scanned, err := race(rounds, func() error { return l.read(db, decoder, 0, len(corpus)) })
+	scanned, err := race(rounds, func() error { return l.read(db, 0, len(corpus)) })
 	if err != nil {
 		return r, err
 	}
 	probe := 0
 	one, err := race(1001, func() error {
 		probe += 104_729
-		return l.read(db, decoder, probe%len(corpus), 1)
+		return l.read(db, probe%len(corpus), 1)
 	})
 	if err != nil {
 		return r, err
@@ -130,7 +160,6 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 	if err != nil {
 		return err
 	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
 	var last link
 	for entries := range slices.Chunk(corpus, ledger.MaxBatchEntries) {
 		batch := db.NewBatch()
@@ -139,16 +168,15 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 			last = newLink(&entries[i], last.seq+1, last.hash, 0, true)
 			plain = append(append(binary.AppendVarint(plain, last.from), slices.Concat(last.headers[:]...)...), last.body...)
 			key := binary.BigEndian.AppendUint64(nil, last.seq)
-			if seals = append(append(seals, last.salt...), last.hash[:4]...); l.page == 0 {
+			seals = append(append(seals, last.salt...), last.hash[:4]...)
+			if l.page == 0 {
 				err = errors.Join(err, batch.Set(key, slices.Concat(seals, last.hash[4:], plain), nil))
 			} else if len(plain) >= l.page || i+1 == len(entries) {
 				page := append(binary.AppendUvarint(nil, uint64(len(seals))), seals...)
-				if l.s2 {
-					packed = s2.Encode(packed[:cap(packed)], plain)
-				} else {
-					packed = encoder.EncodeAll(plain, packed[:0])
-				}
-				err = errors.Join(err, batch.Set(key, append(page, packed...), nil))
+				page = binary.AppendUvarint(page, uint64(len(plain)))
+				var encodeErr error
+				packed, encodeErr = l.codec.encode(packed, plain)
+				err = errors.Join(err, encodeErr, batch.Set(key, append(page, packed...), nil))
 			} else {
 				continue
 			}
@@ -160,7 +188,7 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 }
 
 // read decodes up to that many values after a seq, and hashes them if it is more than one.
-func (l layout) read(db *pebble.DB, decoder *zstd.Decoder, after, values int) error {
+func (l layout) read(db *pebble.DB, after, values int) error {
 	it, err := db.NewIter(nil)
 	if err != nil {
 		return err
@@ -170,15 +198,14 @@ func (l layout) read(db *pebble.DB, decoder *zstd.Decoder, after, values int) er
 	for i := 0; valid && err == nil; valid = it.Next() {
 		plain := it.Value()
 		if l.page > 0 {
-			seals, size := binary.Uvarint(plain)
-			if packed := plain[size+int(seals):]; l.s2 {
-				buffer, err = s2.Decode(buffer[:cap(buffer)], packed)
-			} else {
-				buffer, err = decoder.DecodeAll(packed, buffer[:0])
-			}
+			seals, n := binary.Uvarint(plain)
+			rest := plain[n+int(seals):]
+			size, n := binary.Uvarint(rest)
+			buffer, err = l.codec.decode(buffer, rest[n:], int(size))
 			plain = buffer
 		}
-		if i++; i == values {
+		i++
+		if i == values {
 			break
 		}
 		sha256.Sum256(plain)
