@@ -60,8 +60,8 @@ func (b *bench) library() (err error) {
 	return nil
 }
 
-// bulk loads each store from empty, and closes it, which waits for compactions
-// and checkpoints. It returns the last round's folders.
+// bulk loads each store from empty, and closes it, which waits for the index of words,
+// compactions and checkpoints. It returns the last round's folders.
 func (b *bench) bulk(corpus []ansdb.Entry) (dirs [3]string, err error) {
 	var times [3][]float64
 	for range b.rounds {
@@ -100,7 +100,7 @@ func load(open func(string) (store, error), dir string, batches iter.Seq[[]ansdb
 			return errors.Join(err, s.close())
 		}
 	}
-	return s.close()
+	return errors.Join(s.settle(), s.close())
 }
 
 func (b *bench) verify(c *contenders) error {

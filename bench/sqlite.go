@@ -135,4 +135,6 @@ func (p *peer) query(statement string) (count int, err error) {
 	return count, errors.Join(err, rows.Err())
 }
 
+func (p *peer) settle() error { return p.words.building.Wait() }
+
 func (p *peer) close() error { return errors.Join(p.insert.Close(), p.db.Close(), p.words.close()) }

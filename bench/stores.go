@@ -12,11 +12,14 @@ import (
 	"time"
 
 	"github.com/ansdb/ansdb"
+	"github.com/ansdb/ansdb/internal/projection/search"
 )
 
 // store is what is measured. append is atomic and synced, and may be called concurrently.
 type store interface {
 	append(entries []ansdb.Entry) error
+	// settle waits until the index of words has all that was appended in bulk.
+	settle() error
 	close() error
 }
 
@@ -60,6 +63,15 @@ func (p *product) query(statement string) (rows int, err error) {
 	return rows, nil
 }
 
+// settle reads the index, since one that falls far behind is left to its reader.
+func (p *product) settle() error {
+	view, err := p.db.View(context.Background())
+	if err == nil {
+		_, err = view.Index(search.Spec.Indexer())
+	}
+	return err
+}
+
 func (p *product) close() error { return p.db.Close() }
 
 // floor is a hash-chained JSON Lines file with no index.
@@ -88,6 +100,8 @@ func (f *floor) append(entries []ansdb.Entry) error {
 	}
 	return errors.Join(f.out.Flush(), f.file.Sync())
 }
+
+func (*floor) settle() error { return nil }
 
 func (f *floor) close() error { return f.file.Close() }
 
