@@ -41,7 +41,7 @@ var (
 	// With constant, valid options these constructors can't fail.
 	zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
 	zstdDecoder, _ = zstd.NewReader(nil)
-	lz4Compressor  lz4.Compressor
+	lz4Compressor  = &lz4.CompressorCCompatHC{Level: lz4.CCompatLevel2}
 
 	zstdCodec = codec{
 		func(space, plain []byte) ([]byte, error) { return zstdEncoder.EncodeAll(plain, space[:0]), nil },

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/ansdb/ansdb/internal/sys/parallel"
 	"github.com/ansdb/ansdb/ledger/internal/engine"
@@ -46,7 +47,13 @@ func (s *store) commit(_ context.Context, r *request) (Result, error) {
 	}
 }
 
+// takeGroup is for whoever has the turn.
 func (s *store) takeGroup() []*job {
+	// The last group's appenders have just been woken, and most will append again. If they
+	// run first, they share this sync. Otherwise every other group has only one.
+	if s.lastGroupSize > 1 {
+		runtime.Gosched()
+	}
 	s.queueMu.Lock()
 	defer s.queueMu.Unlock()
 	n := 0
@@ -54,6 +61,7 @@ func (s *store) takeGroup() []*job {
 		size += s.queue[n].size()
 	}
 	jobs := s.queue[:n:n]
+	s.lastGroupSize = n
 	s.queue = append([]*job(nil), s.queue[n:]...)
 	return jobs
 }

@@ -58,6 +58,8 @@ type store struct {
 	queue   []*job
 	// turn holds a token while someone writes, or closes.
 	turn chan struct{}
+	// lastGroupSize is how many appends shared the last sync. It goes with the turn.
+	lastGroupSize int
 	// feed has what the last step of catching up decoded ahead. It goes with the turn.
 	feed *feed
 	// drops counts the times that an index was emptied. It goes with the turn.
