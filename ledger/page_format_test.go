@@ -40,3 +40,13 @@ func TestAStoreOfFormat1BecomesOneOfFormat2AtItsFirstCommit(t *testing.T) {
 		t.Errorf("afterwards the head is %d, or the export no longer starts with the frozen one", report.Head.Seq)
 	}
 }
+
+// The frozen store is what holds later releases to store format 2, so it must use all that this adds.
+func TestTheSecondFrozenStoreHasSeveralBlocksInLZ4(t *testing.T) {
+	dir := newDir(t)
+	check(t, os.CopyFS(dir, os.DirFS("../fixtures/release2/store")))
+	p := must(must(openAt(t, dir, Options{}).View(t.Context())).page(1))
+	if len(p.blocks) < 2 || p.blocks[0].codec != codecLZ4 {
+		t.Errorf("its first page has %d blocks, and the first has the codec %d", len(p.blocks), p.blocks[0].codec)
+	}
+}
