@@ -169,15 +169,16 @@ func (l layout) write(dir string, corpus []ansdb.Entry) error {
 			plain = append(append(binary.AppendVarint(plain, last.from), slices.Concat(last.headers[:]...)...), last.body...)
 			key := binary.BigEndian.AppendUint64(nil, last.seq)
 			seals = append(append(seals, last.salt...), last.hash[:4]...)
-			if l.page == 0 {
+			switch {
+			case l.page == 0:
 				err = errors.Join(err, batch.Set(key, slices.Concat(seals, last.hash[4:], plain), nil))
-			} else if len(plain) >= l.page || i+1 == len(entries) {
+			case len(plain) >= l.page || i+1 == len(entries):
 				page := append(binary.AppendUvarint(nil, uint64(len(seals))), seals...)
 				page = binary.AppendUvarint(page, uint64(len(plain)))
 				var encodeErr error
 				packed, encodeErr = l.codec.encode(packed, plain)
 				err = errors.Join(err, encodeErr, batch.Set(key, append(page, packed...), nil))
-			} else {
+			default:
 				continue
 			}
 			seals, plain = seals[:0], plain[:0]

@@ -39,7 +39,7 @@ func TestHelpIntoAClosedPipeIsNoError(t *testing.T) {
 	}
 	reader, writer, err := os.Pipe()
 	storetest.Check(t, err)
-	defer writer.Close()
+	defer func() { storetest.Check(t, writer.Close()) }()
 	storetest.Check(t, reader.Close())
 	for _, args := range [][]string{{"--help"}, {"fact", "set", "--help"}} {
 		var complaint strings.Builder

@@ -79,7 +79,7 @@ func TestEveryValueComesBackFromAFile(t *testing.T) {
 
 func TestParseNumber(t *testing.T) {
 	for text, want := range map[string]string{
-		" +12 ": "integer 12 true", "-1.5e+1": "real -15.0 true", ".5": "real 0.5 true", "5.": "real 5.0 true", "1e999": "real Inf true",
+		"\t+12  ": "integer 12 true", "-1.5e+1": "real -15.0 true", ".5": "real 0.5 true", "5.": "real 5.0 true", "1e999": "real Inf true",
 		"9223372036854775808": "real 9.22337203685478e+18 true", "12e": "integer 12 false", "1.5.2": "real 1.5 false", "0x1f": "integer 0 false",
 		"1_000": "integer 1 false", "": "integer 0 false", "-": "integer 0 false", ".": "integer 0 false", "Inf": "integer 0 false",
 	} {

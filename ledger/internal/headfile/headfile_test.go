@@ -101,7 +101,7 @@ func TestAnyDamagedByteLeavesTheOtherSlot(t *testing.T) {
 
 func TestACutFile(t *testing.T) {
 	whole := noted(t, markAt(1), markAt(2), markAt(3))
-	for size := range len(whole) {
+	for size := range whole {
 		f := New(diskWith(t, whole[:size]), path)
 		if size >= slotSize {
 			wantRead(t, "with one whole slot", f, markAt(2), true)
