@@ -182,15 +182,14 @@ func (s *store) load(noted Head) error {
 // that are still right because they are in the WAL. It reads the log only on suspicion.
 // If the hole is only in the indexes, they are dropped, and readers rebuild them.
 func (s *store) checkOrphans() error {
-	inLog, err := s.engine.HasOrphan(space{}.prefix())
+	lost, err := s.engine.CheckOrphans(space{}.prefix(), kv.Tag(familyDerived))
 	if err != nil {
 		return fromEngine(err)
 	}
-	inIndexes, err := s.engine.LostFlush(kv.Tag(familyDerived))
-	if inLog || inIndexes {
+	if lost.Log || lost.Derived {
 		_, _, err = s.checkStored(s.log(), &s.tip.Head, nil)
 	}
-	if inIndexes && err == nil {
+	if lost.Derived && err == nil {
 		s.warn("the indexes may have lost a table, so they are rebuilt; the log is whole")
 		err = s.dropAll()
 	}

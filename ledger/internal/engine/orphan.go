@@ -15,20 +15,21 @@ import (
 // compaction short, and the database has the table's keys elsewhere, or the MANIFEST has
 // lost its last record, and the first Commit would delete the only copy.
 
-// orphanSample is how many of an orphan's keys LostFlush looks for.
+// orphanSample is how many of an orphan's derived keys CheckOrphans looks for.
 const orphanSample = 1024
 
-// HasOrphan reports whether an orphan starts its keys under prefix with one that the database lacks.
-func (e *Engine) HasOrphan(prefix kv.Key) (bool, error) {
-	paths, _, err := e.orphans()
-	return slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, prefix, 0, 1)) }), err
-}
+// Orphaned says where the orphans have keys that the database lacks.
+type Orphaned struct{ Log, Derived bool }
 
-// LostFlush is HasOrphan for keys that may be overwritten or deleted. It looks at more
-// of them, and only at those that were written after all that the named tables hold.
-func (e *Engine) LostFlush(prefix kv.Key) (bool, error) {
+// CheckOrphans looks at each orphan's first key under log, whose keys are only ever added.
+// Those under derived may be overwritten or deleted. So it looks at more of them, and only
+// at those that were written after all that the named tables hold.
+func (e *Engine) CheckOrphans(log, derived kv.Key) (Orphaned, error) {
 	paths, newest, err := e.orphans()
-	return slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, prefix, newest+1, orphanSample)) }), err
+	return Orphaned{
+		Log:     slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, log, 0, 1)) }),
+		Derived: slices.ContainsFunc(paths, func(path string) bool { return e.lacksAny(e.keysIn(path, derived, newest+1, orphanSample)) }),
+	}, err
 }
 
 // orphans returns their paths, and the newest write in any other table.
