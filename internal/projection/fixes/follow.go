@@ -79,7 +79,7 @@ func (s *session) follow(failures []window, fixes map[uint64]*Fix) error {
 		if err != nil {
 			return err
 		}
-		key := trail.Hash(outcome.ReadError(reply.Output).Key)
+		key := trail.Hash(outcome.ErrorKey(reply.Output))
 		waiting[key], err = s.settle(waiting[key], closing, fixes)
 		if len(waiting[key]) == 0 {
 			delete(waiting, key)

@@ -35,7 +35,7 @@ type Recurrence struct {
 // Recall returns the latest fix of the same error in another session of the same project that
 // has steps to tell, or nil. It is nil, too, if the session has had the error before.
 func Recall(r *trail.Reader, now Recurrence) (*Fix, error) {
-	key := outcome.ReadError(now.Output).Key
+	key := outcome.ErrorKey(now.Output)
 	if key == "" || !now.Call.Shell {
 		return nil, nil
 	}
