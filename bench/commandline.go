@@ -69,16 +69,7 @@ func (b *bench) commandLine() error {
 // snapshots of the folds. Those of the transcripts are not.
 func (b *bench) replayLongSessions(binary string) error {
 	dir := filepath.Join(b.dir, "long")
-	corpus, err := openProduct(dir)
-	if err != nil {
-		return err
-	}
-	for batch := range newGenerator(1).batches(b.events) {
-		if err := corpus.append(batch); err != nil {
-			return errors.Join(err, corpus.close())
-		}
-	}
-	if err := corpus.close(); err != nil {
+	if err := load(openers[0], dir, newGenerator(1).batches(b.events)); err != nil {
 		return err
 	}
 	seconds, err := race(b.rounds, func() error {
@@ -102,29 +93,40 @@ func countEvents(binary, dir string) (float64, error) {
 	return verdict.Events, err
 }
 
-// timeProcess returns a command's seconds, and on Linux its peak resident megabytes.
-// That is polled, since the figure from wait4 starts at the parent's own.
+// timeProcess returns a command's seconds, and its peak as runWatched does.
 func timeProcess(binary string, args ...string) (seconds, peak float64, err error) {
 	var output bytes.Buffer
 	command := exec.CommandContext(context.Background(), binary, args...)
 	command.Stdout, command.Stderr = &output, &output
 	started := time.Now()
+	peak, err = runWatched(command, 10*time.Millisecond)
+	if err != nil {
+		err = fmt.Errorf("%s: %w: %s", command, err, &output)
+	}
+	return time.Since(started).Seconds(), peak, err
+}
+
+// runWatched runs a command, and on Linux returns its peak resident megabytes. That is
+// polled, since the figure from wait4 starts at the parent's own.
+func runWatched(command *exec.Cmd, every time.Duration) (peak float64, err error) {
 	if err := command.Start(); err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	done := make(chan error)
 	go func() { done <- command.Wait() }()
-	for poll := time.NewTicker(10 * time.Millisecond); ; {
+	for poll := time.NewTicker(every); ; {
 		select {
 		case <-poll.C:
 			peak = max(peak, highWaterMark(command.Process.Pid))
 		case err := <-done:
-			if err != nil {
-				err = fmt.Errorf("%s: %w: %s", command, err, &output)
-			}
-			return time.Since(started).Seconds(), peak, err
+			return peak, err
 		}
 	}
+}
+
+// cpuSeconds is for a command that has ended.
+func cpuSeconds(command *exec.Cmd) float64 {
+	return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 }
 
 func highWaterMark(pid int) (megabytes float64) {

@@ -106,26 +106,14 @@ func (b *bench) runDaily(binary string, s shape, n int) ([]usage, error) {
 	return each, os.RemoveAll(dir)
 }
 
-// usageOf runs a command, and discards what it prints. Its peak is polled as in timeProcess, but
-// more often, since many take only a few milliseconds.
-func usageOf(command *exec.Cmd) (u usage, err error) {
+// usageOf runs a command, and discards what it prints. Its peak is polled often, since many
+// take only a few milliseconds.
+func usageOf(command *exec.Cmd) (usage, error) {
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
-	if err := command.Start(); err != nil {
-		return u, err
+	peak, err := runWatched(command, 2*time.Millisecond)
+	if err != nil {
+		return usage{}, fmt.Errorf("%s: %w: %s", command, err, &complaints)
 	}
-	done := make(chan error)
-	go func() { done <- command.Wait() }()
-	for poll := time.NewTicker(2 * time.Millisecond); ; {
-		select {
-		case <-poll.C:
-			u.megabytes = max(u.megabytes, highWaterMark(command.Process.Pid))
-		case err := <-done:
-			if err != nil {
-				return u, fmt.Errorf("%s: %w: %s", command, err, &complaints)
-			}
-			u.milliseconds = 1e3 * (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
-			return u, nil
-		}
-	}
+	return usage{milliseconds: 1e3 * cpuSeconds(command), megabytes: peak}, nil
 }

@@ -175,7 +175,7 @@ func (b *bench) startUp(binary string) error {
 		if err := command.Run(); err != nil {
 			return fmt.Errorf("ansdb version: %w", err)
 		}
-		times[i] = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+		times[i] = cpuSeconds(command)
 	}
 	b.add(result{Measure: "ansdb version, CPU time", Unit: "ms", Ansdb: median(times) * 1e3}.under(10))
 	return nil
